@@ -1,0 +1,1 @@
+"""Convex quadratic problems as they stand on paper, turned into cvxopt matrices and checked."""
