@@ -1,0 +1,1 @@
+"""The expressions of a model as numbers, computed as they are written."""
