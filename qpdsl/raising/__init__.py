@@ -1,0 +1,1 @@
+"""Normal forms and matrices, back to models that can be printed."""
