@@ -1,0 +1,6 @@
+"""`python -m qpdsl`."""
+
+from qpdsl.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="qpdsl")

@@ -1,0 +1,1 @@
+"""Text, LaTeX, code and plots. No other folder builds output."""
