@@ -1,0 +1,1 @@
+"""Data files, LP and MPS files, and saved forms."""

@@ -1,0 +1,89 @@
+"""Opening files so that every failure is a message, and writing them whole or not at all."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from qpdsl.diagnostics import QpdslError
+
+FilePath = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 2_000_000_000
+MAX_TEXT_BYTES = 500_000_000
+"""For text that is held in memory whole."""
+
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+@contextmanager
+def reading(path: FilePath, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
+    """The open file, if it is within the limit."""
+    if Path(path).is_dir():
+        raise QpdslError(f"{path} is a folder, not a file")
+    try:
+        with Path(path).open("rb") as stream:
+            if os.fstat(stream.fileno()).st_size > limit:
+                raise _too_large(path, limit)
+            yield stream
+    except FileNotFoundError:
+        raise QpdslError(f"there is no file {path}") from None
+    except OSError as error:
+        raise QpdslError(f"cannot read {path}: {error.strerror or error}") from None
+
+
+def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
+    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending its lines."""
+    from charset_normalizer import from_bytes
+
+    with reading(path, limit) as stream:
+        # A pipe has no size to check beforehand.
+        content = stream.read(os.fstat(stream.fileno()).st_size or limit + 1)
+    if len(content) > limit:
+        raise _too_large(path, limit)
+    # The library scores mathematics as noise, and then takes short UTF-8 for another encoding.
+    # With one character to score and no threshold, it takes the first encoding that fits.
+    match = from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise QpdslError(f"{path} is not a text file", hint="save it as text, in UTF-8")
+    return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+
+
+@contextmanager
+def writing(path: FilePath) -> Iterator[Path]:
+    """A temporary path with the same suffix, which becomes `path` if the block succeeds."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        raise QpdslError(f"cannot write {path}: it is a folder")
+    if not target.parent.is_dir():
+        raise QpdslError(f"cannot write {path}: there is no folder {Path(path).parent}")
+    if target.exists() and not target.is_file():
+        raise QpdslError(f"cannot write {path}: it is not an ordinary file")
+    temporary = target.with_name(f".qpdsl-{os.urandom(8).hex()}{Path(path).suffix}")
+    try:
+        temporary.touch()
+        try:
+            yield temporary
+            if target.exists():
+                temporary.chmod(target.stat().st_mode)
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise QpdslError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _too_large(path: FilePath, limit: int) -> QpdslError:
+    return QpdslError(f"{path} is larger than the limit of {limit / 1e6:,g} MB")
