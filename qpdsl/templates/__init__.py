@@ -1,0 +1,1 @@
+"""The shipped problems, each an ordinary statement in a `.qp` file."""

@@ -1,0 +1,31 @@
+"""The templates by name, and the kernels that can stand in them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qpdsl.diagnostics import QpdslError, Source
+
+MACHINES = ("svc", "nu-svc", "l2-nu-svc", "svr", "nu-svr", "one-class", "svdd", "two-class-svdd")
+NAMES = tuple(name + form for name in MACHINES for form in ("", "-primal"))
+
+KERNELS = {
+    "linear": "K(u, v) = u'v",
+    "poly": "K(u, v) = (γ u'v + coef0)^degree",
+    "rbf": "K(u, v) = exp(−γ ‖u − v‖²)",
+    "sigmoid": "K(u, v) = tanh(γ u'v + coef0)",
+}
+
+
+def source(name: str) -> Source:
+    if name not in NAMES:
+        raise QpdslError(
+            f"there is no template named {name}",
+            hint=f"choose among {', '.join(MACHINES)}; add -primal for the primal",
+        )
+    return Source(Path(__file__).with_name(f"{name}.qp").read_text("utf-8"), name)
+
+
+def summary(name: str) -> str:
+    """The template's first line, which says what it is."""
+    return source(name).text.partition("\n")[0].removeprefix("# ")
