@@ -63,7 +63,7 @@ class Model:
     parameters: tuple[Parameter, ...] = ()
     """What the caller gives, or has yet to give. Sizes that follow from data are not among them."""
     sizes: Mapping[str, Extent | None] = field(default_factory=dict)
-    """The sizes that need not be given, named by the statement or for it. None: nothing fixes it."""
+    """The sizes that need not be given, named by the statement or for it. None: left open."""
     definitions: Mapping[str, Expr] = field(default_factory=dict)
     """The constants of `where` that the caller has not replaced, each after those that it uses."""
     functions: Mapping[str, Function] = field(default_factory=dict)

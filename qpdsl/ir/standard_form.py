@@ -45,7 +45,7 @@ class Columns(NamedTuple):
         if not self.axes:
             return self.name
         position = np.unravel_index(column - self.start, self.shape)
-        subscripts = (str(axis[k]) for axis, k in zip(self.axes, position, strict=True))
+        subscripts = (str(axis[int(k)]) for axis, k in zip(self.axes, position, strict=True))
         return f"{self.name}[{','.join(subscripts)}]"
 
 

@@ -70,7 +70,7 @@ def mapped(node: Holder, change: Callable[[Expr], Expr]) -> Holder:
     def changed(part: Any) -> Any:
         if type(part) is tuple:
             return tuple(map(changed, part))
-        return mapped(part, change) if isinstance(part, tuple) else change(part)  # type: ignore[call-overload]
+        return mapped(part, change) if isinstance(part, tuple) else change(part)  # type: ignore[type-var]
 
     parts = {name: changed(getattr(node, name)) for name in PARTS.get(type(node), ())}
     if isinstance(node, tuple):

@@ -1,0 +1,1 @@
+"""Speed, as ratios to peers. Run `python -m benchmarks --help`."""

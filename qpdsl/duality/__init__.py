@@ -1,0 +1,1 @@
+"""The Lagrange dual, derived in symbols."""
