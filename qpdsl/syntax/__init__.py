@@ -1,0 +1,1 @@
+"""Text to tree. This stage knows the three notations and no symbol's meaning."""
