@@ -1,0 +1,1 @@
+"""Sums of indexed monomials with exact coefficients."""
