@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
+from typing import Any
 
 from qpdsl.diagnostics import QpdslError, Source
 
@@ -15,6 +17,8 @@ KERNELS = {
     "rbf": "K(u, v) = exp(−γ ‖u − v‖²)",
     "sigmoid": "K(u, v) = tanh(γ u'v + coef0)",
 }
+DEFAULTS = {"degree": 3, "coef0": 0}
+GAMMA_RULES = ("scale", "auto")
 
 
 def source(name: str) -> Source:
@@ -29,3 +33,13 @@ def source(name: str) -> Source:
 def summary(name: str) -> str:
     """The template's first line, which says what it is."""
     return source(name).text.partition("\n")[0].removeprefix("# ")
+
+
+def gamma_of(rule: str, samples: Any) -> float:
+    """scikit-learn's γ: 1/features for "auto", and that over the data's variance for "scale"."""
+    features = math.prod(samples.shape[1:])
+    if rule == "auto":
+        return 1 / features
+    sparse = hasattr(samples, "nnz")
+    variance = samples.multiply(samples).mean() - samples.mean() ** 2 if sparse else samples.var()
+    return float(1 / (features * variance)) if variance > 0 else 1.0
