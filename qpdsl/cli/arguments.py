@@ -103,14 +103,18 @@ def read_data(assignments: Iterable[str], files: Iterable[str] = ()) -> dict[str
         from qpdsl.formats.data_files import read_all
 
         data |= read_all(file)
-    given: set[str] = set()
-    for word in assignments:
-        name, text = split_assignment(word)
-        if name in given:
+    texts: dict[str, str] = {}
+    for name, text in map(split_assignment, assignments):
+        if name in texts:
             raise QpdslError(f"{name} is given twice", hint="leave out one of its values")
-        given.add(name)
-        data[name] = read_value(name, text)
-    return data
+        texts[name] = text
+    values = {name: typed_value(name, text) for name, text in texts.items()}
+    if specs := {name: texts[name] for name, value in values.items() if value is None}:
+        from qpdsl.formats.data_files import read_values
+
+        # Together, so that a column taken as y=points.csv:label is not also in x=points.csv.
+        values |= read_values(specs)
+    return data | values
 
 
 def split_assignment(word: str) -> tuple[str, str]:
@@ -124,8 +128,8 @@ def split_assignment(word: str) -> tuple[str, str]:
     return name, (word if found["arguments"] else found["value"]).strip()
 
 
-def read_value(name: str, text: str) -> Any:
-    """A Fraction, an infinity, an array, a file's `Datum`, or a kernel's name or a definition."""
+def typed_value(name: str, text: str) -> Any:
+    """A Fraction, an infinity, an array, a kernel's name or a definition. None for a file."""
     number = text.replace("−", "-")
     if NUMBER.fullmatch(number):
         return Fraction(number)
@@ -140,7 +144,4 @@ def read_value(name: str, text: str) -> Any:
             return next(iter(read_constants(Source(f"{name} = {text}", "<argument>")).values()))
         if not DATA_FILE.fullmatch(text):
             return f"{name} = {text}"
-
-    from qpdsl.formats import data_files
-
-    return data_files.read_value(text)
+    return None

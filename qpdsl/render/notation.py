@@ -13,6 +13,7 @@ from qpdsl.syntax.spellings import GREEK
 SIGNS = {
     "<=": ("≤", r"\le"),
     ">=": ("≥", r"\ge"),
+    "cone order": ("⪯", r"\preceq"),
     "=": ("=", "="),
     "<": ("<", "<"),
     ">": (">", ">"),
@@ -25,6 +26,8 @@ SIGNS = {
     "dots": ("…", r"\dots"),
     "cross": ("×", r" \times "),
     "gap": (",  ", r", \quad "),
+    "colon": (": ", r"\colon "),
+    "space": (" ", r"\ "),
     "with": (" with ", r" \text{ with } "),
     "for": (" for ", r" \text{ for } "),
     "sum": ("Σ", r"\sum"),

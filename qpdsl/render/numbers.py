@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 DIGITS = 6
+SHORT_LITERAL = 15
 PLAIN_EXPONENTS = range(-6, 12)
 """The powers of ten at which a number is written without an exponent."""
 
@@ -44,3 +45,10 @@ def number_latex(value: Fraction | float, digits: int = DIGITS) -> str:
     elif "e" in text:
         text = r"{} \times 10^{{{}}}".format(*text.split("e")).removeprefix(r"1 \times ")
     return sign + {"inf": r"\infty", "nan": r"\mathrm{NaN}"}.get(text, text)
+
+
+def number_code(value: Fraction | float) -> str:
+    """A literal that Python and MATLAB both read as the same double: `2/3`, `0.1`, `1e-09`."""
+    if isinstance(value, Fraction) and len(text := number_text(value)) <= SHORT_LITERAL:
+        return text
+    return repr(float(value) + 0.0).removesuffix(".0")

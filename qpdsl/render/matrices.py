@@ -1,0 +1,153 @@
+"""A standard form for people: every entry of a small one, and the blocks of a large one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from qpdsl.ir.standard_form import BLOCKS, ExactForm, StandardForm, dense
+from qpdsl.render.captions import column_symbols, counted, row_captions
+from qpdsl.render.notation import LATEX, TEXT, Notation
+from qpdsl.render.numbers import number_latex, number_text
+from qpdsl.render.statement import aligned
+from qpdsl.render.summary import summary
+from qpdsl.render.tables import paragraphs, table
+
+MAX_COLUMNS, MAX_ROWS = 20, 80
+"""The largest form whose entries are all shown."""
+
+
+def is_small(form: StandardForm) -> bool:
+    return len(form.q) <= MAX_COLUMNS and len(form.h) + len(form.b) <= MAX_ROWS
+
+
+def entries(form: StandardForm) -> ExactForm:
+    """The dense blocks: fractions where the statement's numbers are exact, else doubles."""
+    blocks: list[Any] = [dense(getattr(form, name)) for name in BLOCKS]
+    return form.exact() or ExactForm(*blocks, form.offset)  # type: ignore[call-arg, arg-type]
+
+
+def matrices_size(form: StandardForm) -> str:
+    sizes = [
+        counted(len(form.q), "variable"),
+        counted(form.dims["l"], "inequality", "inequalities"),
+        counted(len(form.b), "equality", "equalities"),
+    ]
+    return ", ".join(sizes + [counted(len(form.cones), "cone")] * bool(form.cones))
+
+
+def goal(inequalities: bool, equalities: bool, notation: Notation, cones: bool = False) -> str:
+    """`minimise ½x'Px + q'x subject to Gx ≤ h, Ax = b`, without the blocks that are absent."""
+    sign, space = notation.sign, notation.sign("space")
+    rows = ["Gx " + sign("cone order" if cones else "<=") + " h"] * inequalities
+    rows += ["Ax = b"] * equalities
+    words = [notation.words("minimise"), quadratic(notation)]
+    return space.join(words + [notation.words("subject to"), ", ".join(rows)] * bool(rows))
+
+
+def quadratic(notation: Notation) -> str:
+    x, q = (notation.sign("transpose", letter) for letter in "xq")
+    return f"{notation.number(Fraction(1, 2))}{x}Px + {q}x"
+
+
+def stated_objective(sign: int, offset: str, notation: Notation) -> list[str]:
+    """How to get the statement's value back, where it differs. The offset has its sign."""
+    if sign > 0 and not offset:
+        return []
+    value = quadratic(notation)
+    value = value if sign > 0 else f"{notation.sign('minus')}({value})"
+    words = notation.words(f"the statement's {'minimum' if sign > 0 else 'maximum'} is")
+    return [f"{words}{notation.sign('space')}{value} {offset}".rstrip()]
+
+
+def signed(value: Fraction | float, notation: Notation) -> str:
+    mark = notation.sign("minus") if value < 0 else "+"
+    return f"{mark} {notation.number(abs(value))}" if value else ""
+
+
+def heading(form: StandardForm, offset: Fraction | float, notation: Notation) -> list[str]:
+    lines = [goal(bool(len(form.h)), bool(len(form.b)), notation, bool(form.cones))]
+    if form.cones:
+        sizes = ", ".join(map(str, form.cones[:MAX_COLUMNS])) + ", ..." * (
+            len(form.cones) > MAX_COLUMNS
+        )
+        linear = counted(form.dims["l"], "linear row")
+        lines.append(
+            notation.words(f"h - Gx has {linear}, then second-order cones of size {sizes}")
+        )
+    return lines + stated_objective(form.sign, signed(offset, notation), notation)
+
+
+def matrices_text(form: StandardForm) -> str:
+    if not is_small(form):
+        return paragraphs(
+            [[*heading(form, form.offset, TEXT), matrices_size(form)], *summary(form)]
+        )
+    P, q, G, h, A, b, offset = entries(form)
+    names, layout = column_symbols(form, TEXT), form.layout
+    # One table for all the blocks, so that a variable's column runs down the page.
+    header, *rows = table([names, *map(numbers, (*P, q, *G, *A))], right=True)
+    lines = iter(rows)
+
+    def block(name: str, captions: Iterable[str], side: str = "", values: Any = ()) -> list[str]:
+        parts = [bracketed(name, [next(lines) for _ in range(len(values) if side else len(q))])]
+        if side:
+            parts.append(bracketed(side, table([[text] for text in numbers(values)], right=True)))
+        body = table(list(zip(*parts, captions, strict=True)), gap="   ")
+        return [" " * 6 + header, *body] if body else []
+
+    return paragraphs(
+        [
+            heading(form, offset, TEXT),
+            block("P", names),
+            bracketed("q", [next(lines)]),
+            block("G", row_captions(layout.inequalities), "h", h),
+            block("A", row_captions(layout.equalities), "b", b),
+        ]
+    )
+
+
+def numbers(row: Iterable[Any]) -> list[str]:
+    return list(map(number_text, row))
+
+
+def bracketed(name: str, rows: Sequence[str]) -> list[str]:
+    return [f"{'   ' if k else name + ' ='} [ {row} ]" for k, row in enumerate(rows)]
+
+
+def matrices_latex(form: StandardForm) -> str:
+    """An `aligned` environment, for maths mode."""
+    if not is_small(form):
+        sizes = (
+            rf"{name} &\in \mathbb{{R}}^{{{LATEX.sign('cross').join(map(str, shape))}}}"
+            for name in BLOCKS
+            if (shape := getattr(form, name).shape)[0]
+        )
+        return aligned([*(f"& {line}" for line in heading(form, form.offset, LATEX)), *sizes])
+    P, q, G, h, A, b, offset = entries(form)
+    x = typeset([name] for name in column_symbols(form, LATEX))
+    lines = [f"& {line}" for line in heading(form, offset, LATEX)]
+    lines.append(
+        rf"x &= {x}, \quad P = {typeset_numbers(P)}, \quad q = {typeset_numbers(q[:, None])}"
+    )
+    sides = ("G", G, "h", h, form.layout.inequalities), ("A", A, "b", b, form.layout.equalities)
+    for name, matrix, side, values, groups in sides:
+        if len(values):
+            captions = typeset(([text] for text in row_captions(groups, LATEX)), "l", "{}")
+            pair = rf"{typeset_numbers(matrix)}, \quad {side} = {typeset_numbers(values[:, None])}"
+            lines.append(rf"{name} &= {pair} \quad {captions}")
+    return aligned(lines)
+
+
+def typeset_numbers(matrix: Any) -> str:
+    return typeset((map(number_latex, row) for row in matrix), "r")
+
+
+def typeset(
+    rows: Iterable[Iterable[str]], align: str = "c", frame: str = r"\left[{}\right]"
+) -> str:
+    """An `array`, since a `bmatrix` holds only ten columns."""
+    cells = [list(row) for row in rows]
+    body = r" \\ ".join(" & ".join(row) for row in cells)
+    return frame.format(rf"\begin{{array}}{{{align * len(cells[0])}}} {body} \end{{array}}")
