@@ -15,6 +15,7 @@ from qpdsl.evaluation.tensors import (
     Tensor,
     joint_sizes,
     labelled,
+    permuted,
     product,
     require_room,
     times,
@@ -79,7 +80,7 @@ def paired(left: Tensor, right: Tensor, axes: Collection[int]) -> Tensor:
 def folded(tensor: Tensor, groups: tuple[Labels, ...], sizes: Mapping[int, int]) -> Any:
     """The data with one axis for each group of labels."""
     order = [tensor.labels.index(label) for group in groups for label in group]
-    data = tensor.data if order == sorted(order) else tensor.data.transpose(order)
+    data = permuted(tensor.data, order)
     return data.reshape([math.prod(sizes[label] for label in group) for group in groups])
 
 

@@ -19,6 +19,7 @@ from qpdsl.evaluation.tensors import (
     joint_sizes,
     require_room,
     scaled,
+    times,
     weighted_sum,
 )
 from qpdsl.ir import expressions as e
@@ -79,7 +80,7 @@ def total(expr: e.Total, scope: Scope, grid: Grid) -> Tensor:
 def summed(body: e.Expr, axes: Collection[int], scope: Scope, grid: Grid) -> Tensor:
     """Σ body. Along an axis of the grid on which the body does not depend, that is a multiple."""
     match body:
-        case e.Power(base, e.TWO):
+        case e.Power(base, e.TWO) if type(base) is not e.Norm:
             operands, weights = parts_of(base, scope, grid)
             present, result = joint_sizes(operands), sum_of_squares(operands, weights, axes)
         case _:
@@ -110,6 +111,8 @@ def reduced(expr: e.Reduce, scope: Scope, outer: Grid) -> Tensor:
         result = weighted_sum(terms, expr.body.weights)
     else:
         result = summed(expr.body, axes, scope, grid)
+    if scope.exact and not grid.size:  # NumPy's sum of no objects is an int.
+        result = times(result, Tensor(Fraction(1)))
     return scattered(result, homes, expr.reduction, outer, scope.exact) if homes else result
 
 
@@ -121,7 +124,7 @@ def scattered(
     others = (axis for axis in value.over if axis < outer.ndim and axis not in homes)
     kept = {axis: Coordinate(axis, range(outer.shape[axis])) for axis in others}
     targets = dict(sorted((homes | kept).items()))
-    axes = tuple(sorted(lists | kept.keys()))
+    axes = tuple(sorted({*lists, *value.over}))
     own_labels, own = value.labels[len(value.over) :], value.shape[len(value.over) :]
     shape = tuple(outer.shape[axis] for axis in targets)
     require_room(shape + own)

@@ -129,6 +129,6 @@ def gathered(base: Tensor, places: list[Position]) -> Tensor:
 
 
 def sparse_entries(matrix: Any, keys: tuple[Any, ...]) -> Any:
-    flat = tuple(key.ravel() for key in np.broadcast_arrays(*keys))
+    flat = tuple(key.flatten() for key in np.broadcast_arrays(*keys))
     found = matrix.tocsr()[flat if len(flat) > 1 else flat[0]]
     return found if isinstance(found, np.ndarray) else found.toarray()

@@ -71,9 +71,13 @@ def labelled(data: Any, labels: Sequence[int], fresh: bool = False) -> Tensor:
     if not labels:
         return Tensor(data.item() if isinstance(data, np.ndarray | np.generic) else data)
     order = sorted(range(len(labels)), key=labels.__getitem__)
-    if order != list(range(len(labels))):
-        data = data.transpose(order)
-    return Tensor(data, tuple(sorted(k for k in labels if k < OWN)), fresh)
+    return Tensor(permuted(data, order), tuple(sorted(k for k in labels if k < OWN)), fresh)
+
+
+def permuted(data: Any, order: list[int]) -> Any:
+    if order == sorted(order):
+        return data
+    return data.T if len(order) == 2 else data.transpose(order)
 
 
 def joint_sizes(tensors: Iterable[Tensor]) -> dict[int, int]:
