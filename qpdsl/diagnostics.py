@@ -88,3 +88,7 @@ class QpdslError(Exception):
 
 class NonconvexError(QpdslError):
     """A nonconvex problem that has no matrices. Solving reports it as a status, not an error."""
+
+
+class UndeclaredError(QpdslError):
+    """A statement that names no variables, and has a meaning only if more symbols get values."""

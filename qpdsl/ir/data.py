@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from qpdsl.diagnostics import QpdslError
+
 Labels = tuple[tuple[str, ...] | None, ...]
 """For each axis, the names of its entries if it has any."""
 
@@ -21,3 +23,7 @@ class Datum(NamedTuple):
     """Says what is wrong with a NaN, by its position from 0: `cell C4 of book.xlsx is empty`."""
     single: bool = False
     """Whether the numbers came in single precision, and carry its rounding."""
+
+
+Given = Datum | str | QpdslError
+"""A value, a definition's text, or what to raise if the statement uses a value that is neither."""
