@@ -1,0 +1,144 @@
+"""What solving does to a matrix, whether it is dense or sparse. Dense work needs no SciPy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qpdsl.ir.standard_form import Matrix, Vector, dense
+
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Factors = Any
+
+SMALL_ORDER = 120
+"""Up to this order a dense inverse costs less than setting up any other factorisation."""
+DENSE_SHARE = 0.2
+"""The share of non-zeros above which dense arithmetic is the faster."""
+
+
+def is_dense(block: Matrix) -> bool:
+    return isinstance(block, np.ndarray)
+
+
+def sparse(block: Matrix) -> Matrix:
+    from scipy.sparse import csr_array
+
+    return block if isinstance(block, csr_array) else csr_array(block)
+
+
+def nonzero_count(block: Matrix) -> int:
+    return int(np.count_nonzero(block) if is_dense(block) else block.nnz)
+
+
+def largest(values: NDArray[Any]) -> float:
+    """The ∞-norm, which is 0 for nothing at all."""
+    return float(np.abs(values).max(initial=0.0))
+
+
+def stacked(parts: Sequence[Matrix]) -> Matrix:
+    parts = [part for part in parts if part.shape[0]] or parts[:1]
+    if len(parts) == 1:
+        return parts[0]
+    if all(map(is_dense, parts)):
+        return np.vstack(parts)
+    from scipy.sparse import vstack
+
+    return vstack([sparse(part) for part in parts], format="csr")
+
+
+def beside(left: Matrix, right: Matrix) -> Matrix:
+    if is_dense(left) and is_dense(right):
+        return np.hstack([left, right])
+    from scipy.sparse import hstack
+
+    return hstack([sparse(left), sparse(right)], format="csr")
+
+
+def from_entries(
+    values: Vector, rows: Indices, columns: Indices, shape: tuple[int, int], like: Matrix
+) -> Matrix:
+    """A matrix that is dense if `like` is dense and both are small."""
+    if is_dense(like) and max(shape) <= 4 * SMALL_ORDER:
+        block = np.zeros(shape)
+        block[rows, columns] = values
+        return block
+    from scipy.sparse import csr_array
+
+    return csr_array((values, (rows, columns)), shape=shape)
+
+
+def diagonal(values: Vector, like: Matrix) -> Matrix:
+    at = np.flatnonzero(values)
+    return from_entries(values[at], at, at, (len(values), len(values)), like)
+
+
+def entries(block: Matrix) -> tuple[Vector, Indices, Indices]:
+    """The non-zeros, with their rows and columns, row by row."""
+    if is_dense(block):
+        rows, columns = np.nonzero(block)
+        return block[rows, columns], rows, columns
+    block = sparse(block)
+    rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
+    kept = block.data != 0
+    return block.data[kept], rows[kept], block.indices[kept]
+
+
+def mapped(block: Matrix, function: Callable[[Any], Any]) -> Matrix:
+    """A function that keeps 0, applied to each entry."""
+    return function(block) if is_dense(block) else _with_data(block, function(block.data))
+
+
+def rescaled(block: Matrix, rows: Vector, columns: Vector) -> Matrix:
+    """diag(rows) · block · diag(columns)."""
+    if is_dense(block):
+        return block * rows[:, None] * columns
+    factors = np.repeat(rows, np.diff(block.indptr)) * columns[block.indices]
+    return _with_data(block, block.data * factors)
+
+
+def _with_data(block: Matrix, data: Vector) -> Matrix:
+    return type(block)((data, block.indices, block.indptr), shape=block.shape)
+
+
+def part(block: Matrix, rows: Indices, columns: Indices) -> Matrix:
+    return block[np.ix_(rows, columns)] if is_dense(block) else block[rows][:, columns]
+
+
+def saddle_solver(H: Matrix, B: Matrix, ridge: float) -> Callable[[Vector], Vector]:
+    """Solves with [H + ρI, B'; B, −ρI], which is regular whatever the ranks of H and B.
+
+    Raises `LinAlgError` if rounding makes it singular all the same.
+    """
+    m, n = B.shape
+    shift = np.repeat([ridge, -ridge], [n, m])
+    if n + m > SMALL_ORDER and nonzero_count(H) + 2 * nonzero_count(B) < DENSE_SHARE * (n + m) ** 2:
+        (h, i, j), (b, k, l), all_ = entries(H), entries(B), np.arange(n + m)
+        rows, columns = np.concatenate([i, l, all_]), np.concatenate([j, k + n, all_])
+        return ldl(np.concatenate([h, b, shift]), rows, columns, n + m).solve
+    K = np.diag(shift)
+    K[:n, :n] += dense(H)
+    K[n:, :n] = dense(B)
+    K[:n, n:] = K[n:, :n].T
+    if n + m <= SMALL_ORDER:
+        return np.linalg.inv(K).__matmul__
+    from scipy.linalg.lapack import dgetrf, dgetrs
+
+    factors, pivots, _ = dgetrf(K.T, overwrite_a=True)
+    return lambda right: dgetrs(factors, pivots, right)[0]
+
+
+def ldl(values: Vector, rows: Indices, columns: Indices, order: int) -> Factors:
+    """The sparse LDL' factors, without pivoting, of the symmetric matrix with these entries."""
+    import qdldl
+    from scipy.sparse import csc_matrix
+
+    upper = rows <= columns
+    triangle = csc_matrix((values[upper], (rows[upper], columns[upper])), shape=(order, order))
+    try:
+        return qdldl.Solver(triangle, upper=True)
+    except (RuntimeError, ValueError) as error:
+        raise np.linalg.LinAlgError(str(error)) from None

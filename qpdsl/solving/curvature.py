@@ -1,0 +1,77 @@
+"""How far a symmetric matrix is from positive semidefinite, at the cost of a factorisation."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qpdsl.ir.standard_form import Matrix, Vector, dense
+from qpdsl.solving import blocks
+
+DENSE_ORDER = 3000
+"""The largest sparse matrix that is made dense for its eigenvalues."""
+POWER_STEPS = 12
+BISECTIONS = 8
+
+
+class Eigenpair(NamedTuple):
+    value: float
+    vector: Vector
+
+
+def greatest_eigenvalue(S: Matrix) -> float:
+    """An estimate from below of the greatest |λ|, by the power method."""
+    v, size = np.cos(np.arange(S.shape[0])) + 1.5, 1.0
+    for _ in range(POWER_STEPS):
+        v = S @ (v / np.linalg.norm(v))
+        if not (size := float(np.linalg.norm(v))):
+            break
+    return max(size, blocks.largest(S.diagonal()))
+
+
+def is_definite(S: Matrix, shift: Vector | float) -> bool:
+    """Whether S + diag(shift) is positive definite."""
+    n = S.shape[0]
+    if np.all(2 * S.diagonal() + shift > abs(S) @ np.ones(n)):
+        return True
+    try:
+        if not _factored_densely(S):
+            return bool(np.all(_ldl(S, shift).factors()[1] > 0))
+        shifted = np.array(dense(S))
+        shifted.flat[:: n + 1] += shift
+        np.linalg.cholesky(shifted)
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def lowest_eigenpair(S: Matrix, floor: float) -> Eigenpair:
+    """For a matrix that is known to have an eigenvalue below −floor.
+
+    For a large sparse one, the value is a close bound from below, found by bisection, and the
+    vector comes from inverse iteration at that shift.
+    """
+    if blocks.is_dense(S) or S.shape[0] <= DENSE_ORDER // 3:
+        values, vectors = np.linalg.eigh(dense(S))
+        return Eigenpair(float(values[0]), vectors[:, 0])
+    low, high = floor, 2 * blocks.largest(abs(S) @ np.ones(S.shape[0]))
+    for _ in range(BISECTIONS):
+        middle = np.sqrt(low * high)
+        low, high = (low, middle) if is_definite(S, middle) else (middle, high)
+    solve, v = _ldl(S, high).solve, np.cos(np.arange(S.shape[0]))
+    for _ in range(POWER_STEPS):
+        v = solve(v)
+        v /= np.linalg.norm(v)
+    return Eigenpair(-float(high), v)
+
+
+def _factored_densely(S: Matrix) -> bool:
+    n = S.shape[0]
+    return blocks.is_dense(S) or n <= blocks.SMALL_ORDER or S.nnz > blocks.DENSE_SHARE * n * n
+
+
+def _ldl(S: Matrix, shift: Vector | float) -> blocks.Factors:
+    (values, rows, columns), all_ = blocks.entries(S), np.arange(S.shape[0])
+    values = np.append(values, np.broadcast_to(shift, len(all_)))
+    return blocks.ldl(values, np.append(rows, all_), np.append(columns, all_), len(all_))

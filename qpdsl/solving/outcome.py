@@ -1,0 +1,37 @@
+"""What solving finds out about a standard form. docs/conventions.md gives the signs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from qpdsl.ir.standard_form import Vector
+from qpdsl.solving.residuals import Residuals
+
+Status = Literal["optimal", "infeasible", "unbounded", "nonconvex", "failed"]
+
+
+class NearlyConvex(NamedTuple):
+    delta: float
+    """The least eigenvalue of P, scaled to a unit diagonal, is −δ."""
+    gap: float
+    """No feasible point is better than the answer by more than this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    status: Status
+    x: Vector | None = None
+    """The optimum; if unbounded, a feasible point."""
+    z: Vector | None = None
+    y: Vector | None = None
+    """The multipliers of G and A; if infeasible, weights that add the rows up to 0 ≤ a negative."""
+    objective: float | None = None
+    """In the statement's sign."""
+    direction: Vector | None = None
+    """If unbounded, where the objective improves for ever; if nonconvex, where it curves wrongly."""
+    solver: str | None = None
+    residuals: Residuals | None = None
+    """If failed, those of the best answer that was refused."""
+    nearly_convex: NearlyConvex | None = None
+    timed_out: bool = False
