@@ -180,7 +180,9 @@ def _in_order(labels: Collection[str]) -> list[str]:
 
 def _from_pandas(name: str, table: Any) -> Datum:
     columns = table.items() if table.ndim == 2 else [(None, table)]
-    kinds = [getattr(dtype, "numpy_dtype", dtype) for dtype in np.atleast_1d(table.dtypes)]
+    kinds: list[Any] = [
+        getattr(dtype, "numpy_dtype", dtype) for dtype in np.atleast_1d(table.dtypes)
+    ]
     if all(kind.kind in "biuf" for kind in kinds):
         values = table.to_numpy(dtype=float)
     else:

@@ -204,7 +204,10 @@ def _array_datum(path: FilePath, key: str, value: Any) -> Datum:
     if Path(path).suffix.lower() == ".mat" and isinstance(value, np.ndarray) and value.ndim == 2:
         # MATLAB has no value with fewer than two axes.
         value = value.squeeze()
-    datum = as_datum(f"{key} in {path}", value)
+    try:
+        datum = as_datum(key, value)
+    except QpdslError as error:
+        raise QpdslError(f"in {path}, {error.message}") from None
 
     def cell(at: tuple[int, ...]) -> str:
         subscripts = f"[{','.join(str(k + 1) for k in at)}]" if at else ""

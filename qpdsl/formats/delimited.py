@@ -27,7 +27,7 @@ Block = tuple[NDArray[np.object_], NDArray[np.float64], NDArray[np.bool_]]
 
 QUOTED = re.compile(r'"[^"]*"')
 COMMENT = re.compile(r"#(\s|$)")
-RULE = re.compile(r"[\s,;|+:]*([-=_*]{3,}[\s,;|+:]*)+")
+RULE = re.compile(r"[\s,;|+:]*([-=_*]{3,}+[\s,;|+:]*+)++|```\w*")
 
 
 def read_delimited(text: str, name: str) -> Grid:
@@ -82,13 +82,13 @@ def _blank_comments(lines: list[str]) -> None:
             lines[k] = line[1:].lstrip(" ") if heads and not re.search(r"(?<!\w)\d", line) else ""
         elif line:
             at_top = False
-            if line[0] in "-=_*|+" and RULE.fullmatch(line[:200]):
+            if line[0] in "-=_*|+`" and RULE.fullmatch(line[:200]):
                 lines[k] = ""
 
 
 def _delimiter(sample: list[str], name: str) -> str:
     bare = [QUOTED.sub("q", line[:2000]).strip(" ") for line in sample]
-    data = [line for line in bare if re.search(r"\d", line)] or bare
+    data = [b for b, line in zip(bare, sample, strict=True) if re.search(r"\d", line)] or bare
 
     def separates(pattern: str) -> bool:
         return 2 * sum(bool(re.search(pattern, line)) for line in data) >= max(len(data), 1)
@@ -140,19 +140,18 @@ def _blocks(lines: list[str], delimiter: str, name: str) -> list[Block]:
         cells = padded(rows, width)
         return cells, np.full(cells.shape, np.nan), cells.astype(bool) | (cells == "")
 
-    width = len(split([lines[min(HEAD_LINES, len(lines)) - 1]])[0])
-    head = min(HEAD_LINES, max(5, HEAD_CELLS // width))
+    typical = split([next(filter(str.strip, lines[len(lines) // 2 :]), "")])[0]
+    head = min(HEAD_LINES, max(1, HEAD_CELLS // len(typical)))
     blocks = [as_text(lines[:head])]
     if len(lines) <= head:
         return blocks
     cells, _, written = blocks[0]
-    marks = decimal_marks(map(read_cell, set(cells[written][-HEAD_CELLS:])))
-    last = split([lines[head - 1]])[0]
+    marks = decimal_marks(map(read_cell, {*cells[written][-HEAD_CELLS:], *typical[:HEAD_CELLS]}))
     mark = "," if marks == {","} else "."
-    worded = [k for k, cell in enumerate(last) if not _is_float(cell.replace(mark, "."))]
+    worded = [k for k, cell in enumerate(typical) if not _is_float(cell.replace(mark, "."))]
     # Without a proof of the decimal mark, 1.234 must be weighed against the rest of the file.
     settled = mark != delimiter and len(marks) < 2
-    step = max(1, BLOCK_CELLS // width)
+    step = max(1, BLOCK_CELLS // len(typical))
     for start in range(head, len(lines), step):
         part = lines[start : start + step]
         plain = settled and (marks or delimiter == "," or not any("." in line for line in part))
@@ -163,7 +162,10 @@ def _blocks(lines: list[str], delimiter: str, name: str) -> list[Block]:
 
 def _as_numbers(lines: list[str], delimiter: str, mark: str, worded: list[int]) -> Block | None:
     """The lines, if all but their `worded` columns are plain numbers."""
-    if not all(map(str.strip, lines)) or (mark == "," and any("." in line for line in lines)):
+    # NumPy skips empty lines, sees no quote after a space, and would take a thousands point.
+    text = "\n".join(lines)
+    upsets = [f'{delimiter} "', *(["."] if mark == "," else [])]
+    if not all(map(str.strip, lines)) or any(upset in text for upset in upsets):
         return None
     words: list[str] = []
 
@@ -173,7 +175,7 @@ def _as_numbers(lines: list[str], delimiter: str, mark: str, worded: list[int]) 
 
     try:
         numbers = np.loadtxt(
-            lines if mark == "." else [line.replace(",", ".") for line in lines],
+            lines if mark == "." else text.replace(",", ".").split("\n"),
             delimiter=None if delimiter == " " else delimiter,
             comments=None,
             quotechar='"',

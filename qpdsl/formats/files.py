@@ -48,6 +48,7 @@ def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
         raise _too_large(path, limit)
     # The library scores mathematics as noise, and then takes short UTF-8 for another encoding.
     # With one character to score and no threshold, it takes the first encoding that fits.
+    # Allowed Shift-JIS as well, it would take the x² of Windows-1252 for that.
     match = from_bytes(
         content,
         steps=1,

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.cells import Grid, Kind, read_cell
+from qpdsl.formats.data import label_text
 from qpdsl.formats.tables import Table
 
 Places = NDArray[np.intp]
@@ -17,6 +20,10 @@ Places = NDArray[np.intp]
 MAX_TITLE_ROWS = 50
 INDEX = re.compile(r"|unnamed: \d+(\.\d+)?|index|id|#|no\.?|nr\.?|row", re.I)
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|somme|suma|итого|всего|合计|合計):?", re.I)
+SUMMARIES: dict[re.Pattern[str], Callable[..., Any]] = {
+    TOTAL: np.sum,
+    re.compile(r"(mean|average|avg\.?):?", re.I): np.mean,
+}
 UNIT = re.compile(r"[(\[].*[)\]]|[-%$€£¥]|units?|")
 QUANTITY = re.compile(r"[-+<>~]?\d[\d.,]*( \D{1,12}|[a-zµ°]\D{0,3}|/\d+)")
 YEARS = range(1900, 2101)
@@ -46,16 +53,20 @@ def table_of(grid: Grid) -> Table:
     index = _index_columns(names[0], values) if names else []
     keys = [k for k, texts in worded.items() if _are_labels(texts, first=k == len(index))][:1]
     totals = [k for k, name in enumerate(names[0] if names else ()) if _is_total(name, values, k)]
-    label = next(iter(keys or index[-1:]), None)
+    numbering = tuple(map(label_text, values[:, index[-1]].tolist())) if index else None
     return Table(
         name=grid.name,
         headers=tuple(names),
         values=values,
         words=worded,
-        labels=None if label is None else grid.texts(body, columns[label]),
+        labels=worded[keys[0]] if keys else numbering,
         aside=frozenset(index + keys + totals),
         cell=lambda r, c: _fault(grid, int(body[r]), int(columns[c])),
     )
+
+
+def _have_numbers(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
+    return kinds.max(axis=1) >= Kind.NUMBER
 
 
 def _numeric(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
@@ -67,22 +78,20 @@ def _split(grid: Grid, rows: Places) -> tuple[list[int], Places]:
     """The rows of names, the chief one first, and the rows below them."""
     top = grid.kinds[rows[: 2 * MAX_TITLE_ROWS]]
     sizes = (top > Kind.EMPTY).sum(axis=1)
-    has_number = (top >= Kind.NUMBER).any(axis=1)
+    has_number = _have_numbers(top)
     if not has_number.any():
         first = int(sizes.argmax())
         return [int(rows[first])], rows[first + 1 :]
     numeric = _numeric(top[has_number]) & (top >= Kind.NUMBER).any(axis=0)
     words, numbers = (top[:, numeric] == Kind.WORD).sum(1), (top[:, numeric] >= Kind.NUMBER).sum(1)
-    is_names = (words > numbers) & (2 * words > numeric.sum())
+    is_names = (words > numbers) & (2 * words + (sizes > 1) > numeric.sum())
     after_gap = np.diff(rows[: len(top)], prepend=rows[0]) > 1
 
     def is_preamble(stop: int) -> bool:
         """Titles, and facts such as `Version, 2`, are narrower than the table or stand apart."""
         facts = has_number[:stop]
-        apart = (
-            after_gap[stop] and not is_names[:stop][:1].all() and (top[:stop, 0] == Kind.WORD).all()
-        )
-        return bool((sizes[:stop][facts] < sizes[stop]).all() or (apart and sizes[stop] == 2))
+        apart = after_gap[stop] and facts.sum() == 1 and not is_names[:stop].any()
+        return bool((sizes[:stop][facts] < sizes[stop]).all() or (apart and top[0, 0] == Kind.WORD))
 
     starts = [
         k
@@ -100,12 +109,14 @@ def _split(grid: Grid, rows: Places) -> tuple[list[int], Places]:
     def continues(k: int) -> bool:
         """Whether a row under the names holds more names or units, and not spoilt data."""
         texts = np.array(grid.texts(rows[k], slice(None)))
-        if has_number[k] or any(text[:1].isdigit() for text in texts[numeric]):
+        if has_number[k] or after_gap[k] or any(text[:1].isdigit() for text in texts[numeric]):
             return False
         bare = all(map(UNIT.fullmatch, texts[~numeric]))
-        return bool(
-            words[k] and (words[k] > 1 or bare or not (top[k - 1, ~numeric] > Kind.EMPTY).any())
-        )
+        if bare and not numeric.all():
+            return True
+        above = grid.texts(rows[k - 1], numeric)
+        under_groups = "" in above or len(set(above)) < len(above)
+        return bool(words[k] and (under_groups or bare))
 
     start = starts[-1]
     headers = [start, *takewhile(continues, range(start + 1, len(top)))]
@@ -154,27 +165,29 @@ def _numbers_are_names(grid: Grid, row: int, body: Places) -> bool:
 
 def _without_footer(grid: Grid, body: Places) -> Places:
     """The rows of data, without the notes and the row of totals under them."""
-    has_number = (grid.kinds >= Kind.NUMBER).any(axis=1)[body]
+    has_number = _have_numbers(grid.kinds)[body]
     if not has_number.any():
         return body
     end = int(np.flatnonzero(has_number)[-1]) + 1
     after_gap = np.diff(body, prepend=body[0]) > 1
-    for k in np.flatnonzero(after_gap[:end] & ~has_number[:end]):
+    for k in np.flatnonzero(after_gap[:end] & ~has_number[:end]).tolist():
         if (grid.kinds[body[k]] == Kind.WORD).sum() > 1:
             raise QpdslError(
                 f"a second table starts at {grid.place(body[k], 0)} of {grid.name}",
                 hint="give each table a file or a sheet of its own",
             )
     for k in range(end, len(body)):
-        texts = [text for text in grid.texts(body[k], grid.kinds[body[k]] == Kind.WORD)]
+        texts = grid.texts(body[k], grid.kinds[body[k]] == Kind.WORD)
         if texts and (after_gap[k] or (len(texts) == 1 and ": " in texts[0])):
             body = body[:k]
             break
     words = grid.texts(body[-1], grid.kinds[body[-1]] == Kind.WORD)
-    if any(map(TOTAL.fullmatch, words)):
-        sums = np.nansum(grid.numbers[body[:-1]], axis=0)
-        if np.isclose(grid.numbers[body[-1]], sums, rtol=0.01).any():
-            return body[:-1]
+    for label, summary in SUMMARIES.items():
+        if len(body) > 1 and any(map(label.fullmatch, words)):
+            above = np.nan_to_num(grid.numbers[body[:-1]], posinf=0, neginf=0)
+            if np.isclose(grid.numbers[body[-1]], summary(above, axis=0), rtol=0.01).any():
+                return body[:-1]
+    if len(body) > 1 and any(map(TOTAL.fullmatch, words)):
         raise QpdslError(
             f"the row at {grid.place(body[-1], 0)} of {grid.name} is called a total, "
             "and is not the sum of the rows above",
@@ -226,7 +239,11 @@ def _are_labels(texts: tuple[str, ...], first: bool) -> bool:
 def _is_total(name: str, values: NDArray[np.float64], column: int) -> bool:
     if not TOTAL.fullmatch(name) or column != values.shape[1] - 1 or column < 2:
         return False
-    return np.allclose(values[:, column], np.nansum(values[:, :column], axis=1), rtol=0.01)
+    return np.allclose(
+        values[:, column],
+        np.nan_to_num(values[:, :column], posinf=0, neginf=0).sum(axis=1),
+        rtol=0.01,
+    )
 
 
 def _fault(grid: Grid, row: int, column: int) -> str:
@@ -236,4 +253,5 @@ def _fault(grid: Grid, row: int, column: int) -> str:
     if grid.kinds[row, column] != Kind.AMBIGUOUS:
         return f"{place} holds {text[:40]!r}, which is not a number"
     small, large = sorted(read_cell(text)[1:], key=abs)
-    return f"{place} holds {text}, which may be {small:g} or {large:g}: write {text}0 or {large:g}"
+    fix = "write no thousands separator, or a fourth decimal"
+    return f"{place} holds {text}, which may be {small:g} or {large:g}: {fix}"

@@ -74,7 +74,7 @@ class Table:
                 hint = f"choose columns after a colon, from {listed(numeric)}" if numeric else None
                 raise QpdslError(self.cell(row, column), hint=hint)
         if not columns:
-            hint = f"for its labels, add :{self.names[0]} to the file's name"
+            hint = f"for a set of labels, name a column after a colon: {listed(self.names)}"
             raise QpdslError(f"{self.name} holds no numbers", hint=hint)
         whole = list(columns) == list(range(self.width))
         values = self.values if whole else self.values[:, list(columns)]

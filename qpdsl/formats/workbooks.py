@@ -45,14 +45,14 @@ def _opening(path: FilePath) -> Iterator[None]:
 def _grid(book: Any, title: str, path: FilePath) -> Grid:
     name = f"sheet {title} of {path}"
     with _opening(path):
-        sheet = book.get_sheet_by_name(title)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         if sheet.height * sheet.width > MAX_CELLS:
             raise QpdslError(f"{name} has more than the limit of {MAX_CELLS:,} cells")
         rows = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
     cells = padded(rows, sheet.width)
-    written = np.array([type(cell) not in (float, int, bool) for cell in cells.flat], dtype=bool)
-    written = written.reshape(cells.shape)
+    is_number = np.frompyfunc(lambda cell: isinstance(cell, int | float), 1, 1)
+    written = ~np.asarray(is_number(cells), dtype=np.bool_)
     numbers = np.where(written, np.nan, cells).astype(float)
     # An error such as #DIV/0! keeps its text in `value`.
     cells[written] = [label_text(getattr(cell, "value", cell)) for cell in cells[written]]
