@@ -1,0 +1,171 @@
+"""Classifiers that separate classes by a margin."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+import sklearn.svm
+
+from qpdsl.svm.base import PENALTY, POSITIVE, SHARE
+from qpdsl.svm.box import Settings
+from qpdsl.svm.cores import Cores
+from qpdsl.svm.duals import Solution
+from qpdsl.svm.errors import EstimatorError, InfeasibleError
+from qpdsl.svm.kernels import Floats, Positions
+from qpdsl.svm.one_vs_one import Contest, OneVsOne, Outcome
+from qpdsl.svm.probability import Calibrated
+
+NO_PROBABILITY = getattr(sklearn.svm.SVC(), "probability", False)
+"""The namesakes' default, which depends on scikit-learn's version."""
+
+
+class SVC(Calibrated):
+    """Support vector classification, from the template `svc`. As `sklearn.svm.SVC`."""
+
+    _template = "svc"
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **Calibrated._parameter_constraints,
+        "C": [PENALTY],
+    }
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        class_weight: Any = None,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        probability: bool | str = NO_PROBABILITY,
+        random_state: Any = None,
+        solver: str = "smo",
+    ) -> None:
+        self._keep(locals())
+
+
+class NuSVC(Calibrated):
+    """ν-classification, from the template `nu-svc`. As `sklearn.svm.NuSVC`."""
+
+    _template = "nu-svc"
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **Calibrated._parameter_constraints,
+        "nu": [SHARE],
+    }
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        class_weight: Any = None,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        probability: bool | str = NO_PROBABILITY,
+        random_state: Any = None,
+        solver: str = "smo",
+    ) -> None:
+        self._keep(locals())
+
+    def _weighted(self, y: Any, codes: Positions, weights: Floats | None) -> Floats | None:
+        super()._weighted(y, codes, weights)
+        if np.ptp(self.class_weight_):
+            warnings.warn(
+                "class_weight scales C, which NuSVC lacks, so as in scikit-learn it has no effect: "
+                "weigh the classes through sample_weight",
+                stacklevel=4,
+            )
+        return weights
+
+    def _outcome(self, contest: Contest, settings: Settings, cores: Cores) -> Outcome:
+        try:
+            return super()._outcome(contest, settings, cores)
+        except InfeasibleError:
+            share = np.average(contest.y > 0, weights=contest.weights)
+            raise InfeasibleError(
+                f"specified nu is infeasible: {self.nu:g} is more than twice the smaller class's "
+                "share of the samples",
+                hint=f"nu may be at most {2 * min(share, 1 - share):.6g} for these two classes",
+            ) from None
+
+    def _magnification(self, total: float) -> float:
+        return total
+
+    def _rule(self, solution: Solution, total: float) -> tuple[float, float]:
+        if solution.converged and abs(solution.multipliers["margin"]) * total < self.tol:
+            warnings.warn(
+                f"at nu={self.nu:g} the margin is within tol of zero, so the classifier is "
+                "little more than noise: raise nu, or lower tol",
+                stacklevel=2,
+            )
+        return _in_margins(solution)
+
+
+class L2NuSVC(OneVsOne):
+    """ν-classification with squared slacks, from the template `l2-nu-svc`.
+
+    The decision is (w'φ(z) + b) / ρ. It depends on C, and not on ν.
+    """
+
+    _template = "l2-nu-svc"
+    _needs_definite_kernel = True
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **OneVsOne._parameter_constraints,
+        "C": [POSITIVE],
+        "nu": [POSITIVE],
+    }
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        nu: float = 0.5,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        class_weight: Any = None,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        solver: str = "smo",
+    ) -> None:
+        self._keep(locals())
+
+    def _magnification(self, total: float) -> float:
+        # With Σα = nC the slacks average 1, and ρ no longer shrinks as n and C grow.
+        return total * self.C / self.nu
+
+    def _rule(self, solution: Solution, total: float) -> tuple[float, float]:
+        return _in_margins(solution)
+
+
+def _in_margins(solution: Solution) -> tuple[float, float]:
+    """The rule (w'φ(z) + b) / ρ, which is ±1 on the margins."""
+    margin = solution.multipliers["margin"]
+    if not margin:
+        raise EstimatorError(
+            "no margin separates the classes", hint="raise nu, or change the kernel"
+        )
+    return 1 / margin, solution.multipliers["bias"] / margin

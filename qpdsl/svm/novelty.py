@@ -1,0 +1,222 @@
+"""Estimators that describe one class, by a plane or by a ball."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, OutlierMixin
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.svm.base import PENALTY, SHARE, KernelMachine, Progress
+from qpdsl.svm.box import Settings
+from qpdsl.svm.cores import Cores
+from qpdsl.svm.duals import Solution
+from qpdsl.svm.errors import EstimatorError, InfeasibleError
+from qpdsl.svm.kernels import Floats, Precomputed, Samples
+from qpdsl.svm.one_vs_one import encoded
+from qpdsl.svm.rows import weighted_sum
+from qpdsl.templates.requirements import INSIDE_PENALTIES, ROUNDING, check_ball
+
+
+class _Detector(OutlierMixin, KernelMachine):
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, progress: Progress | None = None
+    ) -> Self:
+        """Trains on the samples, and ignores y."""
+        return super().fit(X, None, sample_weight, progress=progress)
+
+    def score_samples(self, X: Any) -> Floats:
+        """The decision before its threshold `offset_` is taken off: the lower, the stranger."""
+        return self.decision_function(X) + self.offset_
+
+
+class OneClassSVM(_Detector):
+    """The one-class machine, from the template `one-class`. As `sklearn.svm.OneClassSVM`."""
+
+    _template = "one-class"
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **KernelMachine._parameter_constraints,
+        "nu": [SHARE],
+    }
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        solver: str = "smo",
+    ) -> None:
+        self._keep(locals())
+
+    def _magnification(self, total: float) -> float:
+        return self.nu * total
+
+    def _rule(self, solution: Solution, total: float) -> tuple[float, float]:
+        factor = self._magnification(total)  # LIBSVM's scale, with every α at most 1.
+        self.offset_ = np.array([-factor * solution.multipliers["bias"]])
+        return factor, -self.offset_[0]
+
+    def decision_function(self, X: Any) -> Floats:
+        return self._decisions(X)
+
+    def predict(self, X: Any) -> Any:
+        """1 for an inlier and −1 for an outlier."""
+        return np.where(self.decision_function(X) > 0, 1, -1)
+
+
+class _Ball(KernelMachine):
+    """The decision is R² − ‖φ(z) − a‖² = 2 Σ c_i K(x_i, z) + t − K(z, z), where t = R² − ‖a‖².
+
+    `dual_coef_` is c, so that a = Σ c_i φ(x_i), and `intercept_` is t.
+    """
+
+    _needs_definite_kernel = True
+
+    def _solve(
+        self, samples: Samples, y: Any, weights: Floats | None, settings: Settings, cores: Cores
+    ) -> Solution:
+        if isinstance(samples, Precomputed):
+            self._diagonal = _constant(samples.diagonal())
+        each = np.ones(len(samples)) if weights is None else weights
+        inside = float(each.sum() if y is None else each[y > 0].sum())
+        name = INSIDE_PENALTIES[self._template]
+        penalty = self._values(float(each.sum()))[name]
+        try:
+            check_ball(name, penalty, inside)
+        except QpdslError as error:
+            raise InfeasibleError(error.message, hint=error.hint) from None
+        solution = super()._solve(samples, y, weights, settings, cores)
+        centre = float(solution.coefficients @ solution.values)
+        # Where the penalties add up to 1, every radius up to the nearest sample costs the same.
+        flat = penalty * inside <= 1 + ROUNDING
+        squared = 0.0 if flat else max(0.0, solution.multipliers["bias"] + centre)
+        self.radius_ = math.sqrt(squared)
+        return solution._replace(multipliers={"bias": squared - centre})
+
+    def _magnification(self, total: float) -> float:
+        # As for the one-class machine, whose dual this is when K(z, z) is constant.
+        return 1 / min(1.0, self._values(total)[INSIDE_PENALTIES[self._template]])
+
+    def decision_function(self, X: Any) -> Floats:
+        """R² − ‖φ(z) − a‖², which is positive inside the ball."""
+        with self._predicting(X) as (support, new, cores):
+            sums = weighted_sum(support, self._coefficients()[0], new, cores)
+        own = self._diagonal if isinstance(new, Precomputed) else new.diagonal()
+        return 2 * sums + self.intercept_[0] - own
+
+
+class SVDD(_Detector, _Ball):
+    """Support vector data description, from the template `svdd`: a ball of radius `radius_`.
+
+    C defaults to 1/(νn), which leaves at most a share ν of the samples outside.
+    """
+
+    _template = "svdd"
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **KernelMachine._parameter_constraints,
+        "C": [PENALTY, None],
+        "nu": [SHARE],
+    }
+
+    def __init__(
+        self,
+        *,
+        C: float | None = None,
+        nu: float = 0.1,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        solver: str = "smo",
+    ) -> None:
+        self._keep(locals())
+
+    def _values(self, total: float) -> dict[str, Any]:
+        return {"C": 1 / (self.nu * total) if self.C is None else self.C}
+
+    @property
+    def offset_(self) -> float:
+        return -(self.radius_**2)
+
+    def predict(self, X: Any) -> Any:
+        """1 inside the ball and −1 outside."""
+        return np.where(self.decision_function(X) >= 0, 1, -1)
+
+
+class TwoClassSVDD(ClassifierMixin, _Ball):
+    """Data description with negative examples, from the template `two-class-svdd`.
+
+    `classes_[1]` belongs inside the ball, at the penalty C1, and `classes_[0]` outside, at C2.
+    """
+
+    _template = "two-class-svdd"
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **KernelMachine._parameter_constraints,
+        "C1": [PENALTY],
+        "C2": [PENALTY],
+    }
+
+    def __init__(
+        self,
+        *,
+        C1: float = 1.0,
+        C2: float = 1.0,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        solver: str = "smo",
+    ) -> None:
+        self._keep(locals())
+
+    def _train(
+        self, samples: Samples, y: Any, weights: Floats | None, settings: Settings, cores: Cores
+    ) -> Sequence[Solution]:
+        self.classes_, codes = encoded(y, weights)
+        if len(self.classes_) > 2:
+            raise EstimatorError(
+                "Only binary classification is supported. A ball has an inside and an outside, "
+                f"and there are {len(self.classes_)} classes",
+                hint="wrap the estimator in sklearn.multiclass.OneVsRestClassifier",
+            )
+        return super()._train(samples, np.where(codes == 1, 1.0, -1.0), weights, settings, cores)
+
+    def predict(self, X: Any) -> Any:
+        inside = self.decision_function(X) >= 0
+        return self.classes_[inside.astype(int)]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _constant(diagonal: Floats) -> float:
+    if np.ptp(diagonal) > 1e-6 * np.abs(diagonal).max():
+        raise EstimatorError(
+            "the distance from the ball's centre needs K(z, z), which a precomputed kernel gives "
+            "for new samples only if its diagonal is constant",
+            hint="pass the kernel as a function, or normalise it to a unit diagonal",
+        )
+    return float(diagonal.mean())

@@ -1,0 +1,83 @@
+"""Regressors that fit a tube around the targets."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from sklearn.base import RegressorMixin
+from sklearn.utils import check_array
+
+from qpdsl.svm.base import NON_NEGATIVE, PENALTY, POSITIVE, SHARE, KernelMachine
+from qpdsl.svm.duals import Solution
+from qpdsl.svm.kernels import Floats
+
+
+class _Regressor(RegressorMixin, KernelMachine):
+    def _checked_input(self, X: Any, y: Any) -> tuple[Any, Any]:
+        X, y = super()._checked_input(X, y)
+        return X, check_array(y, dtype=float, ensure_2d=False, input_name="y")
+
+    def predict(self, X: Any) -> Floats:
+        return self._decisions(X)
+
+
+class SVR(_Regressor):
+    """Support vector regression, from the template `svr`. As `sklearn.svm.SVR`."""
+
+    _template = "svr"
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **KernelMachine._parameter_constraints,
+        "C": [PENALTY],
+        "epsilon": [NON_NEGATIVE],
+    }
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        solver: str = "smo",
+    ) -> None:
+        self._keep(locals())
+
+
+class NuSVR(_Regressor):
+    """ν-regression, from the template `nu-svr`. As `sklearn.svm.NuSVR`, and also `epsilon_`."""
+
+    _template = "nu-svr"
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **KernelMachine._parameter_constraints,
+        "C": [POSITIVE],
+        "nu": [SHARE],
+    }
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        C: float = 1.0,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        solver: str = "smo",
+    ) -> None:
+        self._keep(locals())
+
+    def _rule(self, solution: Solution, total: float) -> tuple[float, float]:
+        self.epsilon_ = max(0.0, solution.multipliers["tube"])
+        return super()._rule(solution, total)

@@ -1,0 +1,162 @@
+"""Weighted sums of kernel rows, in tiles that fit a core's cache, and rows kept for reuse."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from qpdsl.svm import tiles
+from qpdsl.svm.cores import Cores
+from qpdsl.svm.kernels import Floats, Positions, Samples
+
+TILE_BYTES = 600_000
+TILE_ROWS = 256
+READ_COST = 0.15
+"""Of an entry from the cache, in the units of `Samples.cost`."""
+WORTH_KEEPING = 0.45
+"""Cheaper entries are computed again about as quickly as they are stored and read."""
+ALWAYS_KEPT = 3.0
+"""Rows of cheaper entries are stored only once there is a sign that they will be used again."""
+
+
+def weighted_sum(
+    rows: Samples,
+    weights: Floats,
+    columns: Samples,
+    cores: Cores,
+    keep: Callable[[slice, int, Floats], None] | None = None,
+) -> Floats:
+    """weights @ K(rows, columns), for a vector or a matrix of weights.
+
+    `keep` is shown each tile, after its rows and its first column.
+    """
+    if rows.linear:
+        return (columns.points @ (rows.points.T @ weights.T)).T  # type: ignore[attr-defined]
+    total = np.zeros((*weights.shape[:-1], len(columns)))
+    if not total.size or not len(rows):
+        return total
+    work = len(rows) * len(columns) * rows.cost * rows.threadsafe
+    entries = TILE_BYTES // np.dtype(rows.dtype).itemsize
+    bands = _pieces(len(rows), max(TILE_ROWS, entries // len(columns)))
+    parts = [(band, rows[band], np.arange(band.stop - band.start)) for band in bands]
+    factors = weights.astype(rows.dtype) if weights.ndim == 2 else weights
+
+    def add_strip(strip: slice) -> None:
+        others = columns[strip]
+        for band, some, order in parts:
+            tile = some.against(others)
+            if weights.ndim == 1:
+                tiles.add_rows(total[strip], tile, 0, order, weights[band])
+            else:
+                total[:, strip] += factors[:, band] @ tile
+            if keep:
+                keep(band, strip.start, tile)
+
+    strips = _pieces(len(columns), entries // bands[0].stop, cores.threads_for(work))
+    cores.share(add_strip, strips, work)
+    return total
+
+
+def _pieces(length: int, longest: int, multiple: int = 1) -> list[slice]:
+    """Nearly equal slices, so many that threads can share them evenly, in whole SIMD vectors."""
+    count = multiple * math.ceil(length / longest / multiple)
+    step = 64 * math.ceil(length / count / 64)
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+class KernelRows:
+    """The kernel matrix of some samples. `memory` holds the rows most recently used."""
+
+    def __init__(self, samples: Samples, memory: Any, cores: Cores) -> None:
+        self.samples, self.memory, self.cores = samples, memory, cores
+        count, entries = len(samples), memory.view(samples.dtype)
+        worth = samples.cost >= WORTH_KEEPING * entries.itemsize / 4 and not samples.linear
+        capacity = min(count, len(entries) // count) if worth else 0
+        self.table = entries[: capacity * count].reshape(capacity, count)
+        self.slot_of = np.full(count, -1)
+        self.sample_in = np.full(capacity, -1)
+        self.last_used = np.zeros(capacity, np.int64)
+        self.seen = np.zeros(count, bool)
+        self.clock = 0
+        self.repeated = 0.0
+        """What each column has cost so far in rows that had been used before."""
+
+    def block(self, which: Positions) -> Floats:
+        """K[which, which]."""
+        columns, slots = self.samples[which], self.slot_of[which]
+        absent = np.flatnonzero(slots < 0)
+        if len(absent) == len(which) or self.samples.cost < 1:
+            return columns.against(columns)
+        block = np.empty((len(which), len(which)), self.samples.dtype)
+        present = np.flatnonzero(slots >= 0)
+        tiles.gather(block, present, self.table, slots[present], which)
+        if len(absent):
+            block[absent] = columns[absent].against(columns)
+        return block
+
+    def add(self, total: Floats, which: Positions, weights: Floats, likely: Any) -> None:
+        """total += weights @ K[which]. `likely` marks the rows that may well be wanted again."""
+        self.clock += 1
+        slots = self.slot_of[which]
+        held = slots >= 0
+        if held.any():
+            self._add_held(total, slots[held], weights[held])
+        fresh = which[~held]
+        if not len(fresh):
+            return
+        again = self.seen[fresh]
+        self.seen[fresh] = True
+        self.repeated += np.count_nonzero(again) * self.samples.cost
+        places = self._admit(fresh, again | likely[~held] | (self.samples.cost >= ALWAYS_KEPT))
+
+        def keep(band: slice, start: int, tile: Floats) -> None:
+            tiles.store_rows(self.table, start, places[band], tile)
+
+        keeping = keep if places.max() >= 0 else None
+        total += weighted_sum(
+            self.samples[fresh], weights[~held], self.samples, self.cores, keeping
+        )
+
+    def catch_up(self, total: Floats, which: Positions, weights: Floats, rest: Positions) -> None:
+        """As `add`, where only the entries `rest` of the total need come out right."""
+        slots = self.slot_of[which]
+        held = slots >= 0
+        self._add_held(total, slots[held], weights[held])
+        fresh, columns = self.samples[which[~held]], self.samples[rest]
+        total[rest] += weighted_sum(fresh, weights[~held], columns, self.cores)
+        self.repeated = 0.0
+
+    def spare(self, count: int) -> Any:
+        """Memory for the matrix of so many samples: what is unused, or else all of it."""
+        used = np.count_nonzero(self.sample_in >= 0) * len(self.samples) * self.table.itemsize
+        unused = self.memory[math.ceil(used / self.memory.itemsize) :]
+        if unused.nbytes >= count**2 * self.table.itemsize:
+            return unused
+        self.slot_of[:], self.sample_in[:], self.last_used[:] = -1, -1, 0
+        return self.memory
+
+    def _add_held(self, total: Floats, slots: Positions, weights: Floats) -> None:
+        self.last_used[slots] = self.clock
+        self.repeated += len(slots) * READ_COST
+        work = len(slots) * len(total) * READ_COST
+
+        def add_strip(strip: slice) -> None:
+            tiles.add_rows(total[strip], self.table, strip.start, slots, weights)
+
+        self.cores.share(add_strip, _pieces(len(total), 32_768, self.cores.threads_for(work)), work)
+
+    def _admit(self, fresh: Positions, wanted: Any) -> Positions:
+        """A slot for each wanted row, or −1. Rows used in this round are not pushed out."""
+        places = np.full(len(fresh), -1)
+        chosen = np.flatnonzero(wanted)[: np.count_nonzero(self.last_used < self.clock)]
+        if len(chosen):
+            # A stable order fills the memory from its start, so the rest is never touched.
+            slots = np.argsort(self.last_used, kind="stable")[: len(chosen)]
+            evicted = self.sample_in[slots]
+            self.slot_of[evicted[evicted >= 0]] = -1
+            self.slot_of[fresh[chosen]] = places[chosen] = slots
+            self.sample_in[slots], self.last_used[slots] = fresh[chosen], self.clock
+        return places
