@@ -1,0 +1,166 @@
+"""Brackets and bars paired, so that each pair is one token."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.syntax.tokens import (
+    BREAKS,
+    EDGE,
+    MAX_NESTING,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    Token,
+    at,
+    holds,
+    pair,
+    too_deep,
+)
+
+_KINDS = {
+    **dict.fromkeys(("(", "[", "{"), "GROUP"),
+    **dict.fromkeys(("abs", "norm", "inner", "floor", "ceil", "frac", "sqrt"), "FENCE"),
+    **dict.fromkeys(("matrix", "grid"), "MATRIX"),
+    "argument": "ARGUMENT",
+    "bare": "BRACES",
+}
+_WATCHED = frozenset({"OPEN", "CLOSE", "BAR", "RELATION"})
+_INNER_PRODUCT_REACH = 60
+"""How many tokens may lie between the `<` and `>` of an inner product."""
+
+
+@dataclass(slots=True)
+class _Open:
+    token: Token
+    inner: list[Token] = field(default_factory=list)
+
+
+def paired(tokens: list[Token], text: str) -> list[Token]:
+    """The tokens at the top level, with all others inside them."""
+    stack = [_Open(EDGE)]
+    for index, token in enumerate(tokens):
+        if token.type not in _WATCHED:
+            stack[-1].inner.append(token)
+            continue
+        if token.means("RELATION", "<"):
+            _find_angles(tokens, index, stack[-1].inner)
+        if token.type == "OPEN" or (token.type == "BAR" and not _closes(token, stack[-1])):
+            if len(stack) > MAX_NESTING:
+                raise too_deep(token)
+            stack.append(_Open(token))
+        elif token.type in ("CLOSE", "BAR"):
+            _close(stack, token, text)
+        else:
+            if token.type == "RELATION" and stack[-1].token.type == "BAR":
+                _abandon(stack, text)
+            stack[-1].inner.append(token)
+    while len(stack) > 1:
+        _abandon(stack, text)
+    return stack[0].inner
+
+
+def _ends_operand(tokens: list[Token]) -> bool:
+    last, before = at(tokens, len(tokens) - 1), at(tokens, len(tokens) - 2)
+    is_mark = last.type in ("SIGN", "JOINT") and before.type in ("CARET", "UNDERSCORE")
+    return last.type in OPERAND_ENDS or last.type in ("BRACES", "DOTS") or is_mark
+
+
+def _closes(bar: Token, top: _Open) -> bool:
+    return top.token.means("BAR", bar.text) and _ends_operand(top.inner)
+
+
+def _close(stack: list[_Open], closer: Token, text: str) -> None:
+    while stack[-1].token.text != closer.text and not _is_half_open(stack[-1], closer):
+        if not any(open_.token.text == closer.text for open_ in stack):
+            if closer.text in ("{", "bare") and len(stack) == 1 and holds(stack[0].inner, "RELATION"):
+                return  # the right brace of a system
+            raise _mismatch(stack[-1].token, closer, text)
+        _abandon(stack, text)
+    top = stack.pop()
+    bracket = top.token.text if top.token.text == closer.text else "["
+    token = pair(_KINDS[bracket], bracket, top.token, top.inner, closer)
+    match [part for part in top.inner if part.type not in BREAKS]:
+        case [Token("FENCE", "abs") as only] if bracket == "abs":
+            token.text, token.inner = "norm", only.inner
+        case [Token("MATRIX", "grid") as only] | [
+            Token("BRACES", inner=[Token("MATRIX", "grid") as only])
+        ] if bracket in ("(", "["):
+            token.type, token.text, token.inner = "MATRIX", "matrix", only.inner
+    stack[-1].inner.append(token)
+
+
+def _is_half_open(top: _Open, closer: Token) -> bool:
+    """`[0, ∞)` and `(−∞, 0]`, which hold every number that their closed forms hold."""
+    ends = [token for token in top.inner if token.type != "SIGN"]
+    match top.token.text, closer.text:
+        case "[", "(":
+            open_end = at(ends, len(ends) - 1)
+        case "(", "[":
+            open_end = at(ends, 0)
+        case _:
+            return False
+    return open_end.text.lower() in ("∞", "inf", "infinity") and holds(ends, "_COMMA")
+
+
+def _abandon(stack: list[_Open], text: str) -> None:
+    """Gives up the innermost pair: a bar that means "such that", or the brace of a system."""
+    top = stack.pop()
+    outer = stack[-1].inner
+    if top.token.means("BAR", "abs") and _ends_operand(outer) and _is_in_range(stack):
+        outer += [top.token.recast("KEYWORD", "with"), *top.inner]
+    elif top.token.text in ("{", "bare") and _is_system(outer, top.inner):
+        outer += [top.token.recast("_NEWLINE"), *top.inner]
+    else:
+        written = text[top.token.start : top.token.end]
+        raise QpdslError(f"this '{written}' is never closed", top.token.span)
+
+
+def _is_in_range(stack: list[_Open]) -> bool:
+    recent = stack[-1].inner[-8:]
+    return len(stack) > 1 or any(t.text in ("in", "for") or t.type == "DOTS" for t in recent)
+
+
+def _is_system(before: list[Token], inner: list[Token]) -> bool:
+    is_term = at(before, len(before) - 1).type in ("SIGN", "JOINT", "RELATION", "CARET", "UNDERSCORE")
+    return not is_term and _relates(inner)
+
+
+def _relates(tokens: Sequence[Token]) -> bool:
+    return any(t.type == "RELATION" or (t.type == "BRACES" and _relates(t.inner)) for t in tokens)
+
+
+def _mismatch(opener: Token, closer: Token, text: str) -> QpdslError:
+    opening, closing = text[opener.start : opener.end], text[closer.start : closer.end]
+    if opener is EDGE:
+        return QpdslError(f"this '{closing or closer.text}' closes nothing", closer.span)
+    if {opener.text, closer.text} == {"(", "["}:
+        return QpdslError(
+            f"'{opening}' is closed by '{closing}'",
+            closer.span,
+            "match the brackets; an interval may be open only at ∞, as in [0, ∞)",
+        )
+    return QpdslError(f"this '{opening}' is never closed", opener.span)
+
+
+def _find_angles(tokens: list[Token], start: int, before: list[Token]) -> None:
+    """Makes brackets of the `<` at `start` and its `>`, if they stand as in `<u, v>`."""
+    depth = commas = 0
+    for index in range(start + 1, min(len(tokens), start + _INNER_PRODUCT_REACH)):
+        token = tokens[index]
+        depth += (token.type == "OPEN") - (token.type == "CLOSE")
+        commas += depth == 0 and token.type == "_COMMA"
+        if depth < 0 or token.type in BREAKS or (depth == 0 and token.type == "RELATION"):
+            break
+    else:
+        return
+    # In `i < j, k > 1` an operand stands on both sides of both signs, evenly spaced.
+    compares = (
+        _ends_operand(before)
+        and at(tokens, index + 1).type in OPERAND_STARTS
+        and tokens[start].space == tokens[start + 1].space
+    )
+    if token.means("RELATION", ">") and commas == 1 and not compares:
+        tokens[start].type, token.type = "OPEN", "CLOSE"
+        tokens[start].text = token.text = "inner"

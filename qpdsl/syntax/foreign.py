@@ -1,0 +1,26 @@
+"""Solver formats that look like a statement and mean something else."""
+
+from __future__ import annotations
+
+import re
+
+from qpdsl.diagnostics import QpdslError
+
+_LP_SECTION = re.compile(r"(?im)^[ \t]*(bounds?|end|generals?|binary|binaries)[ \t]*$")
+_MPS_SECTION = re.compile(r"(?m)^[ \t]*(ENDATA)[ \t]*$")
+_LOOP = re.compile(r"(?im)^[ \t]*for\b")
+
+
+def refuse_solver_formats(text: str) -> None:
+    """Their variables are non-negative unless bounded, and a statement's are free."""
+    loops = len(_LOOP.findall(text))
+    sections = [*_LP_SECTION.finditer(text)]
+    ends = [section for section in sections if section[1].lower() == "end"]
+    found = [section for section in sections if section not in ends[:loops]]
+    for name, matches in (("MPS", [*_MPS_SECTION.finditer(text)]), ("LP", found)):
+        if matches:
+            raise QpdslError(
+                f"this is {name} format, whose variables are non-negative by default",
+                matches[0].span(1),
+                f"save it in a file whose name ends in .{name.lower()}, and give that file",
+            )

@@ -1,0 +1,121 @@
+"""Running the grammar over tokens, and saying what is wrong where it stops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from lark import Lark, UnexpectedToken
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.syntax.builder import Builder
+from qpdsl.syntax.spellings import grammar_text
+from qpdsl.syntax.tokens import (
+    EDGE,
+    MAX_NESTING,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    PAIRS,
+    POSTFIXES,
+    Token,
+    too_deep,
+)
+
+_JOINTS = [Token("JOINT", joint, 0, 0) for joint in ("", " ", " ", " ")]
+"""What two operands side by side imply, by the space between them."""
+
+_OPERATORS = frozenset({"SIGN", "JOINT", "RELATION", "_TO"})
+_WORDS = frozenset({"PROSE", "FILLER", "COPULA", "OVER", "HEADING"})
+_STRAYS = {
+    "%": "write a percentage as a fraction, such as 0.05; a comment needs a space before its %",
+    **dict.fromkeys(("±", "∓", "\\pm", "\\mp"), "write the two cases as two constraints"),
+    **dict.fromkeys(("≈", "\\approx"), "write = or an inequality"),
+    **dict.fromkeys(("⊗", "\\otimes"), "give the Kronecker product as data"),
+    **dict.fromkeys(("∫", "\\int"), "write a sum over a grid of points"),
+    **dict.fromkeys(("\\setminus", "∖"), "write a condition, as in: i in I with i != j"),
+    "\\underline": "give the symbol a name of its own, such as x_min",
+    '"': "close the quotation on the same line",
+    "\ufffd": "a character was lost when the text was copied; type it again",
+}
+
+
+def build_parser(*, strict: bool = False) -> Lark:
+    """The grammar is small enough to compile in each process, so nothing is cached on disk."""
+    return Lark(
+        grammar_text("statement.lark"),
+        parser="lalr",
+        lexer="basic",
+        start=["statement", "lines"],
+        transformer=Builder(),
+        strict=strict,
+    )
+
+
+_parser = cache(build_parser)
+
+
+def run_grammar(tokens: Sequence[Token], start: str, text: str) -> Any:
+    """What the builder makes of the rule `start`."""
+    terminals: list[Any] = []
+    _flatten(tokens, terminals)
+    parser = _parser().parse_interactive(start=start)
+    feed, index = parser.feed_token, 0
+    try:
+        for index, terminal in enumerate(terminals):  # noqa: B007
+            feed(terminal)
+    except UnexpectedToken:
+        before = next((t for t in reversed(terminals[:index]) if t.end > t.start), EDGE)
+        raise _misplaced(terminals[index], before, text) from None
+    return parser.feed_eof()
+
+
+def _flatten(tokens: Sequence[Token], out: list[Token]) -> int:
+    """Opens the pairs and writes the joints out. Returns how deeply the tokens nest."""
+    deepest = depth = 0
+    last = EDGE
+    for token in tokens:
+        kind = token.type
+        if kind in OPERAND_STARTS:
+            depth = 0
+            if last.type in OPERAND_ENDS:
+                out.append(_JOINTS[token.space])
+        elif kind == "SIGN" and last.type == "SIGN" and out[-1] is last:  # x + -2 y
+            out[-1] = last.recast("SIGN", "+" if last.text == token.text else "-")
+            continue
+        out.append(token)
+        last = token
+        if kind in PAIRS:
+            depth = max(depth, _flatten(token.inner, out)) + 1
+            out.append(Token("CLOSE", "", token.end - 1, token.end))
+        elif kind in POSTFIXES:
+            depth += 1
+        if depth > deepest:
+            deepest = depth
+            if depth > MAX_NESTING:
+                raise too_deep(token)
+    return deepest
+
+
+def _misplaced(token: Token, before: Token, text: str) -> QpdslError:
+    def quoted(token: Token) -> str:
+        return f"'{text[token.start : token.end][:40]}'"
+
+    if token.type == "STRAY":
+        if token.text[0] == "\\" and token.text[1:].isalpha():
+            hint = _STRAYS.get(token.text, "write it out, or define it with \\newcommand")
+            return QpdslError(f"the command {token.text} is not known", token.span, hint)
+        shown = quoted(token) if token.text.isprintable() else f"U+{ord(token.text[-1]):04X}"
+        return QpdslError(f"{shown} has no meaning here", token.span, _STRAYS.get(token.text))
+    if token.type in _WORDS:
+        return QpdslError(
+            f"{quoted(token)} reads as part of a sentence",
+            token.span,
+            "say it as a formula, or put # before a remark",
+        )
+    if before.type in _OPERATORS:
+        return QpdslError(f"something is missing after {quoted(before)}", before.span)
+    if before.type not in (*OPERAND_ENDS, "CLOSE") and token.type in _OPERATORS | POSTFIXES:
+        return QpdslError(f"something is missing before {quoted(token)}", token.span)
+    place = token if token.end > token.start else before
+    return QpdslError(f"{quoted(place)} cannot stand here", place.span)

@@ -1,0 +1,131 @@
+"""The items of one row: separators that were left unwritten, and the item that a label names."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.syntax.labels import Labels
+from qpdsl.syntax.lists import punctuated
+from qpdsl.syntax.rows import Row
+from qpdsl.syntax.tokens import (
+    APART,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    WIDE,
+    Token,
+    at,
+    holds,
+    split,
+)
+
+_PLAIN = frozenset({"NUMBER", "NAME", "SIGN", "JOINT", "RELATION"})
+_CLAIMS = ("RELATION", "QUALITY")
+_INDEX_LETTERS = "ijklmnpqrst"
+
+
+def line_of(row: Row, labels: Labels) -> list[Token]:
+    """A row as the grammar reads it: items between commas, each after its label."""
+    tokens = row.tokens
+    if row.kinds <= _PLAIN and not row.label and sum(t.type == "RELATION" for t in tokens) < 2:
+        return tokens
+    refuse_decimal_commas(tokens)
+    items: list[list[Token]] = []
+    waiting = None
+    for piece in split(tokens, lambda token: token.type == "_COMMA"):
+        is_in_range = any(holds(item, "KEYWORD") for item in items[-3:]) and not _claims(items[-1])
+        waiting = waiting or (None if is_in_range else labels.take_leading(piece))
+        trailing = labels.take_trailing(piece) if _claims(piece) else None
+        for item in _parted(piece):
+            if (label := waiting or trailing) and _claims(item) and item[0].type != "KEYWORD":
+                item, waiting, trailing = [label, *item], None, None
+            items.append(item)
+    if row.label:
+        _attach(row.label, items)
+    line = [t for item in items if item for t in (item[0].implying("_COMMA", ","), *item)]
+    return punctuated(line)
+
+
+def _claims(item: list[Token]) -> bool:
+    return holds(item, *_CLAIMS)
+
+
+def _attach(label: Token, items: list[list[Token]]) -> None:
+    """A row's label names its first constraint that has none."""
+    for item in items:
+        if _claims(item) and item[0].type not in ("LABEL", "KEYWORD"):
+            item.insert(0, label)
+            return
+        if _claims(item):
+            return
+
+
+def _parted(piece: list[Token]) -> list[list[Token]]:
+    """Cuts before a range or a constraint that follows another with only space between."""
+    last = at(piece, len(piece) - 1)
+    is_bracketed = last.means("GROUP", "(", "[") and holds(last.inner, *_CLAIMS, "KEYWORD")
+    if is_bracketed and _opens_with_range(last) and (len(piece) == 1 or _claims(piece)):
+        return [*_parted(piece[:-1]), list(last.inner)]
+    if at(piece, 0).type == "QUALITY" and at(piece, 1).type == "NAME":
+        return [piece[1:] + piece[:1]]
+    relations = [index for index, token in enumerate(piece) if token.type in _CLAIMS]
+    cuts = [0]
+    for first, second in pairwise(relations):
+        gaps = (n for n in range(first + 2, second) if _begins_item(piece, n, second))
+        if (cut := next(gaps, None)) and not holds(piece[first:cut], "KEYWORD", "COLON"):
+            cuts.append(cut)
+    if relations:
+        cuts += [n for n in range(relations[-1] + 2, len(piece)) if _begins_list(piece, n)]
+    return [piece[start:end] for start, end in pairwise([*cuts, len(piece)])]
+
+
+def _opens_with_range(group: Token) -> bool:
+    """`(i = 1..n)`, and not the argument in `sum(x_i for i = 1..n)`."""
+    first = at(group.inner, 0)
+    return first.type == "KEYWORD" or not any(t.means("KEYWORD", "for") for t in group.inner)
+
+
+def _begins_item(piece: list[Token], index: int, relation: int) -> bool:
+    token = piece[index]
+    if piece[index - 1].type not in OPERAND_ENDS or not token.space:
+        return False
+    if token.space == APART:
+        return token.type in (*OPERAND_STARTS, "SIGN")
+    if index + 1 != relation:
+        return False
+    is_index = token.type == "NAME" and token.text in _INDEX_LETTERS
+    is_bound = token.type == "NUMBER" and at(piece, relation + 1).means("NAME", *"ijkt")
+    return (is_index and piece[relation].text in ("=", "in")) or (is_bound and token.space == WIDE)
+
+
+def _begins_list(piece: list[Token], index: int) -> bool:
+    """The `i` of `x ≥ 0 \\quad i, j = 1..n`, whose relation comes after a comma."""
+    token = piece[index]
+    is_apart = token.space == APART or (token.space == WIDE and token.means("NAME", *"ijk"))
+    follows = piece[index - 1].type in OPERAND_ENDS
+    return is_apart and follows and token.type == "NAME" and not holds(piece[index:], "SIGN")
+
+
+def refuse_decimal_commas(tokens: list[Token]) -> None:
+    """`1,20x` has two readings. `x ≤ 1,2y ≤ 3` and `i = 1,2,3` have one."""
+    commas = [index for index, token in enumerate(tokens) if token.type == "_COMMA"]
+    bounds = [-1, *commas, len(tokens)]
+    is_range = False
+    for start, index, end in zip(bounds, commas, bounds[2:], strict=False):
+        left, right = tokens[start + 1 : index], tokens[index + 1 : end]
+        whole, comma, part = at(tokens, index - 1), tokens[index], at(tokens, index + 1)
+        if _claims(left):
+            name, sign = at(left, len(left) - 3), at(left, len(left) - 2)
+            is_list = at(tokens, end + 1).type in ("NUMBER", "DOTS") or holds(right, "DOTS")
+            is_range = sign.text in ("=", "in") and (is_list or name.means("NAME", *"ijklt"))
+        is_tight = comma.text == "," and not comma.space and not part.space
+        if not (is_tight and whole.type == part.type == "NUMBER") or is_range:
+            continue
+        is_constraint = _claims(right) and (_claims(left) or holds(left, "ARROW"))
+        if not is_constraint or (part.text[0] == "0" and part.text[1:2].isdigit()):
+            thousands = f", {whole.text}{part.text}" if len(part.text) == 3 else ""
+            raise QpdslError(
+                f"the comma in {whole.text},{part.text} has two readings",
+                (whole.start, part.end),
+                f"write {whole.text}.{part.text}{thousands}, or put a space after the comma",
+            )

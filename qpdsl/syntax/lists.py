@@ -1,0 +1,123 @@
+"""The punctuation of a list, on a line or in brackets: commas, keywords, colons and dots."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.syntax.matrices import as_matrix
+from qpdsl.syntax.tokens import (
+    BREAKS,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    PAIRS,
+    Token,
+    at,
+)
+
+_DIVIDERS = frozenset({"_COMMA", "KEYWORD", "COLON", "EDGE"})
+_WATCHED = PAIRS | _DIVIDERS | {"DOTS", "STOP", "BULLET", "QUALITY", "COPULA", "RELATION"}
+_WATCHED |= {"_CONSTRAINTS", "_DEFINITIONS"}
+
+
+def punctuated(tokens: Sequence[Token]) -> list[Token]:
+    """The list with one comma between items, a keyword being an item; and so within brackets."""
+    out: list[Token] = []
+    for index, token in enumerate(tokens):
+        if token.type not in _WATCHED:
+            out.append(token)
+            continue
+        before, after = at(out, len(out) - 1), at(tokens, index + 1)
+        for part in _read(token, tokens, index, out, before, after):
+            if part.type != "_COMMA" or at(out, len(out) - 1).type not in ("_COMMA", "EDGE"):
+                out.append(part)
+    if out and out[-1].type == "_COMMA":
+        out.pop()
+    if out and out[-1].type == "KEYWORD":
+        raise QpdslError("something is missing after this", out[-1].span)
+    return out
+
+
+def _read(
+    token: Token, tokens: Sequence[Token], index: int, out: list[Token], before: Token, after: Token
+) -> list[Token]:
+    comma = token.implying("_COMMA", ",")
+    match token.type:
+        case "RELATION" if before.means("RELATION", "<", ">") and token.text == "=":
+            before.text, before.end = before.text + "=", token.end
+            return []
+        case "KEYWORD":
+            is_repeat = before.type == "_COMMA" and at(out, len(out) - 2).means("KEYWORD", token.text)
+            return [] if is_repeat else [comma, token, comma]
+        case "COLON" if _is_range_colon(tokens, index):
+            return [token.recast("_TO", "..")]
+        case "COLON" if before.type not in OPERAND_ENDS or after.type in _DIVIDERS:
+            raise QpdslError(
+                "this ':' needs something on both sides",
+                token.span,
+                "write both ends of a range, as in 1:n; row i of a matrix A is A_i",
+            )
+        case "COLON" | "_CONSTRAINTS" | "_DEFINITIONS":
+            return [comma, token.recast("KEYWORD", "with"), comma]
+        case "DOTS":
+            return _dots(token, out, after)
+        case "STOP" | "BULLET":
+            is_product = before.type in OPERAND_ENDS and after.type in OPERAND_STARTS
+            if is_product:
+                return [token.recast("JOINT", "·")]
+            return [] if before.type == "NUMBER" and not token.space else [token]
+        case "COPULA" if after.type in ("QUALITY", "RELATION") or before.type in _DIVIDERS:
+            return []
+        case "QUALITY" if _piece_has_relation(tokens, index, -1):
+            return [comma, token]
+        case kind if kind in PAIRS:
+            return [_nested(token, before, after)]
+    return [token]
+
+
+def _nested(token: Token, before: Token, after: Token) -> Token:
+    if matrix := as_matrix(token, before, after):
+        token, inner = matrix, list(matrix.inner)
+    elif token.type == "SUB":  # the rows of \substack
+        inner = [t.recast("_COMMA", ",") if t.type == "_NEWLINE" else t for t in token.inner]
+    else:
+        inner = list(token.inner)
+    token.inner = punctuated([part for part in inner if part.type not in (*BREAKS, "CELL")])
+    if not token.inner:
+        raise QpdslError("there is nothing in these brackets", token.span)
+    return token
+
+
+def _dots(token: Token, out: list[Token], after: Token) -> list[Token]:
+    """`1..n` is a range. Dots that lack a comma or a sign on one side get the other side's."""
+    before = at(out, len(out) - 1)
+    follows, precedes = before.type in OPERAND_ENDS, after.type in OPERAND_STARTS
+    comma = token.implying("_COMMA", ",")
+    if follows and precedes:
+        is_listed = before.type == "NUMBER" and at(out, len(out) - 2).type == "_COMMA"
+        is_listed = is_listed and at(out, len(out) - 3).type == "NUMBER"
+        return [comma, token, comma] if is_listed else [token.recast("_TO", "..")]
+    if follows and after.type in ("_COMMA", "SIGN"):
+        return [token.implying(after.type, after.text), token]
+    if precedes and before.type in ("_COMMA", "SIGN"):
+        return [token, after.implying(before.type, before.text)]
+    return [token]
+
+
+def _is_range_colon(tokens: Sequence[Token], index: int) -> bool:
+    """The colon of `i = 1:n`, and not that of `i: y_i = 1`."""
+    colon, after = tokens[index], at(tokens, index + 1)
+    return (
+        at(tokens, index - 1).type in OPERAND_ENDS
+        and after.type not in _DIVIDERS
+        and bool(colon.space) == bool(after.space)
+        and not _piece_has_relation(tokens, index, 1)
+    )
+
+
+def _piece_has_relation(tokens: Sequence[Token], index: int, step: int) -> bool:
+    """Whether a relation comes before the next divider in one direction."""
+    index += step
+    while at(tokens, index).type not in (*_DIVIDERS, "RELATION", "QUALITY"):
+        index += step
+    return at(tokens, index).type == "RELATION"

@@ -1,0 +1,199 @@
+"""The rows of a statement: where each ends, which continue another, and what heads them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.syntax.tokens import (
+    APART,
+    BREAKS,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    SPACED,
+    WIDE,
+    Token,
+    at,
+    base_of,
+    holds,
+)
+
+_HEADINGS = frozenset({"_CONSTRAINTS", "_DEFINITIONS", "HEADING"})
+_WATCHED = BREAKS | _HEADINGS | {"STOP", "LABEL", "CELL", "FILLER", "BULLET", "GROUP"}
+_ITEM_ENDS = BREAKS | _HEADINGS | {"EDGE", "_COMMA", "COLON", "STOP", "LABEL", "KEYWORD"}
+_UNFINISHED = frozenset({"SIGN", "JOINT", "RELATION", "ARROW", "COLON", "KEYWORD", "SENSE", "OVER"})
+
+
+@dataclass(slots=True)
+class Row:
+    """`opener` is the break or heading before it; `kinds` are those of its tokens."""
+
+    opener: Token
+    tokens: list[Token] = field(default_factory=list)
+    label: Token | None = None
+    kinds: set[str] = field(default_factory=set)
+
+    def is_headed(self) -> bool:
+        return self.opener.type in _HEADINGS
+
+    def claims(self) -> bool:
+        return "RELATION" in self.kinds or "QUALITY" in self.kinds
+
+    def directs(self) -> bool:
+        """Whether it may be the objective."""
+        is_short = any(token.means("NAME", "min", "max") for token in self.tokens[:4])
+        return is_short or "SENSE" in self.kinds or "ARROW" in self.kinds
+
+
+def without_delimiters(tokens: list[Token]) -> list[Token]:
+    """Drops `$` and the like. Where one formula ends and the next begins, a row ends."""
+    out: list[Token] = []
+    is_open = False
+    for index, token in enumerate(tokens):
+        before, after = at(tokens, index - 1), at(tokens, index + 1)
+        if token.type == "FORMULA":
+            is_open = not is_open
+            if before.type == "FORMULA" or (token.text == "$$" and not is_open):
+                out.append(token.recast("_NEWLINE"))
+            elif after.type != "EDGE":
+                after.space = max(after.space, SPACED)
+        elif token.text == "\n" and is_open:
+            out.append(token.recast("WRAP", "\n"))
+        elif token.text == "-" and after.type == "FORMULA" and not is_open and before.text in "\n":
+            out.append(token.recast("BULLET", "•"))
+        else:
+            out.append(token)
+    return out
+
+
+def rows_of(tokens: Sequence[Token], opener: Token, *, is_latex: bool) -> list[Row]:
+    """The tokens cut at every break, heading and full stop."""
+    rows = [Row(opener)]
+    stack = list(reversed(tokens))
+    while stack:
+        token, row = stack.pop(), rows[-1]
+        if token.type not in _WATCHED:
+            row.tokens.append(token)
+            continue
+        before, after = at(row.tokens, len(row.tokens) - 1), at(stack, len(stack) - 1)
+        match token.type:
+            case "GROUP" if _is_system(token, before, after):
+                edge = token.recast("_NEWLINE")
+                stack += [*([edge] if after.type in BREAKS else []), *reversed(token.inner)]
+            case "_CONSTRAINTS" | "_DEFINITIONS" if _qualifies_range(token, row, stack):
+                word = "with" if holds(row.tokens, "KEYWORD") else "for"
+                row.tokens.append(token.recast("KEYWORD", word))
+            case "_NEWLINE" if token.text == "cases" and before.means("RELATION", "="):
+                raise QpdslError("a definition by cases cannot be read", token.span, "use max or min")
+            case kind if kind in BREAKS or kind in _HEADINGS:
+                _start_row(rows, token)
+                if kind in _HEADINGS and after.type == "COLON":
+                    stack.pop()
+            case "STOP" if _ends_sentence(token, before, after):
+                row.tokens.append(token.recast("_COMMA", ";"))
+            case "LABEL":
+                row.label = row.label or token
+            case "CELL" if not is_latex:
+                row.tokens.append(token.recast("_COMMA", "and"))
+            case "CELL" if stack:
+                after.space = max(after.space, WIDE if after.type == "SIGN" else APART)
+            case "BULLET" if not row.tokens:
+                row.label = token.recast("LABEL", token.text) if token.text.isalnum() else None
+            case "FILLER" if before.type in ("EDGE", "SENSE"):
+                if after.type == "COLON":
+                    stack.pop()
+            case kind if kind != "CELL":
+                row.tokens.append(token)
+    for row in rows:
+        row.kinds = {token.type for token in row.tokens}
+    return rows
+
+
+def _start_row(rows: list[Row], opener: Token) -> None:
+    """An empty row is used again, and keeps the stronger of its two openers."""
+    row = rows[-1]
+    if row.tokens or (row.is_headed() and opener.type in _HEADINGS):
+        rows.append(Row(opener))
+    elif opener.type in _HEADINGS or row.opener.type == "WRAP":
+        row.opener = opener
+    if not row.tokens and opener.type == "_NEWLINE":
+        row.label = None
+
+
+def _is_system(group: Token, before: Token, after: Token) -> bool:
+    """Brackets around whole constraints."""
+    is_alone = before.type in _ITEM_ENDS and after.type in _ITEM_ENDS and before.type != "KEYWORD"
+    is_claim = holds(group.inner, "RELATION") and (group.text == "{" or before.type != "_COMMA")
+    return (is_alone and is_claim) or (group.text == "{" and holds(group.inner, "_CONSTRAINTS"))
+
+
+def _qualifies_range(heading: Token, row: Row, stack: list[Token]) -> bool:
+    """The `such that` of `for all i such that y_i = 1`, and the `where` of `where i = 1..n`."""
+    ahead = stack[:-9:-1]
+    ahead = ahead[: next((n for n, token in enumerate(ahead) if token.type in BREAKS), len(ahead))]
+    keyword = next((n for n, t in enumerate(row.tokens) if t.means("KEYWORD", "for")), None)
+    if keyword is not None and not row.directs():
+        indices = {t.text for t in row.tokens[keyword + 1 : keyword + 4] if t.type == "NAME"}
+        bound = [t for t in row.tokens[keyword + 1 :] if t.text in indices][:1]
+        uses = [t.text for token in ahead for t in (token, *token.inner)]
+        return bool(bound) and bound[0].text in uses
+    is_range = at(ahead, 0).means("NAME", *"ijkt") and at(ahead, 1).means("RELATION", "=", "in")
+    is_listed = holds(ahead, "DOTS", "COLON", "_TO") or at(ahead, 1).text == "in"
+    return is_range and is_listed and holds(row.tokens, "RELATION") and heading.type != "HEADING"
+
+
+def _ends_sentence(stop: Token, before: Token, after: Token) -> bool:
+    """A full stop, and not the dot of `x . y`, `x.y` or `1. + x`."""
+    if after.type in OPERAND_STARTS:
+        return after.space > 0 and not stop.space
+    return before.type != "NUMBER" or after.type not in ("SIGN", "JOINT", "RELATION")
+
+
+def joined(rows: list[Row]) -> Iterator[Row]:
+    """The rows, with each continuation added to the row before it."""
+    current = rows[0]
+    for row in rows[1:]:
+        if row.tokens and current.tokens and not row.is_headed() and _continues(current, row):
+            _extend(current, row)
+        else:
+            yield current
+            current = row
+    yield current
+
+
+def _continues(row: Row, following: Row) -> bool:
+    last, first = row.tokens[-1], following.tokens[0]
+    is_unclaimed = not row.claims() and not row.directs()
+    if last.type in _UNFINISHED or first.type in ("RELATION", "JOINT", "ARROW", "OVER"):
+        return True
+    if base_of(row.tokens).type == "SENSE" or base_of(row.tokens).means("NAME", "min", "max"):
+        return "ARROW" not in row.kinds
+    if last.type == "DOTS" and len(row.tokens) > 1:
+        return True
+    if last.type == "_COMMA":
+        return last.text == "," and (is_unclaimed or at(row.tokens, len(row.tokens) - 2).type == "DOTS")
+    if first.type == "SIGN":
+        return is_unclaimed or not _first_item_claims(following)
+    is_wrapped = following.opener.type == "WRAP" and not following.directs()
+    is_fragment = not following.claims() or first.type in ("KEYWORD", "_COMMA")
+    return is_wrapped and (is_unclaimed or is_fragment)
+
+
+def _first_item_claims(row: Row) -> bool:
+    kinds = (t.type for t in row.tokens if t.type in ("RELATION", "QUALITY", "_COMMA"))
+    return next(kinds, "_COMMA") != "_COMMA"
+
+
+def _extend(row: Row, following: Row) -> None:
+    last, first = row.tokens[-1], following.tokens[0]
+    # Some traditions repeat the sign at which a line breaks, and MATLAB ends the line with dots.
+    is_repeated = last.type in ("SIGN", "JOINT", "RELATION") and first.means(last.type, last.text)
+    follows_operand = at(row.tokens, len(row.tokens) - 2).type in OPERAND_ENDS
+    is_matlab = last.means("DOTS", "...") and follows_operand != (first.type in OPERAND_STARTS)
+    if is_repeated or is_matlab:
+        row.tokens.pop()
+    first.space = max(first.space, SPACED)
+    row.tokens += following.tokens
+    row.kinds |= following.kinds
+    row.label = row.label or following.label

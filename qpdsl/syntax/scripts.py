@@ -1,0 +1,196 @@
+"""Subscripts, superscripts, stars and roots: how far each reaches, and which are marks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.syntax.spellings import GREEK
+from qpdsl.syntax.tokens import (
+    EDGE,
+    MAX_NESTING,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    POSTFIXES,
+    TOUCHING,
+    Token,
+    at,
+    base_of,
+    holds,
+    pair,
+    too_deep,
+)
+
+_MARKS = {"+": "plus", "-": "minus", "*": "star", "star": "star"}
+_ORTHANTS = {("+", "+"): "plus", (">=", "0"): "plus", ("<=", "0"): "minus"}
+_INDICES_THEN_SYMBOL = re.compile(r"([ijkt]{1,2}|[a-z])([A-Z]*[A-Za-z])")
+_INDEX_THEN_SYMBOL = re.compile(r"([ijk])([A-Zfgu-z])")
+_SHORT_WORDS = frozenset({"lb", "ub", "in", "eq", "up", "lo", "ij", "ik", "jk", "it", "ijk"})
+_WATCHED = frozenset({"UNDERSCORE", "CARET", "JOINT", "STOP", "ROOT", "TRANSPOSE", "MARK", "FENCE"})
+
+
+def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
+    """Every script becomes one postfix token."""
+    stack, out = list(reversed(tokens)), list[Token]()
+    while stack:
+        token = stack.pop()
+        if token.inner:
+            token.inner = with_scripts(token.inner, is_latex=is_latex)
+        if token.type not in _WATCHED:
+            out.append(token)
+            continue
+        if token.type in ("UNDERSCORE", "CARET"):
+            script = _script(token, stack, out, is_latex=is_latex)
+            script.inner = with_scripts(script.inner, is_latex=is_latex)
+            out += _lower(script) if token.type == "UNDERSCORE" else _upper(script, base_of(out))
+        else:
+            out += _postfix(token, stack, at(out, len(out) - 1))
+        if len(out) > MAX_NESTING and all(t.type in POSTFIXES for t in out[: -MAX_NESTING : -1]):
+            raise too_deep(token)
+    return _with_roots(out) if holds(out, "ROOT") else out
+
+
+def _script(sign: Token, stack: list[Token], before: list[Token], *, is_latex: bool) -> Token:
+    """Takes what a `_` or `^` applies to off the stack."""
+    first, second = at(stack, len(stack) - 1), at(stack, len(stack) - 2)
+    is_lower = sign.type == "UNDERSCORE"
+    if first.type not in (*OPERAND_STARTS, "SIGN", "TRANSPOSE", "MARK") and first.text != "*":
+        what = "subscript" if is_lower else "exponent"
+        raise QpdslError(f"the {what} is missing", sign.span)
+    inner: Sequence[Token] = [stack.pop()]
+    if first.type == "ARGUMENT" and second.type == "MARK" and second.start == first.start:
+        inner = [first, stack.pop()]
+    elif first.type == "ARGUMENT" or (first.type == "GROUP" and is_lower):
+        inner = first.inner
+    elif first.type == "SIGN" and not second.space and not is_lower:
+        if second.type == "NUMBER" or (second.type in OPERAND_STARTS and not is_latex):
+            inner = [first, stack.pop()]
+    elif first.type == "NAME" and not first.whole:
+        if is_lower:
+            length = _subscript_length(first.text, base_of(before), stack, is_latex=is_latex)
+        else:
+            length = _exponent_length(first.text, second, is_latex=is_latex)
+        if rest := first.text[length:]:
+            kind = "NUMBER" if rest.isdigit() else "NAME"
+            first = replace(first, text=first.text[:length], end=first.start + length)
+            stack.append(Token(kind, rest, first.end, inner[0].end))
+            inner = [first]
+    last = first if first.inner or not inner else inner[-1]
+    return pair("SUB" if is_lower else "POWER", "", sign, inner, last)
+
+
+def _subscript_length(run: str, base: Token, stack: list[Token], *, is_latex: bool) -> int:
+    """`a_ix_i` is two symbols, and `u_min_k` and `cost_at_home` are one each."""
+    if run in _SHORT_WORDS or run in GREEK:
+        return len(run)
+    if at(stack, len(stack) - 1).type != "UNDERSCORE":
+        parts = _INDEX_THEN_SYMBOL.fullmatch(run) if is_latex else None
+        return len(parts[1] if parts else run)
+    following = at(stack, len(stack) - 2).text
+    is_symbol = len(base.text) <= 3 or base.whole or base.text in GREEK
+    is_index = len(following) <= 2 or _INDICES_THEN_SYMBOL.fullmatch(following)
+    parts = _INDICES_THEN_SYMBOL.fullmatch(run)
+    return len(parts[1] if parts and is_symbol and is_index else run)
+
+
+def _exponent_length(run: str, after: Token, *, is_latex: bool) -> int:
+    """One letter in `x^THx` and `sum_i^nx_i`, and the whole word in `x^alpha` and `sum_i^n1`."""
+    if run in GREEK or run in ("top", "star", "max", "min") or not re.fullmatch(r".\D\w*|.\d+", run):
+        return len(run)
+    is_glued = is_latex or run[0] == "T" or (after.type == "UNDERSCORE" and not run[1].isdigit())
+    return 1 if is_glued else len(run)
+
+
+def _lower(script: Token) -> list[Token]:
+    texts = tuple(token.text for token in script.inner)
+    mark = _ORTHANTS.get(texts) or (_MARKS.get(texts[0]) if len(texts) == 1 else None)
+    if mark and script.inner[0].type not in ("NAME", "TEXT"):
+        return [script.recast("MARK", mark)]
+    return [script] if script.inner else []
+
+
+def _upper(script: Token, base: Token) -> list[Token]:
+    """A superscript may hold several things, as `^{*T}` and `^{(i)\\top}` do."""
+    inner, out = list(script.inner), []
+    is_limit = base.means("NAME", "sum", "Sigma", "prod")
+    while inner:
+        first = inner[0]
+        if first.type == "TRANSPOSE" or first.means("NAME", "top"):
+            out.append(script.recast("TRANSPOSE", "'"))
+        elif first.means("NAME", "T") and len(inner) == 1:
+            out.append(script.recast("TRANSPOSE", "T"))
+        elif first.text in _MARKS and (first.type != "SIGN" or len(inner) == 1):
+            out.append(script.recast("MARK", _MARKS[first.text]))
+        elif not is_limit and _is_sample_index(script, inner, base):
+            out.append(pair("SUB", "", script, first.inner, script))
+        elif first.means("SIGN", "-") and len(inner) == 2 and inner[1].text in ("T", "'"):
+            out.append(replace(script, inner=[first, first.recast("NUMBER", "1")]))
+        else:
+            return [*out, replace(script, inner=inner)]
+        del inner[0]
+    return out
+
+
+def _is_sample_index(script: Token, inner: list[Token], base: Token) -> bool:
+    """`x^{(i)}`, but not `x^(i)`, `e^{(t)}` or `x^{(1/2)}`."""
+    is_braced = inner[0].end < script.end or inner[0].start == script.start
+    return (
+        inner[0].means("GROUP", "(")
+        and is_braced
+        and all(token.text in ("T", "'", "*", "2") for token in inner[1:2])
+        and len(inner) <= 2
+        and base.type in ("NAME", "ARGUMENT")
+        and base.text not in ("e", "R")
+        and not any(token.text in ("/", "frac") or "." in token.text for token in inner[0].inner)
+        and at(inner[0].inner, 0).type != "SIGN"
+    )
+
+
+def _postfix(token: Token, stack: list[Token], before: Token) -> list[Token]:
+    """`.T`, the star of `ξ*`, and the ∞ of `‖x‖∞`."""
+    after, beyond = at(stack, len(stack) - 1), at(stack, len(stack) - 2)
+    if token.type == "FENCE":
+        if token.text == "norm" and after.means("NUMBER", "∞") and not after.space:
+            return [token, pair("SUB", "", after, [stack.pop()], after)]
+    elif token.space == TOUCHING and before.type in OPERAND_ENDS:
+        if token.type == "STOP" and after.means("NAME", "T") and not after.space:
+            return [Token("TRANSPOSE", "'", token.start, stack.pop().end)]
+        is_star = token.means("JOINT", "*") and before.type in ("NAME", "SUB", "MARK")
+        if is_star and _is_starred(before, after, beyond):
+            return [token.recast("MARK", "star")]
+    return [token]
+
+
+def _is_starred(symbol: Token, after: Token, beyond: Token) -> bool:
+    """A star multiplies only if there is a factor after it, and `K*(u, v)` is a kernel."""
+    if after.means("GROUP", "(") and not after.space:
+        if symbol.text in ("K", "k"):
+            return sum(token.type == "_COMMA" for token in after.inner) == 1
+        return symbol.text in ("phi", "Phi") and not holds(after.inner, "SIGN", "NUMBER")
+    if after.type == "SIGN":
+        return after.text == "+" or beyond.space > TOUCHING
+    return after is EDGE or after.type not in (*OPERAND_STARTS, "ROOT", "DOTS")
+
+
+def _with_roots(tokens: list[Token]) -> list[Token]:
+    """`√` covers the next operand with its subscripts."""
+    stack, out = tokens[::-1], []
+    while stack:
+        token = stack.pop()
+        if token.type == "ROOT":
+            if at(stack, len(stack) - 1).type not in OPERAND_STARTS:
+                raise QpdslError("the root has nothing under it", token.span, "write √(…)")
+            inner = [stack.pop()]
+            while at(stack, len(stack) - 1).type in ("SUB", "MARK"):
+                inner.append(stack.pop())
+            if inner[0].type == "NAME" and at(stack, len(stack) - 1).type in POSTFIXES:
+                raise QpdslError(
+                    "it is not clear how far this root reaches",
+                    (token.start, stack[-1].end),
+                    "put what is under it in brackets: √(…)",
+                )
+            token = pair("FENCE", "sqrt", token, inner, inner[-1])
+        out.append(token)
+    return out

@@ -1,0 +1,82 @@
+"""Keywords and phrases, told from names that are spelled the same."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from qpdsl.syntax.spellings import CYRILLIC, PHRASES
+from qpdsl.syntax.tokens import OPERAND_ENDS, Token, at
+
+_BEGINNINGS = frozenset(phrase[:n] for phrase in PHRASES for n in range(1, len(phrase) + 1))
+_FIRST_WORDS = frozenset(phrase[0] for phrase in PHRASES)
+_SCRIPTS = ("UNDERSCORE", "CARET")
+_INFINITIES = frozenset({"inf", "infty", "infinity", "oo"})
+_SPECIAL = _FIRST_WORDS | _INFINITIES | {"min", "max", "sum"}
+
+
+def with_keywords(tokens: Sequence[Token]) -> list[Token]:
+    """Each phrase of words.tsv becomes one token. The longest phrase wins."""
+    out: list[Token] = []
+    resume = 0
+    for index, token in enumerate(tokens):
+        if index < resume:
+            continue
+        if token.inner:
+            token.inner = with_keywords(token.inner)
+        elif token.type in ("NAME", "PROSE") and (
+            token.text.lower() in _SPECIAL or not token.text.isascii()
+        ):
+            token, resume = _read(tokens, index)
+        out.append(token)
+    return out
+
+
+def _read(tokens: Sequence[Token], start: int) -> tuple[Token, int]:
+    first, before = tokens[start], at(tokens, start - 1)
+    for end in _phrase_ends(tokens, start):
+        kind, meaning = PHRASES[tuple(token.text.lower() for token in tokens[start:end])]
+        if _stands_as_word(kind, before, tokens[start:end], at(tokens, end)):
+            return Token(kind, meaning, first.start, tokens[end - 1].end, first.space), end
+    word, folded = first.text.lower(), first.text.translate(CYRILLIC)
+    if word in _INFINITIES and at(tokens, start + 1).type != "UNDERSCORE":
+        return first.recast("NUMBER", "∞"), start + 1
+    if word in ("min", "max", "sum") and before.type != "UNDERSCORE":
+        first.text = word
+    elif folded.isascii():
+        first.text = folded
+    return first, start + 1
+
+
+def _phrase_ends(tokens: Sequence[Token], start: int) -> list[int]:
+    ends, words = [], tuple[str, ...]()
+    for index in range(start, len(tokens)):
+        words += (tokens[index].text.lower(),)
+        if words not in _BEGINNINGS or tokens[index].type == "TEXT":
+            break
+        if words in PHRASES:
+            ends.append(index + 1)
+    return ends[::-1]
+
+
+def _stands_as_word(kind: str, before: Token, phrase: Sequence[Token], after: Token) -> bool:
+    """`free` is a variable in `x + free ≤ 3`, and `s/t` a quotient in `2 s/t`."""
+    if kind == "SENSE":
+        return before.type not in _SCRIPTS
+    if before.type in _SCRIPTS or after.type in (*_SCRIPTS, "TRANSPOSE"):
+        return False
+    is_dash = kind in ("QUALITY", "HEADING") and before.means("SIGN", "-") and phrase[0].space > 0
+    if before.type in ("SIGN", "JOINT", "RELATION") and not _may_end_operand(before, phrase[0]):
+        return is_dash and kind == "QUALITY" and len(phrase[0].text) > 4
+    if after.type == "RELATION" and kind != "COPULA":
+        return False
+    is_abbreviation = len(phrase[-1].text) <= 3 and phrase[-1].type == "NAME"
+    if is_abbreviation and (after.type == "JOINT" or after.means("SIGN", "+")):
+        return False
+    if kind in ("RELATION", "_TO"):
+        return before.type in OPERAND_ENDS or before.type in ("SIGN", "JOINT")
+    return kind != "QUALITY" or after.type not in ("SIGN", "JOINT", "COLON")
+
+
+def _may_end_operand(sign: Token, word: Token) -> bool:
+    """The `*` of `ξ* for all i` and the `+` of `R_+ and`: it touches what is before it."""
+    return sign.type != "RELATION" and sign.space == 0 and word.space > 0
