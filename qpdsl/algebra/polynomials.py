@@ -104,6 +104,12 @@ def likeness(term: Term) -> Hashable:
     return min(spelling(term._replace(unknowns=order)) for order in orders)
 
 
+def is_symmetric(term: Term) -> bool:
+    """Whether swapping the two unknowns only renames indices, as in Σ M_ij M_ik x_j x_k."""
+    swapped = term._replace(unknowns=term.unknowns[::-1])
+    return len(term.unknowns) == 2 and spelling(term) == spelling(swapped)
+
+
 def identity(unknown: e.Variable | e.Entry) -> Hashable:
     """The name and subscripts, which are much quicker to hash than the node."""
     if isinstance(unknown, e.Variable):

@@ -1,0 +1,1 @@
+"""From a normal form and its data to matrices and cones."""

@@ -1,0 +1,118 @@
+"""The standard form of a rewritten model."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from qpdsl.algebra.expansion import family_of, objective_of, symbols_of
+from qpdsl.evaluation.errors import InexactError
+from qpdsl.evaluation.scope import Scope
+from qpdsl.evaluation.tensors import Tensor
+from qpdsl.ir.standard_form import ExactForm, Layout, StandardForm
+from qpdsl.lowering.columns import Numbering, labelled_columns, numbering
+from qpdsl.lowering.cones import Setting, linear_equality, marked_cone, quadratic_cone
+from qpdsl.lowering.objective import Ledger, Objective, objective_from
+from qpdsl.lowering.rows import Block, block_of, finite, rows_of, without_infinite_bounds
+from qpdsl.lowering.strips import Strip, strips_of
+from qpdsl.rewrites.pipeline import Rewritten
+
+MAX_EXACT_ENTRIES = 20_000
+"""A form with more entries than this, or with more data, has no exact version."""
+
+TYPED_DIGITS = 12
+"""Data with longer numbers than this was computed or measured, not typed."""
+
+
+class Lowered(NamedTuple):
+    objective: Objective
+    inequalities: Block
+    equalities: Block
+
+
+def standard_form(rewritten: Rewritten) -> StandardForm:
+    model = rewritten.model
+    scope = Scope(model)
+    placing = model.source.placing_errors() if model.source else nullcontext()
+    # What is not finite is looked for in the results, where its place in the text can be found.
+    with placing, np.errstate(all="ignore"):
+        columns = numbering(scope)
+        objective, inequalities, equalities = lowered(rewritten, scope, columns)
+        ledger = Ledger(scope, columns)
+        ledger.refuse_infinite(objective)
+    sign = 1 if model.sense == "min" else -1
+    entries = columns.count * (columns.count + len(inequalities.bounds) + len(equalities.bounds))
+    return StandardForm(
+        objective.P,
+        objective.q,
+        inequalities.matrix,
+        inequalities.bounds,
+        equalities.matrix,
+        equalities.bounds,
+        lay_out=lambda: Layout(
+            labelled_columns(columns, model.labels, rewritten.added),
+            tuple(rows_of(inequalities.origins, scope)),
+            tuple(rows_of(equalities.origins, scope)),
+        ),
+        sign=sign,
+        offset=sign * float(objective.constant) + 0.0,
+        cones=inequalities.cones,
+        source=model.source,
+        exact=cache(partial(exact_form, rewritten, columns, entries)),
+        contributions=ledger.contributions,
+    )
+
+
+def lowered(rewritten: Rewritten, scope: Scope, columns: Numbering) -> Lowered:
+    model, symbols = rewritten.model, symbols_of(rewritten.model)
+    objective = objective_from(objective_of(model, symbols), scope, columns)
+    plain = [
+        family_of(c, symbols) for k, c in enumerate(model.constraints) if k not in rewritten.cones
+    ]
+
+    equations = strips_of([family for family in plain if family.relation == "="], scope, columns)
+    A = block_of(
+        [linear_equality(strip, columns) for strip in equations], columns.count, scope.exact
+    )
+    setting = Setting(scope, columns, A.matrix, finite(A, scope).bounds)
+
+    strips = [
+        quadratic_cone(strip, setting) if strip.parts.quadratic else strip
+        for strip in strips_of(
+            [family for family in plain if family.relation == "<="], scope, columns
+        )
+    ]
+    strips += [marked_cone(model.constraints[k], symbols, setting) for k in rewritten.cones]
+    strips = cones_last(strips, rewritten)
+    G = block_of(strips, columns.count, scope.exact)
+    G = without_infinite_bounds(G, strips)
+    return Lowered(objective, finite(G, scope), A)
+
+
+def cones_last(strips: list[Strip], rewritten: Rewritten) -> list[Strip]:
+    """The linear rows and then the cones, each in the order of the text."""
+    cones = [strip for strip in strips if strip.cones is not None]
+    if cones:
+        order = {id(each): k for k, each in enumerate(rewritten.model.constraints)}
+        cones.sort(key=lambda strip: order[id(strip.families[0].constraint)])
+    return [strip for strip in strips if strip.cones is None] + cones
+
+
+def exact_form(rewritten: Rewritten, columns: Numbering, entries: int) -> ExactForm | None:
+    model = rewritten.model
+    data = [Tensor(value) for value in model.values.values() if Tensor(value).shape]
+    if max(entries, sum(np.prod(each.shape) for each in data)) > MAX_EXACT_ENTRIES:
+        return None
+    numbers = (x for each in data for x in each.dense().data.ravel().tolist())
+    if any(float(f"{x:.{TYPED_DIGITS}g}") != x for x in numbers if isinstance(x, float) and x == x):
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            (P, q, constant), G, A = lowered(rewritten, Scope(model, exact=True), columns)
+    except InexactError:
+        return None
+    offset = constant if model.sense == "min" else -constant
+    return ExactForm(P, q, G.matrix, G.bounds, A.matrix, A.bounds, offset)

@@ -1,0 +1,49 @@
+"""The columns of each variable."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.evaluation.grid import MAX_POINTS
+from qpdsl.evaluation.scope import Scope
+from qpdsl.ir.standard_form import Columns
+
+
+class Numbering(NamedTuple):
+    count: int
+    starts: Mapping[str, int]
+    subscripts: Mapping[str, tuple[range, ...]]
+    """For each variable that has axes, the subscripts of each."""
+
+
+def numbering(scope: Scope) -> Numbering:
+    count, starts, subscripts = 0, {}, {}
+    for variable in scope.model.variables:
+        starts[variable.name] = count
+        if not variable.shape:
+            count += 1
+            continue
+        axes = tuple(range(scope.whole(a), scope.whole(b) + 1) for a, b in variable.shape)
+        subscripts[variable.name] = axes
+        count += math.prod(map(len, axes))
+        if count > MAX_POINTS:
+            message = f"with {variable.name} there are {count:,} variables"
+            raise QpdslError(f"{message}, and the limit is {MAX_POINTS:,}", scope.model.span)
+    return Numbering(count, starts, subscripts)
+
+
+def labelled_columns(
+    columns: Numbering,
+    labels: Mapping[str, tuple[tuple[str, ...] | None, ...]],
+    added: Collection[str],
+) -> tuple[Columns, ...]:
+    found = []
+    for name, start in columns.starts.items():
+        axes = columns.subscripts.get(name, ())
+        names = labels.get(name) or (None,) * len(axes)
+        shown = tuple(each or axis for each, axis in zip(names, axes, strict=True))
+        found.append(Columns(name, start, shown, name in added))
+    return tuple(found)

@@ -1,0 +1,50 @@
+"""Keeping only the points of a grid at which a sparse factor is not zero."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from qpdsl.evaluation.grid import MAX_POINTS, Grid
+from qpdsl.evaluation.subscripts import sparse_entries
+from qpdsl.evaluation.tensors import Tensor, labelled, require_room
+from qpdsl.lowering.matrices import MAX_NONZEROS
+
+
+def at_nonzeros(grid: Grid, factors: Sequence[Tensor], chosen: int) -> tuple[Grid, list[Tensor]]:
+    """The grid with the axes of one factor listed at its non-zeros, and the factors on it."""
+    factor = factors[chosen]
+    if factor.sparse:
+        require_room((factor.data.nnz,), MAX_NONZEROS)
+        entries = factor.data.tocoo()
+        coordinates, values = entries.coords, entries.data
+    else:
+        coordinates = np.nonzero(factor.data)
+        values = factor.data[coordinates]
+    positions = dict(zip(factor.over, coordinates, strict=True))
+    listed = Tensor(values, factor.over[-1:])
+    others = (moved(each, positions) for k, each in enumerate(factors) if k != chosen)
+    return grid.listed(positions), [listed, *others]
+
+
+def moved(factor: Tensor, positions: dict[int, Any]) -> Tensor:
+    """The factor with some axes replaced by a list of positions, which runs along their last."""
+    shared = [axis for axis in factor.over if axis in positions]
+    others = [axis for axis in factor.over if axis not in positions]
+    if not shared:
+        return factor
+    key = tuple(positions[axis] for axis in shared)
+    order = [factor.over.index(axis) for axis in shared + others]
+    data = factor.data if order == sorted(order) else factor.data.transpose(order)
+    if not factor.sparse:
+        require_room((len(key[0]), *data.shape[len(key) :]))
+        data = data[key]
+    elif others:
+        data = data.tocsr()
+        require_room((int(np.diff(data.indptr)[key].sum()),), MAX_POINTS)
+        data = data[key[0]]
+    else:
+        data = sparse_entries(data, key)
+    return labelled(data, (max(positions), *others))

@@ -1,0 +1,66 @@
+"""Runs of rows of G and h, or of A and b, and the linear constraints that make them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.evaluation.grid import MAX_POINTS, POINT, Grid
+from qpdsl.evaluation.scope import Scope
+from qpdsl.ir.model import EVERYWHERE
+from qpdsl.ir.normal_form import Family
+from qpdsl.lowering.columns import Numbering
+from qpdsl.lowering.parts import Parts, parts_at, parts_by_row
+from qpdsl.lowering.pieces import Array
+from qpdsl.lowering.terms import region_of
+
+
+class Strip(NamedTuple):
+    """Rows of Gx − h or Ax − b: those of one family, or of some that have a single row each."""
+
+    height: int
+    parts: Parts
+    families: Sequence[Family]
+    grid: Grid = POINT
+    cones: Array | None = None
+    """The size of the cone at each point of the grid, if the rows are cones."""
+
+
+def strips_of(families: Sequence[Family], scope: Scope, columns: Numbering) -> Iterator[Strip]:
+    """The families in order. A quadratic one has a strip to itself."""
+    for alone, run in groupby(families, needs_own_strip):
+        if not alone:
+            rows = list(run)
+            yield Strip(len(rows), parts_by_row((f.polynomial for f in rows), scope, columns), rows)
+        else:
+            yield from (strip_of(family, scope, columns) for family in run)
+
+
+def needs_own_strip(family: Family) -> bool:
+    return family.domain != EVERYWHERE or 2 in [len(term.unknowns) for term in family.polynomial]
+
+
+def strip_of(family: Family, scope: Scope, columns: Numbering) -> Strip:
+    if family.domain == EVERYWHERE:
+        return Strip(1, parts_by_row([family.polynomial], scope, columns), [family])
+    grid = points_of(family, scope)
+    parts = parts_at(family.polynomial, region_of(grid), scope, columns)
+    return Strip(grid.size, parts, [family], grid)
+
+
+def points_of(family: Family, scope: Scope, rows_each: int = 1) -> Grid:
+    try:
+        grid = Grid.of(family.domain, scope, POINT.with_axis(1, {}))
+    except QpdslError as error:
+        error.span = error.span or family.constraint.span
+        raise
+    refuse_too_many_rows(grid.size * rows_each, family)
+    return grid
+
+
+def refuse_too_many_rows(count: int, family: Family) -> None:
+    if count > MAX_POINTS:
+        message = f"with this there are {count:,} rows, and the limit is {MAX_POINTS:,}"
+        raise QpdslError(message, family.constraint.span)
