@@ -29,7 +29,7 @@ class Outcome:
     objective: float | None = None
     """In the statement's sign."""
     direction: Vector | None = None
-    """If unbounded, where the objective improves for ever; if nonconvex, where it curves wrongly."""
+    """Along it the objective improves for ever, or curves the wrong way."""
     solver: str | None = None
     residuals: Residuals | None = None
     """If failed, those of the best answer that was refused."""
