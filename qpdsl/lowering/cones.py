@@ -29,9 +29,9 @@ from qpdsl.lowering.factoring import Entries, Quadratics, Squares, concatenated,
 from qpdsl.lowering.matrices import MAX_NONZEROS, NOT_FINITE, refuse_too_large, vector
 from qpdsl.lowering.parts import Parts, parts_at
 from qpdsl.lowering.pieces import AnyPiece, Array, listed_piece, row_major, triplets
+from qpdsl.lowering.places import region_of
 from qpdsl.lowering.strips import Strip, points_of, strip_of
 from qpdsl.lowering.subspaces import on_equalities
-from qpdsl.lowering.terms import region_of
 
 CANCELLED = 1e-9
 """Under a root, what completing the square leaves may be negative by this share, as rounding."""
@@ -68,9 +68,8 @@ def norm_cone(head: Family, argument: e.Expr, setting: Setting) -> Strip:
     grid = points_of(head, scope, size)
     steps = tuple(size * step for step in row_major(grid.shape))
     below = region_of(Grid.of(axes, scope, grid), 1, steps + row_major(lengths))
-    first = parts_at(head.polynomial, region_of(grid, 0, steps), scope, columns)
-    rest = parts_at(entries, below, scope, columns)
-    parts = Parts(*(a + b for a, b in zip(first, rest, strict=True)))
+    parts = parts_at(head.polynomial, region_of(grid, 0, steps), scope, columns)
+    parts.extend(parts_at(entries, below, scope, columns))
     assert not parts.quadratic, "the rewrites mark only norms of affine expressions"
     return Strip(grid.size * size, parts, [head], grid, np.full(grid.size, size))
 

@@ -12,6 +12,21 @@ from qpdsl.evaluation.subscripts import sparse_entries
 from qpdsl.evaluation.tensors import Tensor, labelled, require_room
 from qpdsl.lowering.matrices import MAX_NONZEROS
 
+REPEATED = 16
+"""A dense factor that is mostly zeros, and is repeated this often, is treated as sparse."""
+
+
+def mostly_zero(factors: Sequence[Tensor], points: int) -> int | None:
+    """Which factor, if any, is worth listing the non-zeros of."""
+    for k, factor in enumerate(factors):
+        if factor.sparse:
+            return k
+        size = factor.data.size
+        repeated = len(factor.over) > 1 and size * REPEATED <= points
+        if repeated and 3 * np.count_nonzero(factor.data) <= size:
+            return k
+    return None
+
 
 def at_nonzeros(grid: Grid, factors: Sequence[Tensor], chosen: int) -> tuple[Grid, list[Tensor]]:
     """The grid with the axes of one factor listed at its non-zeros, and the factors on it."""

@@ -52,7 +52,7 @@ class Ledger:
         for term in objective_terms(self.scope.model):
             groups.setdefault(term.span, []).append(term)
         parts = parts_by_row(map(simplified, groups.values()), self.scope, self.columns)
-        return list(groups), Parts(*([piece.as_box() for piece in each] for each in parts))
+        return list(groups), parts
 
     def contributions(self, i: int, j: int | None) -> tuple[Contribution, ...]:
         """The terms behind P[i, j], or behind q[i] if j is None."""

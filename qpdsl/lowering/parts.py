@@ -16,7 +16,8 @@ from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Polynomial, Term
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.pieces import AnyPiece, listed_piece
-from qpdsl.lowering.terms import TOO_LARGE, Region, piece_of, region_of
+from qpdsl.lowering.places import Region, region_of
+from qpdsl.lowering.terms import TermLowerer, blamed
 
 
 class Parts(NamedTuple):
@@ -26,12 +27,16 @@ class Parts(NamedTuple):
     linear: list[AnyPiece]
     quadratic: list[AnyPiece]
 
+    def extend(self, other: Parts) -> None:
+        for pieces, more in zip(self, other, strict=True):
+            pieces += more
 
-def parts_at(polynomial: Polynomial, region: Region, scope: Scope, columns: Numbering) -> Parts:
+
+def parts_at(polynomial: Iterable[Term], region: Region, scope: Scope, columns: Numbering) -> Parts:
     """One polynomial, at every point of a region."""
-    parts = Parts([], [], [])
+    parts, lowerer = Parts([], [], []), TermLowerer(region, scope, columns)
     for term in polynomial:
-        if piece := piece_of(term, region, scope, columns):
+        if piece := lowerer.piece(term):
             parts[len(term.unknowns)].append(piece)
     return parts
 
@@ -44,20 +49,17 @@ def parts_by_row(polynomials: Iterable[Polynomial], scope: Scope, columns: Numbe
     parts = Parts([], [], [])
     values: tuple[list[Any], ...] = ([], [], [])
     places: tuple[list[int], ...] = ([], [], [])
-    starts = columns.starts
     for row, polynomial in enumerate(polynomials):
+        indexed = []
         for term in polynomial:
-            found = [row]
-            for unknown in term.unknowns:
-                found.append(  # noqa: PERF401
-                    starts[unknown.name] if type(unknown) is e.Variable else fixed(unknown, columns)
-                )
-            degree = len(found) - 1
-            if term.domain is EVERYWHERE and -1 not in found:
-                values[degree].append(number_of(term, scope))
-                places[degree].extend(found)
-            elif piece := piece_of(term, region_of(POINT, row), scope, columns):
-                parts[degree].append(piece)
+            found = fixed_columns(term, columns)
+            if found is None:
+                indexed.append(term)
+            else:
+                values[len(found)].append(number_of(term, scope))
+                places[len(found)].extend((row, *found))
+        if indexed:
+            parts.extend(parts_at(indexed, region_of(POINT, row), scope, columns))
     for degree, pieces in enumerate(parts):
         if values[degree]:
             numbers = np.array(values[degree], object if scope.exact else float)
@@ -67,17 +69,25 @@ def parts_by_row(polynomials: Iterable[Polynomial], scope: Scope, columns: Numbe
     return parts
 
 
-def fixed(unknown: Any, columns: Numbering) -> int:
-    """The column of an entry whose subscripts are plain numbers in range, and otherwise −1."""
-    name, place = variable_of(unknown).name, 0
-    for subscript, axis in zip(unknown.subscripts, columns.subscripts[name], strict=True):
-        value, divisor = (
-            subscript.value.as_integer_ratio() if type(subscript) is e.Number else (0, 0)
-        )
-        if divisor != 1 or value not in axis:
-            return -1
-        place = place * len(axis) + value - axis.start
-    return columns.starts[name] + place
+def fixed_columns(term: Term, columns: Numbering) -> list[int] | None:
+    """The columns of a term without indices, if its subscripts are plain numbers in range."""
+    if term.domain is not EVERYWHERE:
+        return None
+    found = []
+    for unknown in term.unknowns:
+        if isinstance(unknown, e.Variable):
+            found.append(columns.starts[unknown.name])
+            continue
+        name, place = variable_of(unknown).name, 0
+        for subscript, axis in zip(unknown.subscripts, columns.subscripts[name], strict=True):
+            if not isinstance(subscript, e.Number):
+                return None
+            value, divisor = subscript.value.as_integer_ratio()
+            if divisor != 1 or value not in axis:
+                return None
+            place = place * len(axis) + value - axis.start
+        found.append(columns.starts[name] + place)
+    return found
 
 
 def number_of(term: Term, scope: Scope) -> Any:
@@ -87,8 +97,5 @@ def number_of(term: Term, scope: Scope) -> Any:
         for factor in term.factors:
             value *= scope.tensor(factor).data
         return value if scope.exact else float(value)
-    except OverflowError:
-        raise QpdslError(TOO_LARGE, term.span) from None
-    except QpdslError as error:
-        error.span = error.span or term.span
-        raise
+    except (QpdslError, ArithmeticError) as error:
+        raise blamed(error, term.span) from None

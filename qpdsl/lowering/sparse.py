@@ -106,8 +106,8 @@ def by_rows(pieces: Sequence[Piece], shape: Shape) -> Matrix:
 
 def is_long_diagonal(piece: Piece, size: int) -> bool:
     row, column = piece.addresses
-    even = row.listed is None and column.listed is None
-    return even and row.steps == column.steps and piece.size >= LONG_DIAGONAL * size
+    parallel = row.steps == column.steps and np.array_equal(row.listed, column.listed)  # type: ignore[arg-type]
+    return parallel and piece.size >= LONG_DIAGONAL * size
 
 
 def by_diagonals(pieces: Sequence[Piece], size: int) -> Matrix:

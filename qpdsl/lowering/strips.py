@@ -14,7 +14,8 @@ from qpdsl.ir.normal_form import Family
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.parts import Parts, parts_at, parts_by_row
 from qpdsl.lowering.pieces import Array
-from qpdsl.lowering.terms import region_of
+from qpdsl.lowering.places import region_of
+from qpdsl.lowering.terms import blamed
 
 
 class Strip(NamedTuple):
@@ -52,10 +53,10 @@ def strip_of(family: Family, scope: Scope, columns: Numbering) -> Strip:
 
 def points_of(family: Family, scope: Scope, rows_each: int = 1) -> Grid:
     try:
+        # The first axis is for a condition on no index to empty.
         grid = Grid.of(family.domain, scope, POINT.with_axis(1, {}))
     except QpdslError as error:
-        error.span = error.span or family.constraint.span
-        raise
+        raise blamed(error, family.constraint.span) from None
     refuse_too_many_rows(grid.size * rows_each, family)
     return grid
 
