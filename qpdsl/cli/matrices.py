@@ -82,5 +82,9 @@ def chosen(language: str | None, output: str | None) -> str:
 
 
 def written(problem: Problem, language: str, steps: bool) -> str:
+    if not problem.data and not problem.matrices and problem.model.parameters:
+        if steps or language == "json":
+            problem.require_numbers()
+        return problem.export(language).rstrip()
     module, name = (STEPS if steps else WRITERS)[language]
     return getattr(import_module(module), name)(problem.standard_form()).rstrip()

@@ -37,27 +37,29 @@ def matrices_size(form: StandardForm) -> str:
     return ", ".join(sizes + [counted(len(form.cones), "cone")] * bool(form.cones))
 
 
-def goal(inequalities: bool, equalities: bool, notation: Notation, cones: bool = False) -> str:
+def goal(
+    inequalities: bool, equalities: bool, notation: Notation, unknown: str = "x", order: str = "<="
+) -> str:
     """`minimise ½x'Px + q'x subject to Gx ≤ h, Ax = b`, without the blocks that are absent."""
-    sign, space = notation.sign, notation.sign("space")
-    rows = ["Gx " + sign("cone order" if cones else "<=") + " h"] * inequalities
-    rows += ["Ax = b"] * equalities
-    words = [notation.words("minimise"), quadratic(notation)]
-    return space.join(words + [notation.words("subject to"), ", ".join(rows)] * bool(rows))
+    rows = [f"G{unknown} {notation.sign(order)} h"] * inequalities
+    rows += [f"A{unknown} = b"] * equalities
+    words = [notation.words("minimise"), quadratic(notation, unknown)]
+    words += [notation.words("subject to"), ", ".join(rows)] * bool(rows)
+    return notation.sign("space").join(words)
 
 
-def quadratic(notation: Notation) -> str:
-    x, q = (notation.sign("transpose", letter) for letter in "xq")
-    return f"{notation.number(Fraction(1, 2))}{x}Px + {q}x"
+def quadratic(notation: Notation, unknown: str) -> str:
+    x, q = (notation.sign("transpose", letter) for letter in (unknown, "q"))
+    return f"{notation.number(Fraction(1, 2))}{x}P{unknown} + {q}{unknown}"
 
 
-def stated_objective(sign: int, offset: str, notation: Notation) -> list[str]:
+def stated_objective(sign: int, offset: str, notation: Notation, unknown: str = "x") -> list[str]:
     """How to get the statement's value back, where it differs. The offset has its sign."""
     if sign > 0 and not offset:
         return []
-    value = quadratic(notation)
+    value = quadratic(notation, unknown)
     value = value if sign > 0 else f"{notation.sign('minus')}({value})"
-    words = notation.words(f"the statement's {'minimum' if sign > 0 else 'maximum'} is")
+    words = notation.words("the statement's objective is")
     return [f"{words}{notation.sign('space')}{value} {offset}".rstrip()]
 
 
@@ -67,7 +69,8 @@ def signed(value: Fraction | float, notation: Notation) -> str:
 
 
 def heading(form: StandardForm, offset: Fraction | float, notation: Notation) -> list[str]:
-    lines = [goal(bool(len(form.h)), bool(len(form.b)), notation, bool(form.cones))]
+    order = "cone order" if form.cones else "<="
+    lines = [goal(bool(len(form.h)), bool(len(form.b)), notation, order=order)]
     if form.cones:
         sizes = ", ".join(map(str, form.cones[:MAX_COLUMNS])) + ", ..." * (
             len(form.cones) > MAX_COLUMNS

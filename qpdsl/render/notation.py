@@ -39,6 +39,7 @@ SIGNS = {
     "square": ("$²", "$^2"),
     "inverse": ("$⁻¹", "$^{-1}"),
     "quotient": ("$/$", r"\frac{$}{$}"),
+    "stack": ("[$]", r"\left[$\right]"),
     "set": ("{$}", r"\{$\}"),
     "abs": ("|$|", r"\lvert $ \rvert"),
     "sqrt": ("√($)", r"\sqrt{$}"),

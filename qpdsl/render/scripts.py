@@ -46,6 +46,7 @@ def python_script(form: StandardForm) -> str:
         )
     arguments += ["A=A, b=b"] * bool(len(form.b))
     remarks, options = solver_settings(form)
+    solver = "coneqp" if form.cones else "qp"
     value = stated(form.sign, 'solution["primal objective"]', blocks.offset)
     sparse = any(not isinstance(block, np.ndarray) for block in (form.P, form.G, form.A))
     return paragraphs(
@@ -56,7 +57,7 @@ def python_script(form: StandardForm) -> str:
             *definitions,
             [
                 *(f"# {remark}" for remark in remarks),
-                f"solution = solvers.{'cone' * bool(form.cones)}qp({', '.join(arguments)}{options})",
+                f"solution = solvers.{solver}({', '.join(arguments)}{options})",
                 'print("status:", solution["status"])',
                 f'print("objective:", {value})',
                 'for name, value in zip(variables, solution["x"]):',

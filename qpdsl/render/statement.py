@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -93,10 +93,11 @@ def sections(model: Model, notation: Notation) -> list[Section]:
         *(labelled(relation(chain, show), chain.label, notation) for chain in chains(model)),
         *(declaration(variable, show) for variable in declared(model)),
     ]
+    functions = {**model.functions, **model.outputs}
     parts = [
         Section(notation.sign(model.sense) + over, objective(model, show)),
         Section(notation.words("s.t."), constraints),
-        Section(notation.words("where"), list(definitions(model, show))),
+        Section(notation.words("where"), list(definitions(model.definitions, functions, show))),
     ]
     return [part for part in parts if part.lines]
 
@@ -195,9 +196,12 @@ def declaration(variable: e.Variable, show: Printer) -> str:
     return f"{show(variable)} {sign('in')} {sign('reals')}{show.notation.script('^', size)}"
 
 
-def definitions(model: Model, show: Printer) -> Iterator[str]:
-    constants = {name: Function((), body) for name, body in model.definitions.items()}
-    for name, (arguments, body) in {**constants, **model.functions, **model.outputs}.items():
+def definitions(
+    constants: Mapping[str, e.Expr], functions: Mapping[str, Function], show: Printer
+) -> Iterator[str]:
+    for name, body in constants.items():
+        yield definition(name, (), body, show)
+    for name, (arguments, body) in functions.items():
         yield definition(name, arguments, body, show)
 
 

@@ -126,7 +126,7 @@ class Derivation:
         return [self.total([term]), entry, self.sources(i, j)]
 
     def sources(self, i: int, j: int | None) -> str:
-        """The user's own terms behind an entry. In LaTeX they would be its source, so are left out."""
+        """The user's own terms behind an entry. They are source text, so LaTeX omits them."""
         source = self.form.source
         if source is None or self.notation.latex:
             return ""
@@ -146,7 +146,8 @@ class Derivation:
                 text = f"{self.total(list(linear(-row)))} {constant}"
                 note = f"row {k + 1}, an entry of a cone"
             else:
-                text = f"{self.total(list(linear(row)))} {notation.sign(test)} {notation.number(side[k])}"
+                bound = f"{notation.sign(test)} {notation.number(side[k])}"
+                text = f"{self.total(list(linear(row)))} {bound}"
             lines.append([caption, text, notation.words(note)])
         return self.cut_rows(lines)
 

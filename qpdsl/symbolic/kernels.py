@@ -1,0 +1,90 @@
+"""Kernels as Gram matrices: K(x_i, x_j) becomes K_ij, and a linear φ(x_i) becomes x_i."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from qpdsl.algebra.expansion import symbols_of
+from qpdsl.algebra.indices import fresh_names
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import Extent, Function, Model
+from qpdsl.ir.walk import expressions_of, mapped, substituted, walk
+from qpdsl.symbolic.likeness import spelling
+
+
+class Gram(NamedTuple):
+    """A function at every pair of rows of two parameters."""
+
+    function: str
+    left: e.Parameter
+    right: e.Parameter
+
+
+def with_gram_matrices(model: Model) -> tuple[Model, set[str]]:
+    """The model, and the names of those Gram matrices that are symmetric for any data."""
+    taken, matrices = symbols_of(model), dict[Gram, e.Parameter]()
+    for node in walk(*expressions_of(model)):
+        match pairing(node):
+            case (gram, (i, j)) if gram not in matrices:
+                # K(x_i, x_i) alone is no reason to form the matrix.
+                if i != j or gram.function not in model.functions:
+                    numbered = (f"{gram.function}{k}" for k in count(2))
+                    is_first = all(other.function != gram.function for other in matrices)
+                    name = (
+                        gram.function if is_first else next(n for n in numbered if n not in taken)
+                    )
+                    matrices[gram] = e.Parameter(name, (gram.left.shape[0], gram.right.shape[0]))
+                    taken.add(name)
+
+    def changed(expr: e.Expr) -> e.Expr:
+        if isinstance(expr, e.Feature) and model.features[expr.name].linear:
+            return changed(expr.argument)
+        if (found := pairing(expr)) and found[0] in matrices:
+            return e.Entry(matrices[found[0]], found[1])
+        return mapped(expr, changed)
+
+    constraints = tuple(mapped(each, changed) for each in model.constraints)
+    model = replace(model, objective=changed(model.objective), constraints=constraints)
+    symmetric = set()
+    for gram, matrix in matrices.items():
+        function = model.functions.get(gram.function)
+        model = defining(model, gram, matrix) if function else asking_for(model, gram, matrix)
+        if function and gram.left == gram.right and is_symmetric(function):
+            symmetric.add(matrix.name)
+    return model, symmetric
+
+
+def pairing(expr: e.Expr) -> tuple[Gram, tuple[e.Expr, e.Expr]] | None:
+    match expr:
+        case e.Apply(
+            name, (e.Entry(e.Parameter() as u, (i,)), e.Entry(e.Parameter() as v, (j,))), ()
+        ):
+            return Gram(name, u, v), (i, j)
+    return None
+
+
+def defining(model: Model, gram: Gram, matrix: e.Parameter) -> Model:
+    names = fresh_names(symbols_of(model))
+    i, j = (e.Interval(next(names), *axis) for axis in matrix.shape)
+    rows = e.Entry(gram.left, (e.Index(i.name),)), e.Entry(gram.right, (e.Index(j.name),))
+    table = e.Table((i, j), e.Apply(gram.function, rows))
+    return replace(model, definitions={**model.definitions, matrix.name: table})
+
+
+def asking_for(model: Model, gram: Gram, matrix: e.Parameter) -> Model:
+    """A kernel that nothing defines is given as its Gram matrix, which also counts the samples."""
+    others = (each for each in model.parameters if each.name != matrix.name)
+    sizes = {
+        name: extent._replace(parameter=matrix.name)
+        if isinstance(extent, Extent) and extent[:2] == (gram.left.name, 0)
+        else extent
+        for name, extent in model.sizes.items()
+    }
+    return replace(model, parameters=(matrix, *others), sizes=sizes)
+
+
+def is_symmetric(kernel: Function) -> bool:
+    u, v = kernel.arguments
+    return spelling(substituted(kernel.body, {u: v, v: u})) == spelling(kernel.body)

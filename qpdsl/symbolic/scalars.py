@@ -1,0 +1,134 @@
+"""A constant's entry in scalars alone, which is all that a writer of code needs to know.
+
+What is left are numbers, indices, arithmetic, built-in functions, `Reduce`, and entries with every
+subscript of parameters, literals and inverses. Functions are written out where they are applied.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import count
+
+from qpdsl.algebra.deltas import delta
+from qpdsl.algebra.entries import Positions, positions_in
+from qpdsl.algebra.indices import binders_in, expr_at, shifted
+from qpdsl.diagnostics import QpdslError
+from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import length
+from qpdsl.ir.model import Function
+from qpdsl.ir.shapes import shape_of
+from qpdsl.ir.walk import free_indices, mapped, substituted
+
+
+@dataclass(frozen=True)
+class Scalars:
+    functions: Mapping[str, Function]
+    numbers: count[int] = field(default_factory=count)
+
+    def fresh(self) -> str:
+        """The name of an index that no statement can have used."""
+        return f"#{next(self.numbers)}"
+
+    def intervals(self, shape: e.Shape) -> tuple[tuple[e.Interval, ...], Positions]:
+        """A new index for each axis, counting from 1."""
+        ranges = tuple(e.Interval(self.fresh(), e.ONE, length(axis)) for axis in shape)
+        return ranges, tuple(e.Index(each.name) for each in ranges)
+
+    def entry(self, expr: e.Expr, at: Positions = ()) -> e.Expr:
+        """The entry at some positions, which count from 1. A scalar is the same at all."""
+        if not (shape := shape_of(expr)):
+            at = ()
+        match expr:
+            case e.Entry(base, subscripts):
+                axes = zip(subscripts, shape_of(base), strict=False)
+                leading = tuple(shifted(self.entry(k), axis.first, e.ONE) for k, axis in axes)
+                return self.entry(base, leading + at)
+            case e.Array(entries) if free_indices(expr):
+                chosen = (
+                    e.Multiply((*map(delta, at, place), self.entry(item)))
+                    for place, item in zip(positions_in(expr), entries, strict=True)
+                )
+                return e.Add(tuple(chosen), (Fraction(1),) * len(entries))
+            case e.Parameter() | e.Array() | e.MatrixOp("inverse") | e.Feature() if at:
+                moved = (shifted(k, e.ONE, axis.first) for k, axis in zip(at, shape, strict=True))
+                return e.Entry(expr, tuple(moved))
+            case e.Power(e.Norm(argument, "2"), e.TWO):
+                return self.over("sum", argument, squared)
+            case e.Reduce():
+                renamed = self.renamed(expr)
+                assert isinstance(renamed, e.Reduce)
+                domain = self.domain(renamed.domain)
+                return replace(renamed, domain=domain, body=self.entry(renamed.body, at))
+            case e.Table():
+                table = self.renamed(expr)
+                assert isinstance(table, e.Table)
+                pairs = zip(table.ranges, at, strict=False)
+                indices = {each.name: shifted(k, e.ONE, each.first) for each, k in pairs}
+                return self.entry(expr_at(table.body, indices), at[len(table.ranges) :])
+            case e.Apply(name, arguments):
+                if name not in self.functions:
+                    hint = f"define it, as in: where {name}(u, v) = u'v"
+                    raise QpdslError(f"{name} has no definition", expr.span, hint)
+                formal, body = self.functions[name]
+                values: dict[e.Expr, e.Expr] = dict(zip(formal, arguments, strict=True))
+                return self.entry(substituted(self.renamed(body), values), at)
+        return self.matrix_entry(expr, at)
+
+    def matrix_entry(self, expr: e.Expr, at: Positions) -> e.Expr:
+        match expr:
+            case e.Dot(left, right):
+                split = len(shape_of(left)) - 1
+                ranges, k = self.intervals(shape_of(right)[:1])
+                pair = self.entry(left, at[:split] + k), self.entry(right, k + at[split:])
+                return e.Reduce("sum", e.Domain(ranges), e.Multiply(pair))
+            case e.Outer(left, right):
+                return e.Multiply((self.entry(left, at[:1]), self.entry(right, at[1:])))
+            case e.MatrixOp("transpose", argument):
+                return self.entry(argument, at[::-1])
+            case e.MatrixOp("diag", argument) if len(at) == 1:
+                return self.entry(argument, at * 2)
+            case e.MatrixOp("diag", argument):
+                return e.Multiply((delta(*at), self.entry(argument, at[:1])))
+            case e.Filled(kind):
+                return e.ONE if kind == "ones" else delta(*at)
+            case e.Total(reduction, argument):
+                return self.over(reduction, argument, lambda each: each)
+            case e.Norm(argument, "2"):
+                return e.Call("sqrt", (self.over("sum", argument, squared),))
+            case e.Norm(argument, order):
+                reduction: e.Reduction = "sum" if order == "1" else "max"
+                return self.over(reduction, argument, lambda each: e.Call("abs", (each,)))
+        return mapped(expr, lambda child: self.entry(child, at))
+
+    def over(
+        self, reduction: e.Reduction, array: e.Expr, change: Callable[[e.Expr], e.Expr]
+    ) -> e.Expr:
+        ranges, at = self.intervals(shape_of(array))
+        return e.Reduce(reduction, e.Domain(ranges), change(self.entry(array, at)))
+
+    def renamed(self, expr: e.Expr) -> e.Expr:
+        """The expression binding only new names, so that nothing put into it is captured."""
+        return expr_at(expr, {name: e.Index(self.fresh()) for name in sorted(binders_in(expr))})
+
+    def domain(self, domain: e.Domain) -> e.Domain:
+        """The ends and conditions in scalars. A set stays whole, and a test for it is a count."""
+        ranges = tuple(
+            part._replace(first=self.entry(part.first), last=self.entry(part.last))
+            if isinstance(part, e.Interval)
+            else part
+            for part in domain.ranges
+        )
+        return e.Domain(ranges, tuple(map(self.condition, domain.conditions)))
+
+    def condition(self, test: e.Condition) -> e.Condition:
+        left = self.entry(test.left)
+        if "in" not in test.operator:
+            return e.Condition(left, test.operator, self.entry(test.right))
+        matches = self.over("sum", test.right, lambda member: delta(left, member))
+        return e.Condition(matches, ">" if test.operator == "in" else "=", e.ZERO)
+
+
+def squared(expr: e.Expr) -> e.Expr:
+    return e.Power(expr, e.TWO)
