@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from qpdsl.api.problem import Problem
-from qpdsl.api.reading import parse
 from qpdsl.diagnostics import QpdslError
-from qpdsl.formats.data import as_datum
+from qpdsl.ir.data import Datum, Given
+from qpdsl.ir.model import Model
 from qpdsl.templates import catalogue
 from qpdsl.templates.requirements import check_data
 
@@ -21,21 +22,26 @@ def template(name: str, /, **data: Any) -> Problem:
     `kernel` is "linear", "poly", "rbf" or "sigmoid" (with `gamma`, `degree` and `coef0`), a Gram
     matrix, or a definition such as "K(u, v) = (u'v + 1)^2".
     """
-    problem = parse(catalogue.source(name).text, **_with_kernel(data))
-    check_data(name, problem.model.values)
-    return problem
+    bare = Problem.from_source(catalogue.source(name), {})
+
+    def modelled(given: Mapping[str, Given]) -> Model:
+        model = bare.modelled(_with_kernel(given))
+        check_data(name, model.values)
+        return model
+
+    return replace(bare, modelled=modelled).with_data(**data)
 
 
-def _with_kernel(data: Mapping[str, Any]) -> dict[str, Any]:
-    """The data with `kernel` turned into the value of K and of its parameters."""
-    values = dict(data)
-    kernel = values.pop("kernel", None)
+def _with_kernel(given: Mapping[str, Given]) -> dict[str, Given]:
+    """The data with `kernel` turned into K. Defaults become definitions, so that they print."""
+    data = dict(given)
+    kernel = data.pop("kernel", None)
     if kernel is None:
-        return values
-    if "K" in values:
+        return data
+    if "K" in data:
         raise QpdslError("both kernel and K are given", hint="leave out one of them")
     if not isinstance(kernel, str) or "=" in kernel:
-        return values | {"K": kernel}
+        return data | {"K": kernel}
     if kernel not in catalogue.KERNELS:
         raise QpdslError(
             f"there is no kernel named {kernel}",
@@ -43,12 +49,15 @@ def _with_kernel(data: Mapping[str, Any]) -> dict[str, Any]:
             "or write one out: K(u, v) = (u'v + 1)^2",
         )
     definition = catalogue.KERNELS[kernel]
-    defaults = {key: value for key, value in catalogue.DEFAULTS.items() if key in definition}
-    values = defaults | values | {"K": definition}
-    rule = values.get("gamma", "scale")
+    defaults: dict[str, float] = {k: v for k, v in catalogue.DEFAULTS.items() if k in definition}
+    rule, samples = data.get("gamma", "scale"), data.get("x")
     if "γ" in definition and isinstance(rule, str) and rule in catalogue.GAMMA_RULES:
-        values.pop("gamma", None)
-        samples = as_datum("x", values["x"]).values if "x" in values else 0
-        if np.ndim(samples) and samples.dtype.kind == "f" and all(samples.shape):
-            values["gamma"] = catalogue.gamma_of(rule, samples)
-    return values
+        data.pop("gamma", None)
+        if isinstance(samples, Datum) and _are_samples(samples.values):
+            defaults["gamma"] = catalogue.gamma_of(rule, samples.values)
+    written = {key: f"{key} = {value!r}" for key, value in defaults.items()}
+    return {**written, **data, "K": definition}
+
+
+def _are_samples(values: Any) -> bool:
+    return bool(np.ndim(values)) and values.dtype.kind == "f" and all(values.shape)

@@ -205,6 +205,11 @@ class KernelMachine(BaseEstimator):
         super().__setstate__(state)
         if "support_vectors_" in state:
             self._prepare()
+            # The compiled loops check no bounds, so a damaged file must not reach them.
+            count, features = len(self.support_), state.get("n_features_in_")
+            fits = not self._prepared or self.support_vectors_.shape == (count, features)
+            if not (fits and self.dual_coef_.shape[1] == self.n_support_.sum() == count):
+                raise ValueError("the support vectors and their coefficients do not match")
 
     def _meeting(self, X: Any) -> tuple[Samples, Samples]:
         """The support vectors, and the new samples in a form to stand against them."""

@@ -1,0 +1,102 @@
+"""Problems of more than one working set: the cache, shrinking, single precision and threads."""
+
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import sklearn.svm as libsvm
+from numpy.testing import assert_allclose
+from sklearn.metrics.pairwise import pairwise_kernels
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from qpdsl import svm
+from tests.svm.samples import KERNELS, classes, data_for, scores
+
+
+def gap(model, x, y):
+    """By how much a C-SVC misses the optimality conditions, in double precision throughout."""
+    options = {key: getattr(model, key) for key in ("gamma", "degree", "coef0")}
+    centred = x - x.mean(axis=0) if model.kernel == "rbf" else x
+    gram = pairwise_kernels(centred, metric=model.kernel, filter_params=True, **options)
+    signs, beta = 2.0 * y - 1, np.zeros(len(y))
+    beta[model.support_] = model.dual_coef_[0]
+    assert abs(beta.sum()) < 1e-9 * model.C * len(y)
+    assert ((signs * beta >= 0) & (signs * beta <= model.C)).all()
+    gradient, ends = gram @ beta - signs, model.C * signs
+    return gradient[beta > np.minimum(ends, 0)].max() - gradient[beta < np.maximum(ends, 0)].min()
+
+
+@pytest.mark.parametrize("name", ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM"])
+def test_scores_are_libsvms_at_the_default_tolerance(name):
+    x, y = data_for(name, 1500, features=12)
+    ours, theirs = (scores(getattr(m, name)().fit(x, y), 0.9 * x) for m in (svm, libsvm))
+    assert_allclose(ours, theirs, atol=3e-3 * np.abs(theirs).max())
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("tol", [1e-3, 1e-9])
+def test_the_true_gap_is_within_tol(kernel, tol):
+    x, y = classes(1500)
+    model = svm.SVC(tol=tol, **KERNELS[kernel]).fit(x, y)
+    assert gap(model, x, y) < 2 * tol
+
+
+@pytest.mark.parametrize(
+    ("shift", "options"),
+    [
+        (1e6, {"gamma": 0.2}),
+        (0, {"gamma": 500.0}),
+        (0, {"gamma": 1e-4, "C": 1e5}),
+        (20, {"kernel": "poly", "degree": 2, "gamma": 0.1}),
+    ],
+)
+def test_single_precision_does_not_cost_the_answer(shift, options):
+    x, y = classes(1000)
+    assert gap(svm.SVC(**options).fit(x + shift, y), x + shift, y) < 2e-3
+
+
+@pytest.mark.parametrize("shrinking", [True, False])
+@pytest.mark.parametrize("cache_size", [1e-3, 1, 200])
+def test_neither_the_cache_nor_shrinking_changes_the_answer(cache_size, shrinking):
+    x, y = classes(1800, features=60)
+    model = svm.SVC(C=3, gamma=0.004, cache_size=cache_size, shrinking=shrinking).fit(x, y)
+    assert gap(model, x, y) < 2e-3
+
+
+def test_a_tolerance_below_rounding_still_ends():
+    x, y = classes(900)
+    assert gap(svm.SVC(gamma=0.2, tol=1e-300).fit(x, y), x, y) < 1e-10
+
+
+def test_a_sample_too_far_for_single_precision_is_predicted_in_double():
+    model = svm.SVC().fit(*classes(1000))
+    assert_allclose(model.decision_function(np.full((1, 6), 1e60)), model.intercept_)
+
+
+def test_memory_stays_within_the_cache_and_a_few_copies_of_the_data():
+    x, y = classes(6000, features=60)
+    svm.SVC().fit(x[:1000], y[:1000])
+    tracemalloc.start()
+    try:
+        svm.SVC(cache_size=5).fit(x, y)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 10 * 2**20 + 4 * x.nbytes
+
+
+@pytest.mark.parametrize("kinds", [2, 4])
+def test_fits_in_several_threads_agree_and_leave_blas_as_it_was(kinds):
+    x, y = classes(2400, kinds, features=20)
+
+    def fit(_):
+        return svm.SVC(decision_function_shape="ovo").fit(x, y).decision_function(x)
+
+    with threadpool_limits(1):
+        alone = fit(0)
+    with threadpool_limits(2), ThreadPoolExecutor(2) as pool:
+        before = threadpool_info()
+        for together in pool.map(fit, range(2)):
+            assert_allclose(together, alone, atol=5e-3)
+        assert threadpool_info() == before
