@@ -22,7 +22,7 @@ CVXOPT_LDL_SIZE = 400
 class Candidate(NamedTuple):
     point: Point | None
     doubts: bool = False
-    """Whether the solver suspects that there is no optimum."""
+    """Whether the solver did not itself claim an optimum."""
 
 
 def run_cvxopt(program: Program, accuracy: float, clock: Clock) -> Candidate:
@@ -74,7 +74,7 @@ def run_clarabel(program: Program, accuracy: float, clock: Clock) -> Candidate:
     found = solver.solve()
     if "Infeasible" in str(found.status):
         return Candidate(None, doubts=True)
-    return Candidate(Point(np.array(found.x), np.array(found.z)))
+    return Candidate(Point(np.array(found.x), np.array(found.z)), "Solved" not in str(found.status))
 
 
 def run_piqp(program: Program, accuracy: float, clock: Clock) -> Candidate:
@@ -107,7 +107,7 @@ def run_piqp(program: Program, accuracy: float, clock: Clock) -> Candidate:
     for bound, z in ((lower, found.z_bl), (upper, found.z_bu)):
         present = bound.row >= 0
         w[bound.row[present]] = (z / np.abs(bound.coefficient))[present]
-    return Candidate(Point(np.array(found.x), w), "INFEASIBLE" in status.name)
+    return Candidate(Point(np.array(found.x), w), status != piqp.PIQP_SOLVED)
 
 
 ADAPTERS: dict[str, Callable[[Program, float, Clock], Candidate]] = {

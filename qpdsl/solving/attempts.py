@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +12,15 @@ from qpdsl.solving.adapters import ADAPTERS
 from qpdsl.solving.clock import Clock
 from qpdsl.solving.polish import polished
 from qpdsl.solving.program import Point, Program
-from qpdsl.solving.residuals import ROUNDING, Judge, Residuals
+from qpdsl.solving.residuals import Judge, Residuals
 from qpdsl.solving.scaling import Units
 
 SMALL_SIZE = 100
 """Up to this many variables and rows together, any solver is quick and cvxopt goes first."""
-CVXOPT_SIZE = 3000
+CVXOPT_SIZE = 1000
 """Beyond this, cvxopt may take far longer than the others and runs only when asked for."""
-ROUNDS = ((True, 1e-9), (False, 1e-9), (True, 1e-12), (False, 1e-12))
-"""Whether a solver gets the problem in its natural units, and the accuracy asked of it."""
+ACCURACIES = (1e-9, 1e-12)
+"""What is asked of the solvers, in a first round and a second."""
 GUESSES = 4
 """How many active sets are tried on one answer."""
 
@@ -32,12 +32,16 @@ class Attempt(NamedTuple):
     point: Point | None = None
     residuals: Residuals = UNJUDGED
     doubts: bool = False
-    """Whether the solver suspects that there is no optimum."""
+    """Whether the solver did not itself claim an optimum."""
+
+
+def is_small(program: Program) -> bool:
+    return program.size <= SMALL_SIZE
 
 
 def solvers_for(program: Program) -> tuple[str, ...]:
     others = ("clarabel",) if program.cones else ("piqp", "clarabel")
-    if program.size <= SMALL_SIZE:
+    if is_small(program):
         return ("cvxopt", *others)
     return (*others, "cvxopt") if program.size <= CVXOPT_SIZE else others
 
@@ -45,18 +49,22 @@ def solvers_for(program: Program) -> tuple[str, ...]:
 def attempts(
     program: Program, units: Units, solvers: Sequence[str], clock: Clock
 ) -> Iterator[Attempt]:
-    """Every try that is worth making, the likeliest first. The caller stops when it has enough."""
+    """Every try that is worth making, the likeliest first. The caller stops when it has enough.
+
+    A solver gets the problem in its natural units, and then as it was stated: a few tiny or huge
+    numbers that do not matter can mislead the units.
+    """
     judge, scaled = Judge(program, units), units.scaled(program)
-    for natural, accuracy in ROUNDS:
-        for solver in solvers:
-            clock.begin(solver)
-            point, doubts = ADAPTERS[solver](scaled if natural else program, accuracy, clock)
-            if point is None or not all(np.isfinite(part).all() for part in point):
-                yield Attempt(solver, doubts=doubts)
-                continue
-            clock.report(f"checking {solver}'s answer")
-            best, residuals = best_near(point if natural else units.into(point), scaled, judge)
-            yield Attempt(solver, best, residuals, doubts)
+    versions = (scaled, program) if scaled is not program else (scaled,)
+    for accuracy, solver, version in product(ACCURACIES, solvers, versions):
+        clock.begin(solver)
+        point, doubts = ADAPTERS[solver](version, accuracy, clock)
+        if point is None or not all(np.isfinite(part).all() for part in point):
+            yield Attempt(solver, doubts=True)
+            continue
+        clock.report(f"checking {solver}'s answer")
+        start = point if version is scaled else units.into(point)
+        yield Attempt(solver, *best_near(start, scaled, judge), doubts)
 
 
 def best_near(start: Point, scaled: Program, judge: Judge) -> tuple[Point, Residuals]:
@@ -71,6 +79,6 @@ def best_near(start: Point, scaled: Program, judge: Judge) -> tuple[Point, Resid
     found = []
     for point in islice(polished(scaled, start), GUESSES):
         found.append(judged(point))
-        if found[-1][1].worst <= ROUNDING:
+        if found[-1][1].sharp:
             return found[-1]
     return min([*found, judged(start)], key=lambda each: each[1].worst)

@@ -12,7 +12,7 @@ import numpy as np
 
 from qpdsl.ir.standard_form import Vector
 from qpdsl.solving import blocks
-from qpdsl.solving.attempts import attempts, solvers_for
+from qpdsl.solving.attempts import attempts, is_small, solvers_for
 from qpdsl.solving.clock import Clock
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.residuals import ROUNDING, TOLERANCE, Judge, worst_ratio
@@ -49,7 +49,7 @@ def feasibility(program: Program, clock: Clock) -> Feasibility:
             return Feasibility(weights=weights)
         if (miss := judge.primal(point.x[:n])) <= TOLERANCE:
             nearly = point.x[:n]
-            if miss <= ROUNDING or (solved and program.cones):
+            if miss <= ROUNDING or (solved and not is_small(program)):
                 break
     return Feasibility(nearly)
 
@@ -79,7 +79,7 @@ def ray(program: Program, clock: Clock) -> Vector | None:
     ):
         if descends(program, direction := _cleaned(point.x)):
             return direction
-        if solved and program.q @ point.x >= -TOLERANCE * (np.abs(program.q) @ np.abs(point.x)):
+        if solved and program.q @ point.x >= -10 * NEGLIGIBLE * blocks.largest(program.q):
             break
     return None
 

@@ -11,17 +11,19 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import BLOCKS, StandardForm
 from qpdsl.solving import blocks
 from qpdsl.solving.adapters import ADAPTERS
-from qpdsl.solving.attempts import SMALL_SIZE, Attempt, attempts, best_near, solvers_for
+from qpdsl.solving.attempts import Attempt, attempts, best_near, is_small, solvers_for
 from qpdsl.solving.certificates import feasibility, ray
 from qpdsl.solving.clock import Clock, OutOfTime, Progress
 from qpdsl.solving.convexity import Convexity, convexity
 from qpdsl.solving.outcome import NearlyConvex, Outcome
 from qpdsl.solving.program import Point, Program
-from qpdsl.solving.residuals import ROUNDING, Judge
+from qpdsl.solving.residuals import TOLERANCE, Judge
 from qpdsl.solving.scaling import Units, natural_units
 
 FAR = 1e15
 """A limit this many times its row's coefficients is first taken to stand for no limit."""
+CONE_ROUNDING = 1e-9
+"""With cones, an answer this accurate is as good as any solver will give."""
 NEAR_ENOUGH = 1e-3
 """How close the answer to a slightly nonconvex problem must come to the bound on it."""
 
@@ -102,20 +104,28 @@ def _without_far_limits(program: Program, solvers: Sequence[str], clock: Clock) 
 
 
 def _searched(program: Program, solvers: Sequence[str], clock: Clock) -> Outcome:
-    """Tries solvers until one passes. The first doubt sets off the search for a certificate."""
-    units = natural_units(program)
-    # A small problem is cheap enough to hold out for an answer that is exact to rounding.
-    fussy = program.size <= SMALL_SIZE and not program.cones
-    best, diagnosed = Attempt(solvers[0]), False
+    """Tries solvers until an answer will do, and looks for a certificate once there is doubt.
+
+    A problem that is infeasible by a hair has answers that pass. So a small one holds out for an
+    answer that is exact to rounding, and a large one for one that its solver stands by too.
+    """
+    units, small = natural_units(program), is_small(program)
+    enough = (CONE_ROUNDING if program.cones else 0.0) if small else TOLERANCE
+    best, doubts, diagnosed = Attempt(solvers[0]), 0, False
     try:
         for attempt in attempts(program, units, solvers, clock):
             best = min(best, attempt, key=lambda each: each.residuals.worst)
-            if best.residuals.passed and (best.residuals.worst <= ROUNDING or not fussy):
+            if attempt.residuals.sharp or (
+                attempt.residuals.worst <= enough and not attempt.doubts
+            ):
                 break
-            if (attempt.doubts or fussy) and not diagnosed:
+            doubts += attempt.doubts
+            if not diagnosed and (small or doubts > 1 or best.residuals.passed):
                 diagnosed = True
                 if proof := _no_optimum(program, units, clock):
                     return proof
+            if best.residuals.worst <= enough:
+                break
     except OutOfTime:
         if not best.residuals.passed:
             raise

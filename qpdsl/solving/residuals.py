@@ -15,15 +15,16 @@ from qpdsl.solving import blocks
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.scaling import Units
 
-TOLERANCE = 1e-7
+TOLERANCE = 1e-6
 ROUNDING = 1e-12
 """Residuals below this are the rounding of an exact answer."""
 
 FLOOR = 1e-3
-"""An entry counts as at least this share of the others: 0 is seldom computed exactly."""
-CEILING = 1e3
-"""An entry counts as at most this many units: running off to infinity must not excuse a miss."""
-CANCELLATION = 1e-3
+"""An entry counts as at least this share of its unit: 0 is seldom computed exactly."""
+CEILING = 1e2
+"""An entry counts as at most this many times what the data call for. Otherwise an answer that has
+run off towards infinity would excuse any miss."""
+CANCELLATION = 1e-4
 """An objective counts as at least this share of the terms that cancel in it."""
 
 
@@ -36,11 +37,16 @@ class Residuals(NamedTuple):
 
     @property
     def worst(self) -> float:
-        return float(np.nan_to_num(np.max(self), nan=np.inf))
+        return np.inf if np.isnan(sum(self)) else max(self)
 
     @property
     def passed(self) -> bool:
         return self.worst <= TOLERANCE
+
+    @property
+    def sharp(self) -> bool:
+        """Whether nothing is left but rounding."""
+        return max(self.primal, self.dual) <= ROUNDING and self.worst <= ROUNDING / CANCELLATION
 
 
 class Judge:
@@ -48,15 +54,19 @@ class Judge:
         self.program, self.units = program, units
         self.P, self.C = blocks.mapped(program.P, np.abs), blocks.mapped(program.C, np.abs)
         self.transposed = self.C.T
-
-    def row_sizes(self, x: Vector) -> Vector:
-        """For each constraint, the size of the terms that it adds up."""
-        size = _counted(x, self.units.x, blocks.largest(x / self.units.x))
-        return self.program.by_constraint(self.C @ size + np.abs(self.program.d))
+        at_zero = program.violations(program.d / units.rows)
+        self.reach = blocks.largest(at_zero)
+        """How far, in its units, the constraints push x away from 0."""
 
     def primal(self, x: Vector) -> float:
-        slack = self.program.d - self.program.C @ x
-        return worst_ratio(self.program.violations(slack), self.row_sizes(x))
+        return self._primal(self.program.d - self.program.C @ x, self._x_size(x))
+
+    def _x_size(self, x: Vector) -> Vector:
+        return _counted(x, self.units.x, 0.0, self.reach)
+
+    def _primal(self, slack: Vector, x_size: Vector) -> float:
+        sizes = self.program.by_constraint(self.C @ x_size + np.abs(self.program.d))
+        return worst_ratio(self.program.violations(slack), sizes)
 
     def __call__(self, point: Point) -> Residuals:
         """The multipliers must already have their signs."""
@@ -64,9 +74,8 @@ class Judge:
         curvature, slack = program.P @ x, program.d - program.C @ x
         stationarity = np.abs(curvature + program.q + program.transposed @ w)
 
-        x_size = _counted(x, units.x, blocks.largest(x / units.x))
-        pull = (np.abs(program.q) + np.abs(curvature)) * units.x / units.objective
-        w_size = _counted(w, units.w, max(blocks.largest(w / units.w), blocks.largest(pull)))
+        pull = blocks.largest((np.abs(program.q) + np.abs(curvature)) * units.x) / units.objective
+        x_size, w_size = self._x_size(x), _counted(w, units.w, pull, pull)
         P_size = self.P @ x_size
         column_sizes = P_size + np.abs(program.q) + self.transposed @ w_size
 
@@ -80,17 +89,18 @@ class Judge:
         )
         value = abs(x @ curvature / 2 + program.q @ x + program.constant)
         return Residuals(
-            worst_ratio(program.violations(slack), self.row_sizes(x)),
+            self._primal(slack, x_size),
             worst_ratio(stationarity, column_sizes),
-            worst_ratio(np.array([gap]), np.array([min(value, terms) + CANCELLATION * terms])),
+            float(gap and gap / (min(value, terms) + CANCELLATION * terms)),
         )
 
 
-def _counted(values: Vector, units: Vector, level: float) -> Vector:
-    floor = FLOOR * units * min(level, 1.0)
+def _counted(values: Vector, units: Vector, least: float, reach: float) -> Vector:
+    """The sizes that entries count for. Where all are small, in either sense, so is the floor."""
+    floor = FLOOR * units * min(max(blocks.largest(values / units), least), 1.0)
     if top := blocks.largest(values):
         floor = np.minimum(floor, top)
-    return np.clip(np.abs(values), floor, CEILING * units)
+    return np.clip(np.abs(values), floor, CEILING * max(reach, 1.0) * units)
 
 
 def worst_ratio(errors: Vector, sizes: Vector) -> float:

@@ -32,6 +32,8 @@ class Units(NamedTuple):
         return self.objective / self.rows
 
     def scaled(self, program: Program) -> Program:
+        if self.objective == 1 and np.all(self.x == 1) and np.all(self.rows == 1):
+            return program
         return replace(
             program,
             P=blocks.rescaled(program.P, self.x / self.objective, self.x),
