@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 
-from qpdsl.algebra.indices import apart, names_of, reindexed
+from qpdsl.algebra.indices import apart, names_in, names_of, reindexed
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Polynomial, Term
+from qpdsl.ir.walk import children
 
 MAX_TERMS = 1_000_000
 """The most terms that an expression may have once its products are multiplied out."""
@@ -34,7 +35,8 @@ def summed(domain: e.Domain, terms: Iterable[Term]) -> list[Term]:
     """Σ over the domain of the terms, in which its indices are free."""
     if domain == EVERYWHERE:
         return list(terms)
-    inner = (apart(term, domain.indices) for term in terms)
+    taken = names_in(*children(domain)).union(domain.indices)
+    inner = (apart(term, taken) for term in terms)
     return [term._replace(domain=joined(domain, term.domain)) for term in inner]
 
 

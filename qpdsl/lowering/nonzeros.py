@@ -52,12 +52,13 @@ def moved(factor: Tensor, positions: dict[int, Any]) -> Tensor:
         return factor
     key = tuple(positions[axis] for axis in shared)
     order = [factor.over.index(axis) for axis in shared + others]
-    data = factor.data if order == sorted(order) else factor.data.transpose(order)
+    data = factor.data
     if not factor.sparse:
+        data = data.transpose(order)
         require_room((len(key[0]), *data.shape[len(key) :]))
         data = data[key]
     elif others:
-        data = data.tocsr()
+        data = (data.T if order[0] else data).tocsr()
         require_room((int(np.diff(data.indptr)[key].sum()),), MAX_POINTS)
         data = data[key[0]]
     else:
