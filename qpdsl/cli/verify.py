@@ -1,0 +1,109 @@
+"""`qpdsl verify`: hand-made matrices against the statement that they are meant to be."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from qpdsl.cli import BAD_INPUT
+from qpdsl.cli.arguments import (
+    data_option,
+    is_assignment,
+    is_file,
+    json_option,
+    read_data,
+    read_problem,
+)
+from qpdsl.diagnostics import QpdslError
+from qpdsl.formats.files import writing
+
+if TYPE_CHECKING:
+    from qpdsl.api.verdict import Verdict
+
+STATUS = {True: 0, False: 1, None: BAD_INPUT}
+
+call_option = click.option(
+    "--call",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Which of a script's calls of the solver to take; the first if none.",
+)
+time_limit_option = click.option(
+    "--time-limit",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="SECONDS",
+    help="How long a script may run; a minute if none.",
+)
+
+
+@click.command("verify")
+@click.argument("problem")
+@click.argument("words", nargs=-1, metavar="HAND... [NAME=VALUE]...")
+@data_option
+@click.option("--variables", metavar="NAMES", help="The order of the columns, as b,w,xi.")
+@call_option
+@time_limit_option
+@click.option("--solve", is_flag=True, help="Find a witness and both optima, whatever the size.")
+@click.option("-o", "--output", metavar="FILE.csv", help="Write the table of verdicts.")
+@json_option
+def command(
+    problem: str,
+    words: tuple[str, ...],
+    data_files: tuple[str, ...],
+    solve: bool,
+    output: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Say whether hand-made matrices are the problem, and if not, what is wrong.
+
+    HAND is JSON, .npz, .mat, MATLAB or LaTeX text, or a Python script. Several get a row each.
+
+    A script is RUN, as python would run it and with all your rights, in a subprocess, until it
+    calls cvxopt's solver. Give only scripts that you would run yourself.
+    """
+    from qpdsl.render.verdict_records import verdicts_csv, verdicts_table
+
+    hands = [word for word in words if is_file(word) or not is_assignment(word)]
+    if not hands:
+        raise click.UsageError("give a file of matrices, or a script, after the problem")
+    if output and Path(output).suffix.lower() != ".csv":
+        raise click.UsageError("the table is written as CSV: end its name in .csv")
+    stated = read_problem(problem, read_data((w for w in words if w not in hands), data_files))
+    stated.standard_form()
+
+    outcomes: list[tuple[str, Verdict | QpdslError]] = []
+    for hand in hands:
+        try:
+            outcomes.append((hand, stated.verify(hand, **given(options))))
+        except QpdslError as error:
+            if len(hands) == 1 and not output:
+                raise
+            outcomes.append((hand, error))
+
+    rows = [(hand, it if isinstance(it, QpdslError) else it.judgement) for hand, it in outcomes]
+    if output:
+        with writing(output) as temporary:
+            temporary.write_text(verdicts_csv(rows), "utf-8-sig")
+    if as_json:
+        records = [{"file": hand, **record(it, solve)} for hand, it in outcomes]
+        click.echo(json.dumps(records if len(hands) > 1 else records[0], indent=2))
+    elif len(hands) > 1 or isinstance(only := outcomes[0][1], QpdslError):
+        click.echo(verdicts_table(rows))
+    else:
+        click.echo(only.to_text(solve))
+    answers = (None if isinstance(it, QpdslError) else it.equivalent for _, it in outcomes)
+    click.get_current_context().exit(max(STATUS[answer] for answer in answers))
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def record(outcome: Verdict | QpdslError, solve: bool) -> dict[str, Any]:
+    if isinstance(outcome, QpdslError):
+        return {"equivalent": None, "error": str(outcome)}
+    return outcome.to_dict(solve)

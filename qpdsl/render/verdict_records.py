@@ -1,0 +1,84 @@
+"""Verdicts for programs and spreadsheets: plain values for JSON, and a row each in a table."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.render.notation import one_line
+from qpdsl.render.tables import paragraphs, table
+from qpdsl.render.verdict import is_examined, notes
+from qpdsl.render.verdict_mistakes import headline
+from qpdsl.verification.findings import Finding, mistakes_in
+from qpdsl.verification.judgement import Judgement
+
+MAX_ENTRIES = 1000
+"""The entries that are listed for one mistake. Its `count` is of all of them."""
+
+ANSWERS = {True: "same", False: "different", None: "undecided"}
+HEADER = ("file", "verdict", "mistakes", "blocks", "detail")
+
+Row = tuple[str, Judgement | QpdslError]
+"""A file's name, and what came of it."""
+
+
+def verdict_record(judgement: Judgement, solve: bool) -> dict[str, Any]:
+    examined = is_examined(judgement, solve)
+    witness, optima = (judgement.witness, judgement.optima) if examined else (None, None)
+    return {
+        "equivalent": judgement.equivalent,
+        "reason": judgement.reason,
+        "mistakes": [mistake_record(mistake, judgement) for mistake in proven(judgement)],
+        "variables": judgement.variables,
+        "witness": witness and {key: plain(value) for key, value in witness._asdict().items()},
+        "optimum_moves": optima and optima.moves,
+        "notes": notes(judgement),
+    }
+
+
+def mistake_record(mistake: Finding, judgement: Judgement) -> dict[str, Any]:
+    return {
+        "kind": mistake.slip.kind,
+        "blocks": list(mistake.blocks),
+        "summary": headline(mistake, judgement),
+        "fix": mistake.slip.fix,
+        "count": mistake.size,
+        "entries": [entry._asdict() for entry in islice(mistake.entries(), MAX_ENTRIES)],
+    }
+
+
+def proven(judgement: Judgement) -> list[Finding]:
+    return mistakes_in(judgement.findings) if judgement.equivalent is False else []
+
+
+def plain(value: Any) -> Any:
+    return list(map(plain, value)) if isinstance(value, tuple) else np.asarray(value).tolist()
+
+
+def cells(name: str, outcome: Judgement | QpdslError) -> list[str]:
+    if isinstance(outcome, QpdslError):
+        place = f" (line {outcome.line})" if outcome.line else ""
+        return list(map(one_line, [name, "error", "", "", outcome.message + place]))
+    mistakes = proven(outcome)
+    kinds = ", ".join(dict.fromkeys(str(mistake.slip.kind) for mistake in mistakes))
+    blocks = " ".join(dict.fromkeys(block for mistake in mistakes for block in mistake.blocks))
+    detail = outcome.reason or " ".join(headline(mistake, outcome) for mistake in mistakes[:3])
+    return list(map(one_line, [name, ANSWERS[outcome.equivalent], kinds, blocks, detail]))
+
+
+def verdicts_table(rows: Sequence[Row]) -> str:
+    return paragraphs([table([HEADER, *(cells(*row) for row in rows)])])
+
+
+def verdicts_csv(rows: Sequence[Row]) -> str:
+    """A file's name or a script's error may look like a formula: a leading quote keeps it text."""
+    text = io.StringIO()
+    body = (["'" * cell.startswith(tuple("=+-@")) + cell for cell in cells(*row)] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows([HEADER, *body])
+    return text.getvalue()

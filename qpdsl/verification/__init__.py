@@ -1,0 +1,1 @@
+"""Checking our own matrices, and reading, matching and correcting hand-made ones."""

@@ -1,0 +1,52 @@
+"""The order of the variables, as the user states it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.ir.standard_form import StandardForm
+from qpdsl.syntax.spellings import GREEK
+from qpdsl.verification.tolerance import Indices
+
+
+def named_columns(form: StandardForm, names: Sequence[str] | str) -> Indices:
+    """The statement's columns, in the order of the names. A name may stand for a whole array.
+
+    Variables that were added to the statement's own may be left out.
+    """
+    if isinstance(names, str):
+        names = re.findall(r"(?:\[[^]]*]|\{[^}]*}|[^\s,])+", names)
+    labels = form.variables
+    exact, loose = {label: [k] for k, label in enumerate(labels)}, defaultdict(list)
+    for columns in form.layout.columns:
+        for k in range(columns.start, columns.stop):
+            family = columns.name if columns.axes else re.sub(r"\d[\d_]*$", "", columns.name)
+            for key in {spelling(labels[k]), spelling(family)}:
+                loose[key].append(k)
+    found: list[int] = []
+    for name in map(str, names):
+        if not (columns_named := exact.get(name) or loose.get(spelling(name))):
+            known = ", ".join(columns.name for columns in form.layout.columns[:20])
+            raise QpdslError(f"the statement has no variable {name}", hint=f"it has {known}")
+        found += columns_named
+    counts = np.bincount(found, minlength=len(labels)) if found else np.zeros(len(labels))
+    if counts.max() > 1:
+        raise QpdslError(f"the order of the variables has {labels[counts.argmax()]} twice")
+    for columns in form.layout.columns:
+        if not columns.auxiliary and not (own := counts[columns.start : columns.stop]).all():
+            label = labels[columns.start + own.argmin()]
+            raise QpdslError(f"the order of the variables leaves out {label}")
+    return np.array(found, dtype=np.intp)
+
+
+def spelling(name: str) -> str:
+    """What `ξ_1`, `\\xi_{1}`, `xi[1]` and `xi1` have in common."""
+    letters = {ord(letter): spelt for spelt, letter in GREEK.items()} | {ord("*"): "star"}
+    text = unicodedata.normalize("NFKC", name).translate(letters)
+    return re.sub(r"[\\_^\[\](){}\s\"']", "", re.sub(r"(?<=\d)_(?=\d)", ",", text))

@@ -1,0 +1,233 @@
+"""The differences between two feasible sets, as the fewest mistakes.
+
+The sets are equal when the hand-made one has every row that the statement needs, and no row that
+cuts the statement's set. Both questions are about the statement's set alone, so they can be
+answered even where the hand-made one is empty.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby
+from typing import TypeVar
+
+import numpy as np
+
+from qpdsl.ir.standard_form import Layout, Vector
+from qpdsl.verification.findings import Cells, Finding, Place, Slip, blocks_of
+from qpdsl.verification.halfspaces import Halfspaces, nearest, twins
+from qpdsl.verification.regions import Region
+from qpdsl.verification.row_pairs import COSTS, Change, paired
+from qpdsl.verification.tolerance import Indices, Mask
+
+Item = TypeVar("Item")
+
+FEW_ROWS = 20
+"""Up to so many rows that share a slip are each tested. Of more, one that matters is enough."""
+
+UNPAIRED_COST = 1.25
+EVERY_BLOCK = ("G", "h", "A", "b")
+
+
+def constraint_findings(
+    region: Region, layout: Layout, written: Halfspaces, order: Indices
+) -> list[Finding]:
+    """`written` is in the statement's order, and its column k was column `order[k]`."""
+    stated, precision = region.spaces, region.precision
+    absent, foreign = ~twins(stated, written, precision), ~twins(written, stated, precision)
+    if not absent.any() and not foreign.any():
+        return []
+    if region.interior is None and Region(written, precision).interior is None:
+        return []
+    return list(Mismatch(region, layout, written, order, absent, foreign).findings())
+
+
+class Mismatch:
+    """The rows of each form that the other lacks. Each leaves its mask once it is explained."""
+
+    def __init__(
+        self,
+        region: Region,
+        layout: Layout,
+        written: Halfspaces,
+        order: Indices,
+        absent: Mask,
+        foreign: Mask,
+    ) -> None:
+        self.region, self.stated, self.written = region, region.spaces, written
+        self.layout, self.columns = layout, np.append(order, -1)
+        self.absent, self.foreign = absent, foreign
+        self.tight = np.zeros(len(self.stated), dtype=bool)
+        self.imposed = written[:0]
+        if region.interior:
+            _, self.tight, hull = region.interior
+            precision = region.precision
+            on_hull = np.abs(hull.slacks(written)) <= region.margin(written, hull.origin)
+            on_hull &= hull.level(written, precision)
+            self.imposed = written[on_hull]
+            absent[absent] = ~hull.twins(self.stated[absent], written, precision)
+            foreign[foreign] = ~hull.twins(written[foreign], self.stated, precision)
+            foreign &= ~on_hull
+            # Equalities may be recombined: those that the hand-made ones imply are not absent.
+            imposed = Region(self.imposed, precision)
+            for k in np.flatnonzero(absent & self.tight):
+                absent[k] = imposed.beyond(self.stated, k) is not None
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self.altered(equalities=True)
+        yield from self.altered(equalities=False)
+        yield from self.missing()
+        yield from self.extra()
+
+    def needed(self, k: int) -> bool:
+        return self.region.interior is None or self.tight[k] or self.region.is_facet(k)
+
+    def cuts(self, k: int) -> bool:
+        return self.region.beyond(self.written, k) is not None
+
+    def altered(self, equalities: bool) -> Iterator[Finding]:
+        """Rows that are there, but with a slip in them."""
+        ours = unexplained(self.stated, self.absent, equalities)
+        theirs = unexplained(self.written, self.foreign, equalities)
+        if not equalities:
+            theirs = theirs[self.written.sides[theirs] == 0]
+        groups = defaultdict(list)
+        pairs = paired(self.stated[ours], self.written[theirs], equalities, self.region.precision)
+        for pair in pairs:
+            s, w = int(ours[pair.stated]), int(theirs[pair.written])
+            sides = [s, self.stated.opposite[s]] if equalities else [s]
+            self.absent[sides] = self.foreign[[w, self.written.opposite[w]]] = False
+            if self.tight[s]:
+                self.imposed += self.stated[sides]
+            for change in pair.changes:
+                # Typing errors in different constraints are different mistakes.
+                origin = self.origin(s) if change.slip is Slip.WRONG else None
+                groups[change.slip, origin].append((w, s, change))
+
+        def matters(item: tuple[int, int, Change]) -> bool:
+            w, s, change = item
+            return change.slip is Slip.ROUNDED or self.needed(s) or self.cuts(w)
+
+        for (slip, _), group in groups.items():
+            if items := sorted(those_that(matters, group), key=lambda item: item[0]):
+                cells = self.cells([(self.written.place(w), change) for w, _, change in items])
+                count = sum(len(change.columns) for *_, change in items)
+                yield Finding(
+                    slip,
+                    blocks_of(cells),
+                    COSTS[slip] * spread(count if slip is Slip.WRONG else 1)
+                    + 0.1 * spread(count)
+                    - 0.1,
+                    cells,
+                    tuple(self.stated.place(s) for _, s, _ in items),
+                    tuple(self.written.place(w) for w, _, _ in items),
+                )
+
+    def missing(self) -> Iterator[Finding]:
+        stated = self.stated
+        whole = unexplained(stated, self.absent, equalities=True)
+        single = unexplained(stated, self.absent, equalities=False)
+        for k in self.still_needed(single[stated.sides[single] != 0]):
+            other = stated[[stated.opposite[k]]]
+            imposed = twins(self.written, other, self.region.precision)
+            rows = tuple(map(self.written.place, np.flatnonzero(imposed)))
+            yield Finding(
+                Slip.ONE_SIDE, EVERY_BLOCK, 1.0, self.added([k]), (stated.place(k),), rows
+            )
+        for candidates in (whole, single[stated.sides[single] == 0]):
+            for _, group in groupby(candidates, self.origin):
+                if lost := self.still_needed(list(group)):
+                    cells, cost = self.added(lost), UNPAIRED_COST * spread(len(lost))
+                    places = tuple(map(stated.place, lost))
+                    yield Finding(Slip.MISSING, blocks_of(cells), cost, cells, places)
+
+    def still_needed(self, group: Collection[int]) -> list[int]:
+        """Those of the statement's rows that must be put back, given those put back before."""
+
+        def restores(k: int) -> bool:
+            if not self.tight[k]:
+                return self.needed(k)
+            sides = np.unique([k, self.stated.opposite[k]])
+            imposed = Region(self.imposed, self.region.precision)
+            self.imposed += self.stated[sides]
+            return any(imposed.beyond(self.stated, side) is not None for side in sides)
+
+        return those_that(restores, group)
+
+    def extra(self) -> Iterator[Finding]:
+        written = self.written
+        whole = unexplained(written, self.foreign, equalities=True)
+        single = unexplained(written, self.foreign, equalities=False)
+        for k in those_that(self.cuts, single[written.sides[single] != 0]):
+            _, (meant,) = nearest(written.keys[[written.opposite[k]]], self.stated.keys)
+            places = (self.stated.place(meant),), (written.place(k),)
+            yield Finding(Slip.BOTH_SIDES, EVERY_BLOCK, 1.0, self.removed([k]), *places)
+        for rows in (
+            those_that(lambda k: self.cuts(k) or self.cuts(written.opposite[k]), whole),
+            those_that(self.cuts, single[written.sides[single] == 0]),
+        ):
+            if rows:
+                cells, cost = self.removed(rows), UNPAIRED_COST * spread(len(rows))
+                yield Finding(
+                    Slip.EXTRA, blocks_of(cells), cost, cells, (), tuple(map(written.place, rows))
+                )
+
+    def origin(self, k: int) -> tuple[str, int]:
+        """Tells apart the constraints that made the statement's rows."""
+        block, row = self.stated.place(k)
+        return block, self.layout.rows_at(block, row).start
+
+    def added(self, rows: Sequence[int]) -> tuple[Cells, ...]:
+        """The statement's rows, as new last rows of their block."""
+        block = self.stated.place(rows[0])[0]
+        end = self.written.rows[(self.written.sides != 0) == (block == "A")].max(initial=-1) + 1
+        wholes = (whole_row(self.stated, k) for k in rows)
+        return self.cells(
+            [
+                ((block, end + k), Change(Slip.MISSING, columns, values, values * np.nan))
+                for k, (columns, values) in enumerate(wholes)
+            ]
+        )
+
+    def removed(self, rows: Sequence[int]) -> tuple[Cells, ...]:
+        wholes = ((self.written.place(k), *whole_row(self.written, k)) for k in rows)
+        return self.cells([(at, Change(Slip.EXTRA, j, v * np.nan, v)) for at, j, v in wholes])
+
+    def cells(self, changes: Sequence[tuple[Place, Change]]) -> tuple[Cells, ...]:
+        matrix = changes[0][0][0]
+        rows = np.repeat([row for (_, row), _ in changes], [len(c.columns) for _, c in changes])
+        columns = self.columns[np.concatenate([change.columns for _, change in changes])]
+        expected = np.concatenate([change.expected for _, change in changes])
+        found = np.concatenate([change.found for _, change in changes])
+        by_place = np.lexsort((columns, rows))
+        inner, last = by_place[columns[by_place] >= 0], by_place[columns[by_place] < 0]
+        both = (
+            Cells(matrix, np.column_stack([rows, columns])[inner], expected[inner], found[inner]),
+            Cells("h" if matrix == "G" else "b", rows[last, None], expected[last], found[last]),
+        )
+        return tuple(cells for cells in both if len(cells.found))
+
+
+def unexplained(spaces: Halfspaces, left: Mask, equalities: bool) -> Indices:
+    """Whole equalities, by their first side; or else inequalities and lone sides of equalities."""
+    whole = left & left[spaces.opposite] & (spaces.sides != 0)
+    return np.flatnonzero(whole & (spaces.sides > 0) if equalities else left & ~whole)
+
+
+def whole_row(spaces: Halfspaces, k: int) -> tuple[Indices, Vector]:
+    """The columns and values of a row as it was written, with its bound even if that is 0."""
+    normal = spaces.normal(k)
+    columns = np.append(np.flatnonzero(normal), len(normal))
+    return columns, np.append(normal, spaces.bounds[k])[columns] * (spaces.sides[k] or 1)
+
+
+def those_that(matters: Callable[[Item], bool], group: Collection[Item]) -> list[Item]:
+    if len(group) <= FEW_ROWS:
+        return list(filter(matters, group))
+    return list(group) if any(map(matters, group)) else []
+
+
+def spread(count: int) -> float:
+    """Many alike are dearer than one, but are likely to have a common cause."""
+    return 1 + 0.5 * float(np.log2(count))

@@ -1,0 +1,70 @@
+"""Hand-made matrices from a file: arrays, MATLAB or LaTeX text, an LP file, or a script."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from qpdsl.diagnostics import QpdslError, Source
+from qpdsl.formats.array_files import holds_arrays, read_arrays
+from qpdsl.formats.files import FilePath, read_text
+from qpdsl.formats.saved_forms import MODEL_SUFFIXES
+from qpdsl.verification.hand import NAMES, Hand, hand_of, hand_of_form
+from qpdsl.verification.scripts import TIME_LIMIT, run_script
+
+SAVED_WITH_A_FORM = ("sign", "offset")
+
+SOLVER_CALL = re.compile(r"^[^%#\n]*?\b(quadprog|linprog)[ \t]*\((.*?)\)[ \t;]*(%.*)?$", re.M)
+COMMANDS = re.compile(r"^[ \t]*((clear|clc|close)( all)?[ \t;,]*)+$", re.M)
+ARGUMENTS = ("H", "f", "G", "h", "Aeq", "beq", "lb", "ub")
+"""Of quadprog, in turn. linprog has all but the first."""
+
+
+def read_hand(path: FilePath, call: int = 1, time_limit: float = TIME_LIMIT) -> Hand:
+    """`call` picks one of a script's calls of the solver, counting from 1."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".py":
+        return run_script(path, call, time_limit)
+    if suffix in MODEL_SUFFIXES:
+        from qpdsl.formats.lp_files import read_lp
+
+        return hand_of_form(read_lp(path))
+    if holds_arrays(path):
+        return among(read_arrays(path), path)
+    return among(read_matrix_text(Source(read_text(path), str(path))), path)
+
+
+def among(values: Mapping[str, Any], path: FilePath) -> Hand:
+    """A file may hold other things too: sizes, data, steps on the way."""
+    known = {name: value for name, value in values.items() if name in NAMES}
+    for block, rivals in (("P", "HQ"), ("q", "fcp")):
+        if block in known:
+            known = {name: value for name, value in known.items() if name not in tuple(rivals)}
+    others = [name for name in values if name not in (*known, *SAVED_WITH_A_FORM)]
+    if not known:
+        hint = "name them P, q, G, h, A, b, or as for quadprog"
+        raise QpdslError(f"{path} has none of a standard form's matrices", hint=hint)
+    notes = [f"Not taken as matrices of the form: {', '.join(others)}."] if others else []
+    return hand_of(known).noting(*notes)
+
+
+def read_matrix_text(source: Source) -> dict[str, Any]:
+    """The definitions in a text. Where it calls quadprog, the call says what each one is."""
+    from qpdsl.resolve.constants import read_constants
+
+    call = SOLVER_CALL.search(source.text)
+    text = COMMANDS.sub(lambda line: " " * len(line[0]), source.text[: call and call.start()])
+    with source.placing_errors():
+        if not call:
+            return dict(read_constants(Source(text, source.name)))
+        roles = zip(ARGUMENTS[call[1] == "linprog" :], call[2].split(","), strict=False)
+        values = read_constants(Source(text, source.name)) | {"[]": None}
+        try:
+            passed = {role: values[argument.strip()] for role, argument in roles}
+        except KeyError as unknown:
+            hint = "give each argument a name before the call, or write []"
+            message = f"the argument {unknown.args[0]} is not the name of a matrix"
+            raise QpdslError(message, call.span(2), hint) from None
+    return passed

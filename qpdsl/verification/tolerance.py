@@ -1,0 +1,72 @@
+"""When two numbers agree, and when one is the other rounded."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qpdsl.ir.standard_form import Vector
+
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+LEAST_DIGITS = 3
+
+
+class Precision(NamedTuple):
+    relative: float
+    noise: float
+    """What arithmetic leaves in an entry, as a share of the largest entry beside it."""
+
+    def allowance(self, expected: Any, scale: Any) -> Any:
+        """How far an entry may be from `expected`, among entries as large as `scale`.
+
+        A huge entry does not excuse an error in a small one: 2 is not 1, even beside 1e10.
+        """
+        size = np.maximum(np.abs(expected), np.minimum(scale, 1))
+        return np.maximum(self.relative * size, self.noise * scale)
+
+
+DOUBLE = Precision(relative=1e-9, noise=1e-13)
+SINGLE = Precision(relative=1e-6, noise=1e-6)
+
+
+def largest(values: Any) -> float:
+    return float(max(values.max(), -values.min())) if values.size else 0.0
+
+
+def rounded(values: Vector, digits: Any) -> Vector:
+    """To a number of significant digits."""
+    unit = last_place(values, digits)
+    return np.round(values / unit) * unit
+
+
+def last_place(values: Vector, digits: Any) -> Vector:
+    return 10.0 ** (np.floor(np.log10(np.maximum(np.abs(values), 1e-200))) + 1 - digits)
+
+
+def is_rounding(found: Vector, true: Vector) -> Mask:
+    """Where `found` is `true` rounded to three or more digits, none of them before the point."""
+    answer = np.zeros(len(found), dtype=bool)
+    near = np.flatnonzero(np.abs(found - true) <= 0.006 * np.abs(true))
+    unit = last_place(true[near, None], np.arange(LEAST_DIGITS, 11))
+    steps = found[near, None] / unit
+    on_grid = np.abs(steps - np.round(steps)) <= 1e-14 * np.abs(steps)
+    nearest = np.abs(found - true)[near, None] <= unit * (0.5 + 1e-6)
+    answer[near] = (on_grid & nearest & (unit <= 1)).any(axis=1)
+    return answer
+
+
+def plain_factor(factors: Vector) -> Vector:
+    """The nearest factor that a person might scale by: it or its inverse has two digits."""
+    direct, inverse = rounded(factors, 2), 1 / rounded(1 / factors, 2)
+    return np.where(np.abs(direct - factors) <= np.abs(inverse - factors), direct, inverse)
+
+
+def commonest(values: Vector) -> float:
+    """The value that recurs most, to six digits. Among equals, the nearest to 1."""
+    _, first, counts = np.unique(rounded(values, 6), return_index=True, return_counts=True)
+    tied = values[first[counts == counts.max()]]
+    return float(tied[np.argmin(np.abs(np.log(np.abs(tied))))])
