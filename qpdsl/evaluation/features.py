@@ -55,6 +55,14 @@ def each_sample(phi: FeatureMap, index: str, scope: Scope) -> tuple[e.Interval, 
     return e.Interval(index, e.ONE, count), e.Entry(e.Parameter(phi.samples), (e.Index(index),))
 
 
+def rounding_of(data: NDArray[Any]) -> float:
+    """Numbers that all fit in single precision, and some only just, carry its rounding."""
+    with np.errstate(all="ignore"):
+        single = data.astype(np.float32)
+        fills_the_bits = (single.view(np.uint32) & 0xFF).any()
+    return SINGLE_ROUNDING if fills_the_bits and np.array_equal(data, single) else DOUBLE_ROUNDING
+
+
 def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
     """F = V √Λ, with the largest eigenvalue first, and zero columns for those at rounding level."""
     if phi.kernel in scope.model.functions:
@@ -64,9 +72,7 @@ def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
         value = Tensor(scope.value(phi.kernel))
     gram = value.dense().data
     gram = np.broadcast_to(gram, gram.shape[-1:] * 2)
-    with np.errstate(over="ignore"):
-        single = np.array_equal(gram, gram.astype(np.float32)) and (gram % 1).any()
-    rounding = SINGLE_ROUNDING if single else DOUBLE_ROUNDING
+    rounding = rounding_of(gram)
     if abs(gram - gram.T).max(initial=0) > 100 * rounding * abs(gram).max(initial=0):
         raise QpdslError(f"{phi.kernel} is not symmetric, so it has no feature map")
     eigenvalues, vectors = np.linalg.eigh(gram)

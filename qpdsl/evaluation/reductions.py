@@ -92,13 +92,17 @@ def summed(body: e.Expr, axes: Collection[int], scope: Scope, grid: Grid) -> Ten
     return result
 
 
-def reduced(expr: e.Reduce, scope: Scope, outer: Grid) -> Tensor:
-    # An index is planted on each outer axis, to tell where its points went if they were listed.
+def nested(domain: e.Domain, scope: Scope, outer: Grid) -> tuple[Grid, dict[int, Coordinate]]:
+    """An inner domain's grid, and for each outer axis that it lists, where its points came from."""
     markers = {f"#{axis}": Coordinate(axis, range(size)) for axis, size in enumerate(outer.shape)}
     marked = Grid(outer.shape, {**outer.indices, **markers}, outer.arguments)
-    grid = Grid.of(expr.domain, scope, marked)
+    grid = Grid.of(domain, scope, marked)
     moved = [grid.indices[name] for name in markers]
-    homes = {k: now for k, now in enumerate(moved) if now is not markers[f"#{k}"]}
+    return grid, {k: now for k, now in enumerate(moved) if now is not markers[f"#{k}"]}
+
+
+def reduced(expr: e.Reduce, scope: Scope, outer: Grid) -> Tensor:
+    grid, homes = nested(expr.domain, scope, outer)
     lists = sorted({now.axis for now in homes.values()})
     axes = [axis for axis in range(outer.ndim, grid.ndim) if axis not in lists]
 

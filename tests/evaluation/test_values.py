@@ -16,7 +16,21 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.model import FeatureMap, Function
 from tests.evaluation import loops
 from tests.evaluation.building import (
-    add, at, call, domain, expr, i, j, k, minus, model, over, shape, span, square, times,
+    add,
+    at,
+    call,
+    domain,
+    expr,
+    i,
+    j,
+    k,
+    minus,
+    model,
+    over,
+    shape,
+    span,
+    square,
+    times,
 )  # fmt: skip
 
 N = 4

@@ -1,0 +1,196 @@
+"""The ball lift, which makes SVDD a QP.
+
+Where the constraints hold a scalar s only in ‖p − a‖² − s, for one centre a, they are linear in a
+and t = s − ‖a‖². The objective's cost c·s becomes c(t + ‖a‖²), which is convex if c is positive.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from qpdsl.evaluation.errors import MissingValueError
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import EVERYWHERE, Constraint, Model
+from qpdsl.ir.shapes import shape_of
+from qpdsl.ir.walk import free_indices, has_variables, mapped, substituted, walk
+from qpdsl.rewrites.names import Names
+from qpdsl.rewrites.rewritten import Rewritten
+from qpdsl.rewrites.signs import Signs
+from qpdsl.rewrites.slacks import BallRows, cost_of_shrinking
+from qpdsl.rewrites.structure import (
+    DIRECTIONS,
+    difference,
+    excess,
+    held_nonnegative,
+    is_nonlinear,
+    joined,
+    parts,
+    replaced,
+    total,
+)
+
+TOLERANCE = 1e-12
+"""Costs that differ by less than this share are equal, as n · (1/n) and 1 are."""
+
+
+class Distance(NamedTuple):
+    """‖point − centre‖², however it was written, and the inner product that it comes from."""
+
+    point: e.Expr
+    centre: e.Expr
+    inner: Callable[[e.Expr, e.Expr], e.Expr]
+
+    @property
+    def shared(self) -> e.Expr:
+        return self.inner(self.centre, self.centre)
+
+    @property
+    def linear(self) -> e.Expr:
+        terms = self.inner(self.point, self.point), self.inner(self.point, self.centre)
+        return e.Add(terms, (Fraction(1), Fraction(-2)))
+
+
+def distance_in(node: e.Expr) -> Distance | None:
+    inner: Callable[[e.Expr, e.Expr], e.Expr]
+    match node:
+        case e.Power(e.Norm(gap, "2"), e.TWO) if len(shape_of(gap)) == 1:
+            inner = e.Dot
+        case e.Dot(gap, other) if gap == other and not shape_of(node):
+            inner = e.Dot
+        case e.Reduce("sum", domain, e.Power(gap, e.TWO)) if not shape_of(gap):
+            inner = lambda u, v: e.Reduce("sum", domain, e.Multiply((u, v)))  # noqa: E731
+        case _:
+            return None
+    match gap:
+        case e.Add((u, v), (1, -1) | (-1, 1)) if len(shape_of(u)) == len(shape_of(v)):
+            point, centre = (v, u) if has_variables(u) else (u, v)
+            found = Distance(point, centre, inner)
+            if has_variables(centre) and not (has_variables(point) or free_indices(found.shared)):
+                return found
+    return None
+
+
+def lifted(start: Rewritten) -> Rewritten:
+    sides = (side for each in start.model.constraints for side in (each.left, each.right))
+    if not any(map(distance_in, walk(*filter(is_nonlinear, sides)))):
+        return start
+    costs = (part.core for part in parts(start.model.objective))
+    for radius in dict.fromkeys(x for x in costs if isinstance(x, e.Variable) and not x.shape):
+        start = lifted_on(radius, start)
+    return start
+
+
+def lifted_on(radius: e.Variable, start: Rewritten) -> Rewritten:
+    """The lift for one scalar, which stands for R², if it is sure to keep the optimum."""
+    model, signs = start.model, Signs(start.model, start.assumptions)
+    users = [each for each in model.constraints if radius in walk(each.left, each.right)]
+    nonnegative = [each for each in users if held_nonnegative(each) == radius]
+    found = [ball_rows(each, radius) for each in users if each not in nonnegative]
+    balls = [each for each in found if each]
+    centres = {distance.shared for _, distance in balls}
+    costs = [p for p in parts(model.objective, DIRECTIONS[model.sense]) if radius in walk(p.core)]
+    linear = all(part.core == radius and part.domain == EVERYWHERE for part in costs)
+    if len(balls) < len(found) or len(centres) != 1 or not linear:
+        return start
+    cost, rows = total(part.coefficient for part in costs), [each for each, _ in balls]
+    if signs.of(cost, EVERYWHERE) != 1:
+        return start
+
+    # The lift loses s ≥ 0. That is safe if going below 0 costs more in slacks than it saves.
+    if nonnegative and not any(row.is_hard(signs) for row in rows):
+        price = cost_of_shrinking(model, rows, signs)
+        if price is None:
+            return start
+        try:
+            paid, saved = (signs.extent(x, EVERYWHERE)[0] for x in (price, cost))
+            if paid <= saved * (1 + TOLERANCE):
+                return collapsed(radius, rows, nonnegative, start)
+        except MissingValueError:
+            signs.assumptions[difference(price, cost)] = None
+    start = start._replace(assumptions=tuple(signs.assumptions))
+    return shifted(radius, centres.pop(), rows, nonnegative, start)
+
+
+def ball_rows(constraint: Constraint, radius: e.Variable) -> tuple[BallRows, Distance] | None:
+    """The constraint as k·(‖p − a‖² − s) + the rest, if it has that form."""
+    # Σ_k (p_k − a_k)² is one term here, though `parts` would open its sum.
+    distances: list[Distance] = []
+    mark = e.Variable("#distance")
+
+    def marked(node: e.Expr) -> e.Expr | None:
+        found = distance_in(node)
+        distances.extend([found] if found else [])
+        return mark if found else None
+
+    terms = excess(mapped(constraint, lambda side: replaced(side, marked)))
+    rest = [part for part in terms if part.core not in (mark, radius)]
+    match [[part for part in terms if part.core == core] for core in (mark, radius)]:
+        case [[ball], [square]] if (
+            len(distances) == 1
+            and (ball.weight, Counter(ball.factors)) == (-square.weight, Counter(square.factors))
+            and ball.domain == square.domain == EVERYWHERE
+            and not any(node in (mark, radius) for part in rest for node in walk(part.core))
+        ):
+            return BallRows(constraint, ball.coefficient, rest), distances[0]
+    return None
+
+
+def shifted(
+    radius: e.Variable,
+    shared: e.Expr,
+    rows: Sequence[BallRows],
+    dropped: Sequence[Constraint],
+    start: Rewritten,
+) -> Rewritten:
+    model, t = start.model, e.Variable(Names(start.model).new())
+
+    def linear(node: e.Expr) -> e.Expr | None:
+        distance = distance_in(node)
+        return distance.linear if distance else t if node == radius else None
+
+    changes = {each: mapped(each, lambda side: replaced(side, linear)) for each, _, _ in rows}
+    value, old = total((t, shared)), start.added.get(radius.name, radius)
+    return start._replace(
+        model=without(radius, value, (t,), changes, dropped, model),
+        added={**start.added, t.name: difference(old, shared)},
+        ways_back=((radius.name, value), *start.ways_back),
+    )
+
+
+def collapsed(
+    radius: e.Variable, rows: Sequence[BallRows], dropped: Sequence[Constraint], start: Rewritten
+) -> Rewritten:
+    """The model at s = 0, which is optimal where slacks are cheap. Every point is then outside."""
+    changes, signs = {}, Signs(start.model)
+    for constraint, weight, _ in rows:
+        inside = e.Domain((), (e.Condition(weight, ">", e.ZERO),))
+        changed = substituted(constraint, {radius: e.ZERO})
+        if signs.of(weight, constraint.domain) == 1:
+            changes[constraint] = changed
+        elif constraint.domain.ranges:
+            changes[constraint] = changed._replace(domain=joined(constraint.domain, inside))
+        else:
+            dropped = [*dropped, constraint]
+    model = without(radius, e.ZERO, (), changes, dropped, start.model)
+    return start._replace(model=model, ways_back=((radius.name, e.ZERO), *start.ways_back))
+
+
+def without(
+    radius: e.Variable,
+    value: e.Expr,
+    successors: tuple[e.Variable, ...],
+    changes: dict[Constraint, Constraint],
+    dropped: Sequence[Constraint],
+    model: Model,
+) -> Model:
+    at = model.variables.index(radius)
+    return replace(
+        model,
+        objective=substituted(model.objective, {radius: value}),
+        constraints=tuple(changes.get(c, c) for c in model.constraints if c not in dropped),
+        variables=model.variables[:at] + successors + model.variables[at + 1 :],
+    )

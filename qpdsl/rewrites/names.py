@@ -1,0 +1,32 @@
+"""Names for what a rewrite adds, apart from every name in the statement."""
+
+from __future__ import annotations
+
+from itertools import count
+from string import digits
+
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import Model
+from qpdsl.ir.walk import expressions_of, walk
+
+VARIABLES, INDICES = "tsuvrz", "klmpq"
+
+
+class Names:
+    def __init__(self, model: Model) -> None:
+        names = {symbol.name for symbol in (*model.variables, *model.parameters)}
+        names.update(model.sizes, model.definitions, model.functions, model.outputs, model.values)
+        names.update(name for each in model.constraints for name in each.domain.indices)
+        for node in walk(*expressions_of(model)):
+            if isinstance(node, e.Reduce):
+                names.update(node.domain.indices)
+            elif isinstance(node, e.Table):
+                names.update(each.name for each in node.ranges)
+        # Beside t1, a bare t would be the vector that t1 is an entry of.
+        self.taken = {name.rstrip(digits + "_") for name in names}
+
+    def new(self, letters: str = VARIABLES) -> str:
+        choices = (letter * length for length in count(1) for letter in letters)
+        name = next(name for name in choices if name not in self.taken)
+        self.taken.add(name)
+        return name
