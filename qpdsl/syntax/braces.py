@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.syntax.tokens import OPERAND_ENDS, OPERAND_STARTS, Token, at, holds, pair, split
+from qpdsl.syntax.spellings import PHRASES
+from qpdsl.syntax.tokens import APART, OPERAND_ENDS, OPERAND_STARTS, Token, at, holds, pair, split
 
 _SCRIPTS = ("UNDERSCORE", "CARET")
-_OPERATORS = frozenset({"sum", "Sigma", "min", "max"})
+_OPERATORS = frozenset({"sum", "Sigma", "min", "max", "Min", "Max"})
+_WORDS = frozenset(word for phrase in PHRASES for word in phrase)
 _RAISERS = ("CARET", "TRANSPOSE")
 
 
@@ -65,12 +67,13 @@ def _require_one_reading(braces: Token, before: list[Token], after: Token) -> No
     )
     is_sum = len(terms) > 1 and not is_scripted
     is_product = _factors(braces.inner) > 1
+    is_ended = after.space == APART or _is_word(at(after.inner, 0) if after.inner else after)
     multiplies = last.type in OPERAND_ENDS and not _follows_operator(before)
     is_bound = (
         multiplies
         or last.type == "JOINT"
         or last.means("SIGN", "-")
-        or after.type in (*OPERAND_STARTS, *_RAISERS, "JOINT", "BRACES")
+        or (after.type in (*OPERAND_STARTS, *_RAISERS, "JOINT", "BRACES") and not is_ended)
     )
     if (is_sum and is_bound) or (is_product and last.means("JOINT", "/")):
         raise QpdslError(
@@ -78,6 +81,11 @@ def _require_one_reading(braces: Token, before: list[Token], after: Token) -> No
             braces.span,
             "write ( ) for brackets, or leave the braces out",
         )
+
+
+def _is_word(token: Token) -> bool:
+    """Whether a name may be part of a keyword. Those are found only once braces are gone."""
+    return token.text.lower() in _WORDS and (len(token.text) > 1 or token.text == "s")
 
 
 def _factors(tokens: Sequence[Token]) -> int:
@@ -93,4 +101,4 @@ def _follows_operator(tokens: list[Token]) -> bool:
     while at(tokens, index - 1).type in _SCRIPTS:
         index -= 2
     head = at(tokens, index)
-    return head.type == "NAME" and (head.text in _OPERATORS or head.text[:3].lower() in _OPERATORS)
+    return head.type == "SENSE" or head.text in _OPERATORS or _is_word(head)

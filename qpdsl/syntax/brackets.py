@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.tokens import (
@@ -27,6 +28,7 @@ _KINDS = {
     "bare": "BRACES",
 }
 _WATCHED = frozenset({"OPEN", "CLOSE", "BAR", "RELATION"})
+_IN_SYMBOL = ("NAME", "NUMBER", "UNDERSCORE", "BRACES")
 _INNER_PRODUCT_REACH = 60
 """How many tokens may lie between the `<` and `>` of an inner product."""
 
@@ -47,6 +49,8 @@ def paired(tokens: list[Token], text: str) -> list[Token]:
         if token.means("RELATION", "<"):
             _find_angles(tokens, index, stack[-1].inner)
         if token.type == "OPEN" or (token.type == "BAR" and not _closes(token, stack[-1])):
+            if token.type == "BAR":
+                _require_one_pairing(token, stack[-1].inner)
             if len(stack) > MAX_NESTING:
                 raise too_deep(token)
             stack.append(_Open(token))
@@ -71,11 +75,24 @@ def _closes(bar: Token, top: _Open) -> bool:
     return top.token.means("BAR", bar.text) and _ends_operand(top.inner)
 
 
+def _require_one_pairing(bar: Token, before: list[Token]) -> None:
+    """`|2|x| − 1|` is two absolute values around x, or one inside another."""
+    factors = [*takewhile(lambda token: token.type in _IN_SYMBOL, before[:-9:-1])]
+    earlier = at(before, len(before) - len(factors) - 1)
+    is_tight = bool(factors) and not bar.space and not factors[-1].space
+    if is_tight and earlier.means("FENCE", "abs") and factors[-1].type == "NAME":
+        span = earlier.start, bar.end
+        raise QpdslError("these bars can be paired in two ways", span, "write abs(…)")
+
+
 def _close(stack: list[_Open], closer: Token, text: str) -> None:
     while stack[-1].token.text != closer.text and not _is_half_open(stack[-1], closer):
         if not any(open_.token.text == closer.text for open_ in stack):
             if closer.text in ("{", "bare") and len(stack) == 1 and holds(stack[0].inner, "RELATION"):
                 return  # the right brace of a system
+            if closer.text == "(" and len(stack) == 1 and _is_numbering(stack[0].inner):
+                stack[0].inner[-1].type = "BULLET"
+                return
             raise _mismatch(stack[-1].token, closer, text)
         _abandon(stack, text)
     top = stack.pop()
@@ -89,6 +106,13 @@ def _close(stack: list[_Open], closer: Token, text: str) -> None:
         ] if bracket in ("(", "["):
             token.type, token.text, token.inner = "MATRIX", "matrix", only.inner
     stack[-1].inner.append(token)
+
+
+def _is_numbering(before: list[Token]) -> bool:
+    """Whether a `)` after these tokens is that of `1)` or `a)` at the start of a line."""
+    item, earlier = at(before, len(before) - 1), at(before, len(before) - 2)
+    is_first = earlier.type in (*BREAKS, "EDGE", "STOP", "COLON")
+    return is_first and item.type in ("NUMBER", "NAME") and len(item.text) <= 3
 
 
 def _is_half_open(top: _Open, closer: Token) -> bool:

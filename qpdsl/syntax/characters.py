@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.syntax.spellings import LOOKALIKES, SIGNS
 
 MAX_CHARACTERS = 20_000_000
@@ -34,6 +35,16 @@ def fold(text: str) -> str:
     kept = "" if any(char > "\uffff" and char.isdigit() and int(char) > 1 for char in present) else "𝟏𝟙"
     table = {ord(char): plain for char in present - set(kept) if (plain := _plain(char)) != char}
     return text.translate(table) if table else text
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """The text with spaces in these spans. Its lines stay where they are."""
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        start, end = max(start, done), max(end, done)
+        parts += [text[done:start], re.sub(r"[^\n]", " ", text[start:end])]
+        done = end
+    return "".join([*parts, text[done:]])
 
 
 def script_of(char: str) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.labels import Labels
 from qpdsl.syntax.lists import punctuated
+from qpdsl.syntax.programs import declared, with_range_last
 from qpdsl.syntax.rows import Row
 from qpdsl.syntax.tokens import (
     APART,
@@ -26,14 +27,18 @@ _INDEX_LETTERS = "ijklmnpqrst"
 
 def line_of(row: Row, labels: Labels) -> list[Token]:
     """A row as the grammar reads it: items between commas, each after its label."""
-    tokens = row.tokens
-    if row.kinds <= _PLAIN and not row.label and sum(t.type == "RELATION" for t in tokens) < 2:
+    tokens = declared(row)
+    is_plain = tokens is row.tokens and row.kinds <= _PLAIN and not row.label
+    if is_plain and [token.type for token in tokens].count("RELATION") < 2:
         return tokens
+    if "COLON" in row.kinds:
+        tokens = with_range_last(tokens)
     refuse_decimal_commas(tokens)
     items: list[list[Token]] = []
     waiting = None
     for piece in split(tokens, lambda token: token.type == "_COMMA"):
         is_in_range = any(holds(item, "KEYWORD") for item in items[-3:]) and not _claims(items[-1])
+        is_in_range |= bool(items) and at(piece, 0).means("NAME", *"ijk")
         waiting = waiting or (None if is_in_range else labels.take_leading(piece))
         trailing = labels.take_trailing(piece) if _claims(piece) else None
         for item in _parted(piece):
@@ -90,10 +95,16 @@ def _begins_item(piece: list[Token], index: int, relation: int) -> bool:
     if piece[index - 1].type not in OPERAND_ENDS or not token.space:
         return False
     if token.space == APART:
-        return token.type in (*OPERAND_STARTS, "SIGN")
+        return token.type in OPERAND_STARTS or token.means("SIGN", "-")
     if index + 1 != relation:
         return False
-    is_index = token.type == "NAME" and token.text in _INDEX_LETTERS
+    values = piece[relation + 1 :]
+    is_range = piece[relation].text == "in" or holds(values, "DOTS", "COLON", "_TO")
+    starts_list = len(values) == 1 and values[0].means("NUMBER", "0", "1", "2")
+    letters = _INDEX_LETTERS if is_range else "ijk" if starts_list else ""
+    if starts_list and not any(earlier.means("RELATION", "=") for earlier in piece[:index]):
+        letters = _INDEX_LETTERS  # and not the t of g = 2 t = 1
+    is_index = token.means("NAME", *letters)
     is_bound = token.type == "NUMBER" and at(piece, relation + 1).means("NAME", *"ijkt")
     return (is_index and piece[relation].text in ("=", "in")) or (is_bound and token.space == WIDE)
 

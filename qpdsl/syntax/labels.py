@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.spellings import FUNCTIONS, GREEK
 from qpdsl.syntax.tokens import APART, OPERAND_ENDS, OPERAND_STARTS, WIDE, Token, at, base_of, holds
 
-_NUMBERING = re.compile(r"[0-9]+(?:[.-][0-9]+)*[a-z']?|\*+")
+_NUMBERING = re.compile(r"[1-9][0-9]*(?:\.[0-9]+)*[a-f']?|\*+|(?:[Ee]q\.? ?|[A-Z]\.)[0-9]+")
+_LETTERING = re.compile(r"[a-hi]|i[iv]|vi|[A-Z]{1,2}|[A-Za-z][0-9]")
 _ARITHMETIC = ("SUB", "POWER", "RELATION", "TRANSPOSE", "FENCE", "MATRIX", "GROUP", "DOTS")
 _WORDS = frozenset({"NAME", "PROSE", "FILLER", "COPULA", "QUALITY", "OVER", "_TO"})
 _LONGEST_LABEL = 12
@@ -45,8 +46,6 @@ class Labels:
         head = head[:colon]
         if not head or first.type == "KEYWORD" or holds(head, "RELATION", "_COMMA", "SENSE"):
             return None
-        if base_of(head).means("NAME", "min", "max") or first.means("NAME", "min", "max") and colon < 3 and head[-1].type != "SUB":
-            return None
         del tokens[: colon + 1]
         return self._label(head)
 
@@ -61,7 +60,7 @@ class Labels:
         if written.isdigit():
             return self._is_in_sequence(group, int(written)) or after.space >= WIDE
         is_word = len(group.inner) == 1 and group.inner[0].type == "NAME"
-        return is_word and not self._uses[group.inner[0].text] and written not in GREEK
+        return is_word and not self._is_symbol(group.inner[0]) and (after.type != "SIGN" or after.space >= WIDE)
 
     def _is_in_sequence(self, group: Token, number: int) -> bool:
         return {number - 1, number + 1} & self._numbered != set() and group.text == "("
@@ -86,10 +85,11 @@ class Labels:
             start -= 1
         before = at(tokens, start - 1)
         is_apart = start < end - 1 or last.space >= WIDE or before.type == "_COMMA"
-        if not (before.type in (*OPERAND_ENDS, "_COMMA", "QUALITY") and (is_apart or last.space)):
+        if not (before.type in (*OPERAND_ENDS, "_COMMA", "QUALITY", "SENSE") and (is_apart or last.space)):
             return None
         base = base_of(tokens[max(0, start - 4) : start])
-        is_argument = base.type == "NAME" and base.text in FUNCTIONS and not holds(tokens[:start], "ARROW")
+        is_function = base.type == "SENSE" or (base.type == "NAME" and base.text in FUNCTIONS)
+        is_argument = is_function and at(tokens, start - 2).type != "ARROW"
         if is_argument or (last.text == "[" and not is_apart) or not self._is_remark(last, is_apart):
             return None
         del tokens[start:]
@@ -108,33 +108,45 @@ class Labels:
         return self._label(words)
 
     def _is_remark(self, group: Token, is_apart: bool) -> bool:
-        written = self._label(group.inner).text
-        if _NUMBERING.fullmatch(written) and not re.fullmatch(r"0\..*|.*-.*|\d+[g-z]", written):
+        written, inner = self._label(group.inner).text, group.inner
+        if _NUMBERING.fullmatch(written):
             return True
-        if holds(group.inner, *_ARITHMETIC) or at(group.inner, 0).type == "KEYWORD":
+        is_restriction = len(inner) == 1 and inner[0].means("QUALITY", "integer", "binary")
+        if holds(inner, *_ARITHMETIC) or inner[0].type == "KEYWORD" or is_restriction:
             return False
-        if all(token.type in ("QUALITY", "COPULA") for token in group.inner) and any(
-            token.text in ("integer", "binary") for token in group.inner
-        ):
-            return False
-        words = [token for token in group.inner if token.type in _WORDS or token.type == "_CONSTRAINTS"]
-        new = [
-            word
-            for word in words
-            if word.type != "NAME" or not (self._uses[word.text] or word.text in GREEK)
-        ]
-        if holds(group.inner, "SIGN", "JOINT", "NUMBER"):
-            is_phrase = is_apart or written[0].isupper() or written.startswith("non")
-            is_phrase = is_phrase or not holds(group.inner, "SIGN", "JOINT") and written[0].isalpha()
-            has_word = any(word.type != "NAME" or len(word.text) > 3 for word in new)
-            return has_word and is_phrase and not re.search(r"[+*]| [-/] ", written)
-        if words and not new and not is_apart and len(words[0].text) > 3 and written not in GREEK:
+        if len(inner) == 1 and inner[0].type == "NAME":
+            return is_apart or self._is_lone_label(inner[0], group)
+        has_word = any(
+            len(token.text) > 3 and not self._is_symbol(token) if token.type == "NAME" else token.type in _WORDS
+            for token in inner
+        )
+        if not holds(inner, "SIGN", "JOINT"):
+            return has_word and (is_apart or inner[0].type != "NUMBER")
+        is_phrase = is_apart or written[:1].isupper() or written.startswith("non")
+        return has_word and is_phrase and not re.search(r"[+*]|\s[-−/]\s", written)
+
+    def _is_lone_label(self, name: Token, group: Token) -> bool:
+        """One name in brackets after one space: `(wood)` and `(P)`, but not `(y)` or `(Ax)`."""
+        is_word = len(name.text) > 3 and name.text.isalpha() and name.text not in GREEK
+        if is_word and self._uses[name.text]:
             raise QpdslError(
-                f"({written}) may be a label or a factor",
+                f"({name.text}) may be a label or a factor",
                 group.span,
-                f"write '{written}:' before the constraint, or * before the bracket",
+                f"write '{name.text}:' before the constraint, or * before the bracket",
             )
-        return bool(new) or (is_apart and bool(words))
+        is_named = len(name.text) > 2 or _LETTERING.fullmatch(name.text) is not None
+        return is_named and not self._is_symbol(name)
+
+    def _is_symbol(self, name: Token) -> bool:
+        """Whether a name is a symbol of the statement, or may be glued from some."""
+        letters = [char for char in name.text if char.isalpha()]
+        used = [char for char in letters if char in self._stems]
+        is_glued = len(used) == len(letters) or (len(letters) == 2 and bool(used))
+        return is_glued or name.text.rstrip("0123456789") in GREEK or self._uses[name.text] > 0
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {name[0] for name in self._uses if len(name.rstrip("0123456789")) == 1}
 
 
 def _is_leader(tokens: list[Token], index: int) -> bool:
@@ -144,13 +156,13 @@ def _is_leader(tokens: list[Token], index: int) -> bool:
     return is_dash or (token.type == "DOTS" and at(tokens, index - 1).type != "SIGN")
 
 
-def _names(tokens: Sequence[Token]) -> Iterable[str]:
-    for token in tokens:
+def _names(tokens: Sequence[Token]) -> Iterator[str]:
+    """The names outside brackets that stand apart and hold no arithmetic."""
+    for index, token in enumerate(tokens):
         if token.type == "NAME":
             yield token.text
-        elif token.type != "GROUP" or not token.space or holds(token.inner, "SIGN", "JOINT", "_COMMA"):
-            is_hyphenated = token.type == "GROUP" and token.space and not any(
-                part.space or part.type not in ("NAME", "SIGN") or part.text == "+" for part in token.inner
-            )
-            if not is_hyphenated:
-                yield from _names(token.inner)
+            continue
+        is_apart = token.space or at(tokens, index - 1).type not in (*OPERAND_ENDS, "SIGN", "JOINT")
+        is_arithmetic = any(t.text in ("+", "*") or t.type in _ARITHMETIC for t in token.inner)
+        if token.type != "GROUP" or not is_apart or is_arithmetic:
+            yield from _names(token.inner)

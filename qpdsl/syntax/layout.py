@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from qpdsl.syntax.bullets import drop_bullets
+from qpdsl.syntax.programs import without_loops
 from qpdsl.syntax.items import line_of
 from qpdsl.syntax.labels import Labels
 from qpdsl.syntax.objective import find_objective, take_objective
@@ -11,10 +13,10 @@ from qpdsl.syntax.rows import Row, joined, rows_of
 from qpdsl.syntax.tokens import EDGE, Token
 
 
-def statement_of(tokens: list[Token], text: str, *, is_latex: bool) -> list[Token]:
+def statement_of(tokens: list[Token], text: str) -> list[Token]:
     """The tokens of a whole statement, in the grammar's order."""
     labels = Labels(tokens, text)
-    rows = _rows(tokens, labels, is_latex=is_latex)
+    rows = _rows(tokens, text, labels)
     place = find_objective(rows)
     objective = take_objective(place, labels)
     sections: dict[str, list[Row]] = {"_CONSTRAINTS": [], "_DEFINITIONS": []}
@@ -31,18 +33,19 @@ def statement_of(tokens: list[Token], text: str, *, is_latex: bool) -> list[Toke
     return objective
 
 
-def definitions_of(tokens: list[Token], text: str, *, is_latex: bool) -> list[Token]:
+def definitions_of(tokens: list[Token], text: str) -> list[Token]:
     """The tokens of a text that has no objective."""
     labels = Labels(tokens, text)
-    return _lines(_rows(tokens, labels, is_latex=is_latex), labels)
+    return _lines(_rows(tokens, text, labels), labels)
 
 
-def _rows(tokens: list[Token], labels: Labels, *, is_latex: bool) -> list[Row]:
-    rows = rows_of(tokens, EDGE, is_latex=is_latex)
+def _rows(tokens: list[Token], text: str, labels: Labels) -> list[Row]:
+    rows = rows_of(tokens)
+    drop_bullets(rows, text)
     for row in rows:
         if row.tokens and (row.claims() or row.directs()):
             row.label = labels.take_trailing(row.tokens) or row.label
-    return list(joined(rows))
+    return list(without_loops(list(joined(rows)), text))
 
 
 def _lines(rows: Iterable[Row], labels: Labels) -> list[Token]:

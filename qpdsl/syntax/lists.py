@@ -33,7 +33,7 @@ def punctuated(tokens: Sequence[Token]) -> list[Token]:
                 out.append(part)
     if out and out[-1].type == "_COMMA":
         out.pop()
-    if out and out[-1].type == "KEYWORD":
+    if out and out[-1].type == "KEYWORD" and tokens[-1].type != "COLON":
         raise QpdslError("something is missing after this", out[-1].span)
     return out
 
@@ -49,13 +49,15 @@ def _read(
         case "KEYWORD":
             is_repeat = before.type == "_COMMA" and at(out, len(out) - 2).means("KEYWORD", token.text)
             return [] if is_repeat else [comma, token, comma]
-        case "COLON" if _is_range_colon(tokens, index):
+        case "COLON" if is_range_colon(tokens, index):
             return [token.recast("_TO", "..")]
+        case "COLON" if before.type in _DIVIDERS and after.type in _DIVIDERS and len(tokens) > 1:
+            return [token.recast("KEYWORD", "with")]  # A(i, :)
         case "COLON" if before.type not in OPERAND_ENDS or after.type in _DIVIDERS:
             raise QpdslError(
                 "this ':' needs something on both sides",
                 token.span,
-                "write both ends of a range, as in 1:n; row i of a matrix A is A_i",
+                "write both ends of a range, as in 1:n",
             )
         case "COLON" | "_CONSTRAINTS" | "_DEFINITIONS":
             return [comma, token.recast("KEYWORD", "with"), comma]
@@ -66,8 +68,10 @@ def _read(
             if is_product:
                 return [token.recast("JOINT", "·")]
             return [] if before.type == "NUMBER" and not token.space else [token]
-        case "COPULA" if after.type in ("QUALITY", "RELATION") or before.type in _DIVIDERS:
+        case "COPULA" if after.type in ("QUALITY", "RELATION"):
             return []
+        case "COPULA" if before.type in _DIVIDERS and (after.whole or len(after.text) <= 2):
+            return []  # all x_i ≥ 0
         case "QUALITY" if _piece_has_relation(tokens, index, -1):
             return [comma, token]
         case kind if kind in PAIRS:
@@ -104,7 +108,7 @@ def _dots(token: Token, out: list[Token], after: Token) -> list[Token]:
     return [token]
 
 
-def _is_range_colon(tokens: Sequence[Token], index: int) -> bool:
+def is_range_colon(tokens: Sequence[Token], index: int) -> bool:
     """The colon of `i = 1:n`, and not that of `i: y_i = 1`."""
     colon, after = tokens[index], at(tokens, index + 1)
     return (

@@ -9,6 +9,7 @@ from qpdsl.syntax.tokens import (
     BREAKS,
     OPERAND_ENDS,
     OPERAND_STARTS,
+    WIDE,
     Token,
     at,
     holds,
@@ -25,6 +26,7 @@ def as_matrix(token: Token, before: Token, after: Token) -> Token | None:
         lines = split(token.inner, lambda part: part.type in BREAKS)
         rows = [split(line, lambda part: part.type == "CELL") for line in lines if line]
     elif token.means("GROUP", "[") and not holds(token.inner, "RELATION", "KEYWORD"):
+        token.inner = _without_continuations(token.inner)
         rows = _matlab_rows(token.inner)
         if not _is_literal(token, rows, before, after):
             return None
@@ -39,6 +41,16 @@ def as_matrix(token: Token, before: Token, after: Token) -> Token | None:
                 inner.append(entry[0].implying("_COMMA" if column else "_ROW", ","))
             inner += entry
     return pair("MATRIX", "", token, inner, token)
+
+
+def _without_continuations(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Drops each `...` with which MATLAB breaks a line of numbers, and the break."""
+    dots = {n for n, t in enumerate(tokens) if t.text == "..." and at(tokens, n + 1).text == "\n"}
+    kept = [token for n, token in enumerate(tokens) if n not in dots and n - 1 not in dots]
+    for index in dots:
+        if index + 2 < len(tokens):
+            tokens[index + 2].space = WIDE
+    return kept if dots and _is_numeric(kept) else tokens
 
 
 def _matlab_rows(tokens: Sequence[Token]) -> list[list[list[Token]]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from qpdsl.syntax.items import refuse_decimal_commas
 from qpdsl.syntax.labels import Labels
 from qpdsl.syntax.lists import punctuated
 from qpdsl.syntax.rows import Row
-from qpdsl.syntax.tokens import APART, OPERAND_ENDS, Token, at, holds, pair, span_of
+from qpdsl.syntax.spellings import FUNCTIONS, GREEK
+from qpdsl.syntax.tokens import APART, EDGE, OPERAND_ENDS, Token, at, holds, pair, span_of
 
 _WORDS = frozenset({"NAME", "PROSE", "FILLER", "COPULA", "_TO", "COLON", "HEADING"})
 _SHORT = {"min": "min", "max": "max", "minimum": "min", "maximum": "max", "inf": "min", "sup": "max"}
+_AFTER_WORDS = ("NAME", "NUMBER", "GROUP", "FENCE")
 _ENDS = ("_COMMA", "KEYWORD")
 
 
@@ -34,6 +37,8 @@ class Place(NamedTuple):
 def find_objective(rows: list[Row]) -> Place:
     """`min` and `max` are functions too, so a row that is surely the objective comes first."""
     places = sorted((place for row in rows for place in _places(row)), key=lambda p: p.doubt)
+    if not places and (row := next(filter(_spell_direction, rows), None)):
+        places = [*_places(row)]
     if not places:
         first = next((row.tokens for row in rows if row.tokens), None)
         if first is None:
@@ -50,6 +55,26 @@ def find_objective(rows: list[Row]) -> Place:
             "keep one problem in a statement, with one objective",
         )
     return places[0]
+
+
+def _spell_direction(row: Row) -> bool:
+    """Rewrites `[max] z = …`, `z = … (max)` and `Z_max = …` with the direction in front."""
+    tokens = row.tokens
+    first, second = at(tokens, 0), at(tokens, 1)
+    words = [token.inner[0] if len(token.inner) == 1 else EDGE for token in (first, second)]
+    if first.type == "GROUP" and _sense(words[0]):
+        tokens[0] = words[0].recast("SENSE", _sense(words[0]) or "")
+    elif row.label and (sense := _SHORT.get(row.label.text.lower())):
+        tokens.insert(0, row.label.recast("SENSE", sense))
+        row.label = None
+    elif first.means("NAME", *"zZfF") and second.type == "SUB" and (sense := _sense(words[1])):
+        tokens[:2] = [second.recast("SENSE", sense), first]
+    elif named := re.fullmatch("[zZfF](min|max)", first.text):
+        tokens.insert(0, first.recast("SENSE", named[1]))
+    else:
+        return False
+    row.kinds.add("SENSE")
+    return True
 
 
 def _sense(token: Token) -> str | None:
@@ -74,7 +99,7 @@ def _places(row: Row) -> Iterator[Place]:
 
 def _doubt(before: list[Token], after: list[Token]) -> int | None:
     """How likely a `min` or `max` between these is to be a function; None if it surely is."""
-    body = after[: next((n for n, t in enumerate(after) if t.type == "KEYWORD"), len(after))]
+    body = after[: next((n for n, t in enumerate(after) if t.type in ("KEYWORD", "OVER")), len(after))]
     relations = [token for token in body if token.type == "RELATION"]
     if any(token.text != "=" for token in relations[:1]) and not any(t.space == APART for t in body[2:]):
         return None
@@ -110,8 +135,8 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
         body, rest = _body(after)
         label = labels.take_leading(body) or label
     rest += row.tokens[place.end :]
-    if at(rest, 0).type == "OVER":
-        over, rest = _over(rest)
+    if at(rest, 0).type == "OVER" or (at(rest, 0).type == "_COMMA" and at(rest, 1).type == "OVER"):
+        over, rest = _over(rest[rest[0].type == "_COMMA" :])
     label = (labels.take_trailing(body) if holds(body[:-1], *OPERAND_ENDS) else None) or label
     if len(body) == 1 and (parts := _set_builder(body[0])):
         body, rest = parts[0], parts[1] + rest
@@ -153,7 +178,11 @@ def _require_preamble(tokens: list[Token]) -> None:
 
 def _body(after: list[Token]) -> tuple[list[Token], list[Token]]:
     """The objective runs to a keyword, or to a gap before a constraint."""
-    while at(after, 0).type in ("COLON", "FILLER") or at(after, 0).means("RELATION", "="):
+    if at(after, 0).type == "FILLER":
+        del after[0]
+        while _is_word(at(after, 0)) and at(after, 1).type in _AFTER_WORDS and after[1].space:
+            del after[0]
+    while at(after, 0).type == "COLON" or at(after, 0).means("RELATION", "="):
         del after[0]
     end = next((n for n, t in enumerate(after) if t.type in (*_ENDS, "OVER")), len(after))
     claims = (n for n, t in enumerate(after[:end]) if t.type == "RELATION" and t.text != "=")
@@ -162,9 +191,15 @@ def _body(after: list[Token]) -> tuple[list[Token], list[Token]]:
     return after[:end], after[end:]
 
 
+def _is_word(token: Token) -> bool:
+    """A word of "minimise the total cost 3x + 2y"."""
+    is_symbol = token.text in FUNCTIONS or token.text in GREEK
+    return token.type == "NAME" and len(token.text) > 3 and token.text.isalpha() and not is_symbol
+
+
 def _over(rest: list[Token]) -> tuple[list[Token], list[Token]]:
     """`over x, y` after the objective, as if it stood under the direction."""
-    return [pair("SUB", "", rest[0], rest[1:], rest[-1])], []
+    return [pair("SUB", "", rest[0], [t for t in rest[1:] if t.type != "COPULA"], rest[-1])], []
 
 
 def _set_builder(group: Token) -> tuple[list[Token], list[Token]] | None:

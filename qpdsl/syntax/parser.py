@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from qpdsl.diagnostics import Source
@@ -14,34 +15,42 @@ from qpdsl.syntax.foreign import refuse_solver_formats
 from qpdsl.syntax.grammar import run_grammar
 from qpdsl.syntax.latex import expand
 from qpdsl.syntax.layout import definitions_of, statement_of
+from qpdsl.syntax.markup import take_macros, without_markup
+from qpdsl.syntax.prose import without_prose
 from qpdsl.syntax.rows import without_delimiters
 from qpdsl.syntax.scanner import scan
 from qpdsl.syntax.scripts import with_scripts
 from qpdsl.syntax.spellings import MACROS
+from qpdsl.syntax.stars import mark_known_stars
+from qpdsl.syntax.tokens import Token
 from qpdsl.syntax.words import with_keywords
 
 
 def parse_statement(source: Source) -> tree.Statement:
     """The tree of a problem written in plain text, Unicode or LaTeX."""
-    return _parse(source, "statement")
+    return _parse(source, statement_of, "statement")
 
 
 def parse_definitions(source: Source) -> tuple[tree.Line, ...]:
     """The lines of a text that has no objective, such as `P = [1 2; 3 4]`."""
-    return _parse(source, "lines")
+    return _parse(source, definitions_of, "lines")
 
 
-def _parse(source: Source, start: str) -> Any:
+def _parse(source: Source, arrange: Callable[[list[Token], str], list[Token]], rule: str) -> Any:
     with source.placing_errors():
-        text = fold(source.text)
+        # Passes over the text keep its length, so that offsets stay those of the source.
+        text, macros = take_macros(fold(source.text))
+        text = without_prose(without_markup(text))
         refuse_solver_formats(text)
-        is_latex = bool(re.search(r"\\[A-Za-z\\]|\$", text))
+        is_latex = bool(re.search(r"\\[A-Za-z\\(\[]|\$", text))
+
         tokens = scan(text)
-        if is_latex or "`" in text or "\\" in text:
-            tokens = expand(without_delimiters(tokens), text, MACROS)
+        if is_latex or "`" in text:
+            tokens = expand(without_delimiters(tokens), text, MACROS | macros)
         tokens = paired(tokens, source.text)
         tokens = without_braces(tokens, is_latex=is_latex)
         tokens = with_keywords(tokens)
         tokens = with_scripts(tokens, is_latex=is_latex)
-        arrange = statement_of if start == "statement" else definitions_of
-        return run_grammar(arrange(tokens, source.text, is_latex=is_latex), start, source.text)
+        if "* " in text:
+            mark_known_stars(tokens)
+        return run_grammar(arrange(tokens, source.text), rule, source.text)

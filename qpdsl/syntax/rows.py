@@ -9,6 +9,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.tokens import (
     APART,
     BREAKS,
+    EDGE,
     OPERAND_ENDS,
     OPERAND_STARTS,
     SPACED,
@@ -22,7 +23,7 @@ from qpdsl.syntax.tokens import (
 _HEADINGS = frozenset({"_CONSTRAINTS", "_DEFINITIONS", "HEADING"})
 _WATCHED = BREAKS | _HEADINGS | {"STOP", "LABEL", "CELL", "FILLER", "BULLET", "GROUP"}
 _ITEM_ENDS = BREAKS | _HEADINGS | {"EDGE", "_COMMA", "COLON", "STOP", "LABEL", "KEYWORD"}
-_UNFINISHED = frozenset({"SIGN", "JOINT", "RELATION", "ARROW", "COLON", "KEYWORD", "SENSE", "OVER"})
+_UNFINISHED = frozenset({"SIGN", "JOINT", "RELATION", "ARROW", "COLON", "KEYWORD", "SENSE", "FILLER"})
 
 
 @dataclass(slots=True)
@@ -60,16 +61,16 @@ def without_delimiters(tokens: list[Token]) -> list[Token]:
                 after.space = max(after.space, SPACED)
         elif token.text == "\n" and is_open:
             out.append(token.recast("WRAP", "\n"))
-        elif token.text == "-" and after.type == "FORMULA" and not is_open and before.text in "\n":
+        elif token.text in "-*" and after.type == "FORMULA" and not is_open and before.text in "\n":
             out.append(token.recast("BULLET", "•"))
         else:
             out.append(token)
     return out
 
 
-def rows_of(tokens: Sequence[Token], opener: Token, *, is_latex: bool) -> list[Row]:
+def rows_of(tokens: Sequence[Token]) -> list[Row]:
     """The tokens cut at every break, heading and full stop."""
-    rows = [Row(opener)]
+    rows = [Row(EDGE)]
     stack = list(reversed(tokens))
     while stack:
         token, row = stack.pop(), rows[-1]
@@ -90,17 +91,19 @@ def rows_of(tokens: Sequence[Token], opener: Token, *, is_latex: bool) -> list[R
                 _start_row(rows, token)
                 if kind in _HEADINGS and after.type == "COLON":
                     stack.pop()
+            case "STOP" if before.means("NAME", "min", "max") and len(row.tokens) == 1:
+                pass  # Max. Z = …
+            case "STOP" if _ends_numbering(row, after):
+                row.label = row.tokens.pop().recast("LABEL", before.text)
             case "STOP" if _ends_sentence(token, before, after):
                 row.tokens.append(token.recast("_COMMA", ";"))
             case "LABEL":
                 row.label = row.label or token
-            case "CELL" if not is_latex:
-                row.tokens.append(token.recast("_COMMA", "and"))
             case "CELL" if stack:
                 after.space = max(after.space, WIDE if after.type == "SIGN" else APART)
             case "BULLET" if not row.tokens:
                 row.label = token.recast("LABEL", token.text) if token.text.isalnum() else None
-            case "FILLER" if before.type in ("EDGE", "SENSE"):
+            case "FILLER" if before.type == "EDGE":
                 if after.type == "COLON":
                     stack.pop()
             case kind if kind != "CELL":
@@ -143,6 +146,13 @@ def _qualifies_range(heading: Token, row: Row, stack: list[Token]) -> bool:
     return is_range and is_listed and holds(row.tokens, "RELATION") and heading.type != "HEADING"
 
 
+def _ends_numbering(row: Row, after: Token) -> bool:
+    """The stop of `1. x + y ≤ 3`."""
+    is_number = len(row.tokens) == 1 and row.tokens[0].text.isdigit()
+    begins = after.type in (*OPERAND_STARTS, "SENSE") or after.means("SIGN", "-")
+    return is_number and begins and after.space > 0
+
+
 def _ends_sentence(stop: Token, before: Token, after: Token) -> bool:
     """A full stop, and not the dot of `x . y`, `x.y` or `1. + x`."""
     if after.type in OPERAND_STARTS:
@@ -165,10 +175,14 @@ def joined(rows: list[Row]) -> Iterator[Row]:
 def _continues(row: Row, following: Row) -> bool:
     last, first = row.tokens[-1], following.tokens[0]
     is_unclaimed = not row.claims() and not row.directs()
+    if at(row.tokens, len(row.tokens) - 2).type == "ARROW":
+        return False
+    if last.type == "COLON" and row.tokens[0].means("KEYWORD", "for"):
+        return False
     if last.type in _UNFINISHED or first.type in ("RELATION", "JOINT", "ARROW", "OVER"):
         return True
     if base_of(row.tokens).type == "SENSE" or base_of(row.tokens).means("NAME", "min", "max"):
-        return "ARROW" not in row.kinds
+        return True
     if last.type == "DOTS" and len(row.tokens) > 1:
         return True
     if last.type == "_COMMA":

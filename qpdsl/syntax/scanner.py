@@ -19,8 +19,7 @@ _LONG_SIGNS = sorted((s for s in SIGNS if len(s) > 1 and s[0] != "\\"), key=len,
 
 _TOKEN = re.compile(
     rf"""([ \t\u2009]*)(?:
-      (?P<item>     (?<![^\n])[ \t]*(?:[0-9]{{1,3}}[.)]|[a-z]\)|[ivx]{{2,4}}\))(?=[ \t]+[^\s+*/<=>]))
-    | (?P<NAME>     [{_LETTER}][{_LETTER}0-9]*(?![\u0302-\u0305]) | [{_LETTER}])
+      (?P<NAME>     [{_LETTER}][{_LETTER}0-9]*(?![\u0302-\u0305]) | [{_LETTER}])
     | (?P<grouped>  (?<!_)[0-9]{{1,3}}(?:(?:\\,|\u2009|\{{,\}})[0-9]{{3}})+(?![0-9])(?:\.[0-9]+)?
                   | [0-9]+\{{,\}}[0-9]+)
     | (?P<NUMBER>   (?<=_)[0-9]+
@@ -58,7 +57,7 @@ def scan(text: str) -> list[Token]:
 
 def _scan(text: str) -> list[Token]:
     tokens: list[Token] = []
-    carried = TOUCHING
+    carried, has_columns = TOUCHING, "\\" in text
     for match in _TOKEN.finditer(text):
         kind = match.lastgroup
         if kind is None:
@@ -71,7 +70,9 @@ def _scan(text: str) -> list[Token]:
             tokens.append(token)
             continue
         for part in _spelled(token):
-            if part.type in _DROPPED:
+            if part.type == "CELL" and not has_columns:
+                tokens.append(part.recast("_COMMA", "and"))
+            elif part.type in _DROPPED:
                 carried = max(space, _DROPPED[part.type])
             else:
                 tokens.append(part)
@@ -83,8 +84,6 @@ def _spelled(token: Token) -> Iterator[Token]:
     match token.type:
         case "comment":
             yield token.recast("SPACE")
-        case "item":
-            yield token.recast("BULLET", text.strip(" \t.)"))
         case "percent":
             yield token.recast("STRAY", "%")
         case "TEXT":

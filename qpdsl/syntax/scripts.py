@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.spellings import GREEK
+from qpdsl.syntax.stars import is_mark
 from qpdsl.syntax.tokens import (
-    EDGE,
     MAX_NESTING,
     OPERAND_ENDS,
     OPERAND_STARTS,
@@ -44,7 +44,10 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
         if token.type in ("UNDERSCORE", "CARET"):
             script = _script(token, stack, out, is_latex=is_latex)
             script.inner = with_scripts(script.inner, is_latex=is_latex)
-            out += _lower(script) if token.type == "UNDERSCORE" else _upper(script, base_of(out))
+            if token.type == "UNDERSCORE":
+                out += _lower(script)
+            else:
+                _raise(script, out)
         else:
             out += _postfix(token, stack, at(out, len(out) - 1))
         if len(out) > MAX_NESTING and all(t.type in POSTFIXES for t in out[: -MAX_NESTING : -1]):
@@ -111,6 +114,13 @@ def _lower(script: Token) -> list[Token]:
     return [script] if script.inner else []
 
 
+def _raise(script: Token, out: list[Token]) -> None:
+    """The sample comes before the feature in both `x^{(i)}_j` and `x_j^{(i)}`."""
+    for part in _upper(script, base_of(out)):
+        is_late = part.type == "SUB" and at(out, len(out) - 1).type == "SUB"
+        out.insert(len(out) - is_late, part)
+
+
 def _upper(script: Token, base: Token) -> list[Token]:
     """A superscript may hold several things, as `^{*T}` and `^{(i)\\top}` do."""
     inner, out = list(script.inner), []
@@ -158,20 +168,9 @@ def _postfix(token: Token, stack: list[Token], before: Token) -> list[Token]:
         if token.type == "STOP" and after.means("NAME", "T") and not after.space:
             return [Token("TRANSPOSE", "'", token.start, stack.pop().end)]
         is_star = token.means("JOINT", "*") and before.type in ("NAME", "SUB", "MARK")
-        if is_star and _is_starred(before, after, beyond):
+        if is_star and is_mark(before, after, beyond):
             return [token.recast("MARK", "star")]
     return [token]
-
-
-def _is_starred(symbol: Token, after: Token, beyond: Token) -> bool:
-    """A star multiplies only if there is a factor after it, and `K*(u, v)` is a kernel."""
-    if after.means("GROUP", "(") and not after.space:
-        if symbol.text in ("K", "k"):
-            return sum(token.type == "_COMMA" for token in after.inner) == 1
-        return symbol.text in ("phi", "Phi") and not holds(after.inner, "SIGN", "NUMBER")
-    if after.type == "SIGN":
-        return after.text == "+" or beyond.space > TOUCHING
-    return after is EDGE or after.type not in (*OPERAND_STARTS, "ROOT", "DOTS")
 
 
 def _with_roots(tokens: list[Token]) -> list[Token]:

@@ -27,6 +27,9 @@ def with_keywords(tokens: Sequence[Token]) -> list[Token]:
             token.text.lower() in _SPECIAL or not token.text.isascii()
         ):
             token, resume = _read(tokens, index)
+            if token.type == "NOTHING":
+                tokens[resume].space = token.space
+                continue
         out.append(token)
     return out
 
@@ -60,6 +63,8 @@ def _phrase_ends(tokens: Sequence[Token], start: int) -> list[int]:
 
 def _stands_as_word(kind: str, before: Token, phrase: Sequence[Token], after: Token) -> bool:
     """`free` is a variable in `x + free ≤ 3`, and `s/t` a quotient in `2 s/t`."""
+    if kind == "NOTHING":
+        return after.type in ("NAME", "GROUP") and not after.space
     if kind == "SENSE":
         return before.type not in _SCRIPTS
     if before.type in _SCRIPTS or after.type in (*_SCRIPTS, "TRANSPOSE"):
@@ -67,7 +72,7 @@ def _stands_as_word(kind: str, before: Token, phrase: Sequence[Token], after: To
     is_dash = kind in ("QUALITY", "HEADING") and before.means("SIGN", "-") and phrase[0].space > 0
     if before.type in ("SIGN", "JOINT", "RELATION") and not _may_end_operand(before, phrase[0]):
         return is_dash and kind == "QUALITY" and len(phrase[0].text) > 4
-    if after.type == "RELATION" and kind != "COPULA":
+    if after.type == "RELATION" and kind != "COPULA" and phrase[0].text.lower() != "variables":
         return False
     is_abbreviation = len(phrase[-1].text) <= 3 and phrase[-1].type == "NAME"
     if is_abbreviation and (after.type == "JOINT" or after.means("SIGN", "+")):
