@@ -89,10 +89,14 @@ class Names:
         self.taken, self.given = set(reserved), dict[Hashable, str]()
 
     def __call__(self, name: str, kind: str = "symbol") -> str:
+        """The same identifier each time for one name of one kind."""
         if (name, kind) not in self.given:
-            identifier = re.sub(r"^(?![A-Za-z])", "v", re.sub(r"[^A-Za-z0-9]", "_", name))
-            while identifier in self.taken:
-                identifier += "_"
-            self.taken.add(identifier)
-            self.given[name, kind] = identifier
+            self.given[name, kind] = self.fresh(name)
         return self.given[name, kind]
+
+    def fresh(self, name: str) -> str:
+        identifier = re.sub(r"^(?![A-Za-z])", "v", re.sub(r"[^A-Za-z0-9]", "_", name))
+        while identifier in self.taken:
+            identifier += "_"
+        self.taken.add(identifier)
+        return identifier

@@ -62,8 +62,8 @@ SPELLINGS = {
     "accumulate": "accumulate({}, {}, {})",
     "stack": "stacked([{}], {{{}}})",
 }
-KEYWORDS = """break case catch classdef continue do else elseif end endif endfor endwhile for function
-global if otherwise parfor persistent return spmd switch try until while
+KEYWORDS = """break case catch classdef continue do else elseif end endif endfor endwhile for
+function global if otherwise parfor persistent return spmd switch try until while
 Inf nargin permute pi power reshape standard_form"""
 
 

@@ -177,7 +177,7 @@ class Builder:
 
     def scattered(self, parts: Sequence[Part], name: str, height: str, width: str | None) -> Code:
         """A variable that sums the parts, each put in place from lists of its entries."""
-        dialect, target = self.dialect, self.arrays.names(name, "own")
+        dialect, target = self.dialect, self.arrays.names.fresh(name)
         for k, part in enumerate(parts):
             arrays = self.list_points(part.outer, part.inner)
             row, value = self.place(part.row, arrays), arrays.value(part.entry)
@@ -195,7 +195,7 @@ class Builder:
             else:
                 column = self.place(part.column, arrays)
                 placed = dialect.spell("place", height, width, row, column, value.text)
-            self.assign(name, f"{target} + {placed}" if k else placed)
+            self.lines.append(dialect.assignment([target], f"{target} + " * bool(k) + placed))
         return Code(target, AXES if width else (DOWN,))
 
     def list_points(self, outer: e.Domain, inner: e.Domain) -> Arrays:

@@ -123,10 +123,10 @@ def python_module(form: SymbolicForm) -> str:
     statements = paragraphs([*body, [f"return {', '.join(results)}"]])
     functions = [
         f"def standard_form({signature}):\n"
-        '    """Return P, q, G, h, A and b. A matrix with blocks of zeros is a sparse array."""\n'
+        '    """Return P, q, G, h, A and b. A matrix with many zeros is a sparse array."""\n'
         + indent(statements, "    "),
         f"def solve({signature}):\n"
-        '    """Return the solution of cvxopt.solvers.qp. Its "x" is the vector of all columns."""\n'
+        '    """Return what cvxopt.solvers.qp does. Its "x" holds all the variables."""\n'
         f"    return solve_qp(*standard_form({', '.join([*required, *optional])}))",
     ]
     functions += dialect.helpers_for("\n".join(functions))
