@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from qpdsl.lowering.cones import Setting, linear_equality, marked_cone, quadrati
 from qpdsl.lowering.objective import Ledger, Objective, objective_from
 from qpdsl.lowering.rows import Block, block_of, finite, rows_of, without_infinite_bounds
 from qpdsl.lowering.strips import Strip, strips_of
-from qpdsl.rewrites.pipeline import Rewritten
+from qpdsl.rewrites.rewritten import Rewritten
 
 MAX_EXACT_ENTRIES = 20_000
 """A form with more entries than this, or with more data, has no exact version."""
@@ -36,15 +35,14 @@ class Lowered(NamedTuple):
 def standard_form(rewritten: Rewritten) -> StandardForm:
     model = rewritten.model
     scope = Scope(model)
-    placing = model.source.placing_errors() if model.source else nullcontext()
     # What is not finite is looked for in the results, where its place in the text can be found.
-    with placing, np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):
         columns = numbering(scope)
         objective, inequalities, equalities = lowered(rewritten, scope, columns)
         ledger = Ledger(scope, columns)
         ledger.refuse_infinite(objective)
     sign = 1 if model.sense == "min" else -1
-    entries = columns.count * (columns.count + len(inequalities.bounds) + len(equalities.bounds))
+    entries = columns.width * (columns.width + len(inequalities.bounds) + len(equalities.bounds))
     return StandardForm(
         objective.P,
         objective.q,
@@ -75,7 +73,7 @@ def lowered(rewritten: Rewritten, scope: Scope, columns: Numbering) -> Lowered:
 
     equations = strips_of([family for family in plain if family.relation == "="], scope, columns)
     A = block_of(
-        [linear_equality(strip, columns) for strip in equations], columns.count, scope.exact
+        [linear_equality(strip, columns) for strip in equations], columns.width, scope.exact
     )
     setting = Setting(scope, columns, A.matrix, finite(A, scope).bounds)
 
@@ -87,7 +85,7 @@ def lowered(rewritten: Rewritten, scope: Scope, columns: Numbering) -> Lowered:
     ]
     strips += [marked_cone(model.constraints[k], symbols, setting) for k in rewritten.cones]
     strips = cones_last(strips, rewritten)
-    G = block_of(strips, columns.count, scope.exact)
+    G = block_of(strips, columns.width, scope.exact)
     G = without_infinite_bounds(G, strips)
     return Lowered(objective, finite(G, scope), A)
 

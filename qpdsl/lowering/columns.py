@@ -13,7 +13,7 @@ from qpdsl.ir.standard_form import Columns
 
 
 class Numbering(NamedTuple):
-    count: int
+    width: int
     starts: Mapping[str, int]
     subscripts: Mapping[str, tuple[range, ...]]
     """For each variable that has axes, the subscripts of each."""

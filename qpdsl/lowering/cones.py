@@ -98,7 +98,7 @@ def quadratic_cone(strip: Strip, setting: Setting) -> Strip:
     s is near √t, so that a small t is not lost beside s. If f has no curvature it stays linear.
     """
     f = quadratics_of(strip)
-    if not has_curvature(f, setting.columns.count):
+    if not has_curvature(f, setting.columns.width):
         return strip
     span = strip.families[0].constraint.span
     f, squares = convex_squares(f, lambda squares, _: squares.concave, span, setting)
@@ -117,7 +117,7 @@ def quadratic_cone(strip: Strip, setting: Setting) -> Strip:
 
 
 def linear_equality(strip: Strip, columns: Numbering) -> Strip:
-    if strip.parts.quadratic and has_curvature(quadratics_of(strip), columns.count):
+    if strip.parts.quadratic and has_curvature(quadratics_of(strip), columns.width):
         raise NonconvexError(
             "an equality with quadratic terms is not convex",
             strip.families[0].constraint.span,
@@ -154,7 +154,7 @@ def convex_squares(
     """The squares of the quadratics, or failing that of some that equal them where Ax = b."""
     if setting.scope.exact:
         raise InexactError
-    width, rounding = setting.columns.count, DOUBLE_ROUNDING
+    width, rounding = setting.columns.width, DOUBLE_ROUNDING
     try:
         squares = squares_of(f, width, rounding)
         if not (failed := fails(squares, f.c)).any():

@@ -29,8 +29,8 @@ class Objective(NamedTuple):
 def objective_from(polynomial: Polynomial, scope: Scope, columns: Numbering) -> Objective:
     constant, linear, quadratic = parts_by_row([polynomial], scope, columns)
     return Objective(
-        hessian(without_row(quadratic), columns.count, scope.exact),
-        vector([(columns.count, without_row(linear))], scope.exact),
+        hessian(without_row(quadratic), columns.width, scope.exact),
+        vector([(columns.width, without_row(linear))], scope.exact),
         vector([(1, constant)], scope.exact)[0],
     )
 

@@ -73,7 +73,7 @@ def restricted(f: Quadratics, point: int, subspace: Subspace, rounding: float) -
     np.add.at(a, np.searchsorted(columns, f.a.places[1]), f.a.values)
     Q = (Q + Q.T) / 2
     eigenvalues, V = np.linalg.eigh(B.T @ Q @ B)
-    level = np.linalg.norm(Q)
+    level = float(np.linalg.norm(Q))
     if eigenvalues.min(initial=0) < -rounding * level:
         return None
     F = np.sqrt(cleaned(eigenvalues, level).clip(0))[:, None] * cleaned(V.T @ B.T, 1)
