@@ -60,7 +60,7 @@ class KernelMachine(BaseEstimator):
 
     def _keep(self, arguments: Mapping[str, Any]) -> None:
         """Stores a constructor's arguments, untouched, as scikit-learn requires."""
-        vars(self).update((name, value) for name, value in arguments.items() if name != "self")
+        self.__dict__.update((name, value) for name, value in arguments.items() if name != "self")
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, progress: Progress | None = None

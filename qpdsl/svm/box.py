@@ -32,6 +32,12 @@ class Box(NamedTuple):
     def groups(self) -> list[slice]:
         return [slice(*ends) for ends in pairwise(self.edges.tolist())]
 
+    def taken(self, which: Positions, edges: Positions, totals: Floats) -> Box:
+        """Some of the variables, in new groups."""
+        lower, upper = self.lower[which], self.upper[which]
+        linear, ridge = self.linear[which], self.ridge[which]
+        return Box(self.samples[which], linear, ridge, lower, upper, edges, totals)
+
     def filled(self, gradient: Floats) -> Floats:
         """A feasible point: from zero, variables go to their bounds in the gradient's order."""
         point = np.minimum(np.maximum(self.lower, 0.0), self.upper)

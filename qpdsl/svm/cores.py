@@ -24,6 +24,12 @@ WORTH_A_THREAD = 150_000
 class Cores(NamedTuple):
     threads: int = 1
     pool: ThreadPoolExecutor | None = None
+    abandoned: Callable[[], bool] = lambda: False
+    """Whether the job has ended in another thread, by an error or by Ctrl-C."""
+
+    def alone(self) -> Cores:
+        """For a task that is itself one of those shared."""
+        return Cores(abandoned=self.abandoned)
 
     def share(self, task: Callable[[Item], object], items: Sequence[Item], work: float) -> None:
         """Runs the task on every item. Each thread, this one too, takes the next that is left."""
@@ -57,7 +63,11 @@ def all_cores(work: float) -> Iterator[Cores]:
         yield ONE_CORE
         return
     with _BLAS.held() as threads, ThreadPoolExecutor(max(1, threads - 1)) as pool:
-        yield Cores(threads, pool)
+        ended = threading.Event()
+        try:
+            yield Cores(threads, pool, ended.is_set)
+        finally:
+            ended.set()
 
 
 def _popped(items: list[Item]) -> Iterator[Item]:

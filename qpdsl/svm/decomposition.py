@@ -14,6 +14,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qpdsl.svm import smo, working_sets
 from qpdsl.svm.box import Box, Optimum, Settings, Slopes, middle
@@ -33,6 +34,8 @@ SHRUNK_REDUCTION = 0.02
 SCAN_COST = 10.0
 """Of choosing a working set, for each sample, in the units of `Samples.cost`."""
 PROBES = 48
+RUNAWAY = 1e-6 / smo.LEAST_CURVATURE
+"""A step this long met neither curvature nor a bound."""
 ROUNDING = 16 * np.finfo(float).eps
 
 
@@ -90,7 +93,7 @@ class _Solver:
             size = max(abs(middle(*ends)) for ends in slopes.ends)
             if slopes.gap <= max(target, ROUNDING * size):
                 return True
-            if self.stalled or self.too_coarse or not self.steps_left:
+            if self.stalled or self.too_coarse or not self.steps_left or self.cores.abandoned():
                 return False
             if len(part.point) <= working_sets.WHOLE:
                 self._solve_whole(part, slopes, max(target, ROUNDING * size))
@@ -112,7 +115,7 @@ class _Solver:
         tolerance = max(0.5 * target, ROUND_REDUCTION * slopes.gap)
         change = self._optimise(part, slopes, chosen, rows.block(owners), tolerance, ROUND_STEPS)
 
-        def is_free(which: Positions) -> Positions:
+        def is_free(which: Positions) -> NDArray[np.bool_]:
             return (box.lower[which] < part.point[which]) & (part.point[which] < box.upper[which])
 
         moved = np.flatnonzero(change)
@@ -154,6 +157,11 @@ class _Solver:
         self.steps, self.steps_left = self.steps + steps, self.steps_left - steps
         part.point[chosen] = self.point[part.variables[chosen]] = point
         change = point - before
+        if not np.abs(change).max() < RUNAWAY:
+            raise EstimatorError(
+                "the dual is unbounded: no machine meets every constraint exactly",
+                hint="give the penalty a finite value",
+            )
         self.stalled = not (np.abs(change) > ROUNDING * np.abs(before)).any() and np.array_equal(
             (point == bounds[0]) | (point == bounds[1]),
             (before == bounds[0]) | (before == bounds[1]),
@@ -181,11 +189,10 @@ class _Solver:
     ) -> None:
         box, before = part.box, part.point[chosen]
         kept, owners = np.unique(box.samples[chosen], return_inverse=True)
-        arrays = (each[chosen] for each in (box.linear, box.ridge, box.lower, box.upper))
         edges = np.searchsorted(chosen, box.edges)
         totals = np.array([each.sum() for each in np.split(before, edges[1:-1])])
         smaller = _Part(
-            Box(owners, *arrays, edges, totals),  # type: ignore[call-arg]
+            box.taken(chosen, edges, totals)._replace(samples=owners),
             part.samples[kept],
             before.copy(),
             part.values[kept],

@@ -7,16 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qpdsl.evaluation.grid import POINT, holds
-from qpdsl.evaluation.scope import Scope
-from qpdsl.evaluation.values import evaluate
-from qpdsl.ir import expressions as e
 from qpdsl.svm import decomposition, explicit
-from qpdsl.svm.box import Box, Settings
+from qpdsl.svm.box import Box, Optimum, Settings
+from qpdsl.svm.coefficients import Coefficients
 from qpdsl.svm.cores import ONE_CORE, Cores
 from qpdsl.svm.errors import InfeasibleError
-from qpdsl.svm.kernels import Floats, Samples
-from qpdsl.svm.shapes import DIAGONAL, SAMPLE, DualShape, Pieces, Row
+from qpdsl.svm.kernels import Floats, Positions, Samples
+from qpdsl.svm.shapes import DualShape, Row
 
 SOLVERS = {"smo": decomposition.solve, "cvxopt": explicit.solve}
 
@@ -39,8 +36,13 @@ class _Sum(NamedTuple):
 
     row: Row
     pattern: Floats
+    mixed: bool
+    """Whether the pattern has both signs."""
     unit: float
     total: float
+
+    def excess(self, point: Floats) -> float:
+        return float(self.unit * (self.pattern @ point - self.total))
 
 
 def solve_dual(
@@ -56,16 +58,15 @@ def solve_dual(
     `values` add to the model's own. A sample of weight w counts as w copies of it: its bounds grow
     by w, its squares shrink by w, and n is the total weight.
     """
-    data = _Data(shape, values, samples, weights)
-    scale = float(data.sum((shape.scale,)))
+    data = Coefficients(shape, values, samples, weights)
+    scale = data.number((shape.scale,))
     signs = data.stacked({name: (sign,) for name, sign in shape.signs.items()})
-    sums = [data.summed(row, signs) for row in shape.rows]
-    if not (scale > 0 and (np.abs(signs) == 1).all() and all(sums)):
+    sums = [each for row in shape.rows if (each := _sum(row, data, signs))]
+    if not (scale > 0 and (np.abs(signs) == 1).all() and len(sums) == len(shape.rows)):
         return None
-    # In β = signs · α, one sum must be plain. The other's pattern then makes two groups.
-    plain = [each for each in sums if each and each.pattern.min() == 1]
-    split = next((each for each in sums if each and each.pattern.min() == -1), None)
-    if len(plain) != 1 or not plain[0].row.equality:
+    # In β = signs · α, one sum must be a plain equality. The other's pattern makes two groups.
+    sums.sort(key=lambda each: each.mixed)
+    if [each.mixed for each in sums] not in ([False], [False, True]) or not sums[0].row.equality:
         return None
 
     copies = 1.0 if weights is None else np.tile(weights, len(shape.signs))
@@ -77,104 +78,61 @@ def solve_dual(
         np.where(signs > 0, *ends),
         np.where(signs < 0, *ends),
         np.array([0, len(signs)]),
-        np.array([plain[0].total]),
+        np.array([sums[0].total]),
     )
     settings = settings._replace(tolerance=settings.tolerance / scale)
-
-    def solved(box: Box, order: Any, sums: list[_Sum]) -> Solution:
-        if not box.feasible():
-            raise InfeasibleError("no multipliers meet the constraints of the dual")
-        optimum = SOLVERS[settings.solver](box, samples, settings, cores)
-        point = np.empty(len(signs))
-        point[order] = optimum.point
-        # Stationarity: a group's level is −Σ multiplier · unit · pattern / scale.
-        levels = box.levels(optimum.point, optimum.values)
-        shares = (levels[0] + levels[-1]) / 2, (levels[0] - levels[-1]) / 2
-        multipliers = dict.fromkeys((row.name for row in shape.rows), 0.0)
-        for each, share in zip(sums, shares, strict=False):
-            multipliers[each.row.name] = -scale * share / each.unit
-        variables = dict(zip(shape.signs, (point * signs).reshape(-1, len(samples)), strict=True))
-        coefficients = point.reshape(-1, len(samples)).sum(axis=0)
-        return Solution(variables, coefficients, optimum.values, multipliers, *optimum[2:])
-
-    if split is None:
-        return solved(box, slice(None), plain)
-    # An inequality is first taken to bind. If it does not, the optimum is the one without it.
-    divided, order = _divided(box, split)
-    if split.row.equality or divided.feasible():
-        found = solved(divided, order, [*plain, split])
-        binds = found.multipliers[split.row.name] * abs(split.unit) / scale >= -settings.tolerance
-        if split.row.equality or binds or not found.converged or not samples.looks_definite():
-            return found
-    elif split.unit * (split.pattern @ box.filled(box.linear) - split.total) > 0:
-        raise InfeasibleError("no multipliers meet the constraints of the dual")
-    return solved(box, slice(None), plain)
+    optimum, shifts = _optimum(box, sums, samples, settings, cores)
+    point = optimum.point.reshape(-1, len(samples))
+    return Solution(
+        dict(zip(shape.signs, point * signs.reshape(point.shape), strict=True)),
+        point.sum(axis=0),
+        optimum.values,
+        {each.row.name: scale * shifts[k] / each.unit for k, each in enumerate(sums)},
+        optimum.steps,
+        optimum.converged,
+        optimum.single,
+    )
 
 
-def _divided(box: Box, split: _Sum) -> tuple[Box, Any]:
+def _sum(row: Row, data: Coefficients, signs: Floats) -> _Sum | None:
+    coefficients = data.stacked(row.coefficients) * signs
+    unit = float(coefficients[0])
+    if not unit or not (np.abs(coefficients) == abs(unit)).all():
+        return None
+    pattern = coefficients / unit
+    return _Sum(row, pattern, bool(pattern.min() < 0), unit, -data.number(row.constant) / unit)
+
+
+def _optimum(
+    box: Box, sums: list[_Sum], samples: Samples, settings: Settings, cores: Cores
+) -> tuple[Optimum, tuple[float, float]]:
+    """The optimum, and the shifts with which gradient + Σ shift · pattern is 0 off the bounds.
+
+    An inequality is first taken to bind. If it does not, the optimum is the one without it.
+    """
+    solve = SOLVERS[settings.solver]
+    infeasible = InfeasibleError("no multipliers meet the constraints of the dual")
+    if not box.feasible():
+        raise infeasible
+    for split in sums[1:]:
+        divided, order = _divided(box, split)
+        if divided.feasible():
+            optimum = solve(divided, samples, settings, cores)
+            first, second = divided.levels(optimum.point, optimum.values)
+            shifts = -(first + second) / 2, (second - first) / 2
+            binds = split.row.equality or shifts[1] * np.sign(split.unit) >= -settings.tolerance
+            # The multiplier's sign proves nothing short of an optimum of a convex problem.
+            if binds or not (optimum.converged and samples.looks_definite()):
+                return optimum._replace(point=optimum.point[np.argsort(order)]), shifts
+        elif split.row.equality or split.excess(box.filled(box.linear)) > 0:
+            raise infeasible
+    optimum = solve(box, samples, settings, cores)
+    return optimum, (-box.levels(optimum.point, optimum.values)[0], 0.0)
+
+
+def _divided(box: Box, split: _Sum) -> tuple[Box, Positions]:
     """The box with a group for each sign of the pattern, and the order of its variables."""
     order = np.argsort(-split.pattern, kind="stable")
     edges = np.array([0, np.count_nonzero(split.pattern > 0), len(order)])
     totals = (box.totals[0] + np.array([split.total, -split.total])) / 2
-    return Box(*(each[order] for each in box[:5]), edges, totals), order  # type: ignore[call-arg,index]
-
-
-class _Data:
-    """The shape's expressions, evaluated at every sample."""
-
-    def __init__(
-        self, shape: DualShape, values: Mapping[str, Any], samples: Samples, weights: Floats | None
-    ) -> None:
-        self.shape, self.count = shape, len(samples)
-        known = dict(values)
-        if isinstance(shape.size, e.Parameter):
-            known[shape.size.name] = self.count if weights is None else float(weights.sum())
-        if shape.uses_diagonal:
-            known[DIAGONAL] = samples.diagonal()
-        self.scope = Scope(shape.model, known)
-        self.grid = POINT.with_axis(self.count, {SAMPLE.name: range(1, self.count + 1)})
-
-    def sum(self, pieces: Pieces) -> Any:
-        """A float, or an array with an entry a sample."""
-        total: Any = 0.0
-        for coefficient, factors, conditions in pieces:
-            product: Any = float(coefficient)
-            for factor in factors:
-                value = evaluate(factor, self.scope, self.grid)
-                product = product * (value if np.size(value) > 1 else float(np.ravel(value)[0]))
-            total = total + (
-                np.where(self.meets(conditions), product, 0) if conditions else product
-            )
-        return total
-
-    def meets(self, conditions: tuple[e.Condition, ...]) -> Any:
-        mask: Any = True
-        for condition in conditions:
-            mask = mask & holds(condition, self.scope, self.grid).data
-        return mask
-
-    def stacked(self, pieces: Mapping[str, Pieces]) -> Floats:
-        """A value for each entry of each variable in turn."""
-        values = np.empty((len(pieces), self.count))
-        for row, each in zip(values, pieces.values(), strict=True):
-            row[:] = self.sum(each)
-        return values.ravel()
-
-    def bounds(self) -> tuple[Floats, Floats]:
-        names = list(self.shape.signs)
-        lower = np.full((len(names), self.count), -np.inf)
-        upper = -lower
-        for variable, slopes, constant, conditions in self.shape.bounds:
-            slope, mask, k = self.sum(slopes), self.meets(conditions), names.index(variable)
-            limit = -self.sum(constant) / np.where(slope, slope, 1)
-            np.minimum(upper[k], limit, out=upper[k], where=mask & (slope > 0))
-            np.maximum(lower[k], limit, out=lower[k], where=mask & (slope < 0))
-            upper[k, mask & (slope == 0) & (limit < 0)] = -np.inf
-        return lower.ravel(), upper.ravel()
-
-    def summed(self, row: Row, signs: Floats) -> _Sum | None:
-        coefficients = self.stacked(row.coefficients) * signs
-        unit = float(coefficients[0])
-        if not unit or not (np.abs(coefficients) == abs(unit)).all():
-            return None
-        return _Sum(row, coefficients / unit, unit, -float(self.sum(row.constant)) / unit)
+    return box.taken(order, edges, totals), order

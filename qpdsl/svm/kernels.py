@@ -17,8 +17,9 @@ from sklearn.utils.extmath import row_norms
 from qpdsl.svm import tiles
 from qpdsl.svm.errors import EstimatorError
 
-Floats = NDArray[np.floating[Any]]
-Positions = NDArray[np.intp]
+Floats = NDArray[Any]
+"""Doubles, or singles in a tile of the kernel."""
+Positions = NDArray[np.signedinteger[Any]]
 
 DENSE_ENOUGH = 0.08
 """Sparse samples with this share of non-zeros are quicker to multiply as a dense array."""
@@ -27,6 +28,8 @@ SINGLE_EXPONENT = 300.0
 SINGLE_RANGE = 1e25
 DEFINITE_SAMPLES = 512
 DEFINITE_ROUNDING = 1e-6
+ASYMMETRY = 1e-2
+"""More than rounding explains. On such a matrix SMO may never end."""
 
 
 class Kernel(NamedTuple):
@@ -75,17 +78,23 @@ class Samples(ABC):
         """Whether β'Kβ ≥ 0 wherever Σβ = 0, on evenly spaced samples. Only a no is certain."""
         if self.definite or len(self) < 2:
             return True
-        some = self[:: math.ceil(len(self) / DEFINITE_SAMPLES)]
-        gram = some.against(some)
-        rounding = DEFINITE_ROUNDING * math.sqrt(len(some)) * np.abs(gram).max()
+        gram = self._sampled_gram()
+        rounding = DEFINITE_ROUNDING * math.sqrt(len(gram)) * np.abs(gram).max()
         gram -= gram.mean(axis=0)
         gram -= gram.mean(axis=1, keepdims=True)
-        gram.flat[:: len(some) + 1] += rounding or 1.0
+        gram.flat[:: len(gram) + 1] += rounding or 1.0
         try:
             np.linalg.cholesky(gram)
         except np.linalg.LinAlgError:
             return False
         return True
+
+    def _sampled_gram(self) -> Floats:
+        some = self[:: math.ceil(len(self) / DEFINITE_SAMPLES)]
+        gram = some.against(some)
+        if np.abs(gram - gram.T).max() > ASYMMETRY * np.abs(gram).max():
+            raise EstimatorError("the kernel matrix is not symmetric", hint="use (K + K') / 2")
+        return gram
 
 
 @dataclass(frozen=True)

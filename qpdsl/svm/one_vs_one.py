@@ -75,7 +75,7 @@ class OneVsOne(ClassifierMixin, KernelMachine):
         outcomes: dict[int, Outcome] = {}
         watchers = _watchers(settings.watch, len(pairs))
         # With enough pairs each thread takes its own, and so shares even the steps of SMO.
-        across, within = (cores, ONE_CORE) if len(pairs) > cores.threads else (ONE_CORE, cores)
+        across, within = (cores, cores.alone()) if len(pairs) > cores.threads else (ONE_CORE, cores)
         settings = settings._replace(cache_bytes=settings.cache_bytes // across.threads)
 
         def hold(k: int) -> None:

@@ -15,7 +15,8 @@ from qpdsl.svm.kernels import Floats, Positions, Samples
 TILE_BYTES = 600_000
 TILE_ROWS = 256
 READ_COST = 0.15
-"""Of an entry from the cache, in the units of `Samples.cost`."""
+GATHER_COST = 1.5
+"""Of an entry from the cache, read in order and out of order, in the units of `Samples.cost`."""
 WORTH_KEEPING = 0.45
 """Cheaper entries are computed again about as quickly as they are stored and read."""
 ALWAYS_KEPT = 3.0
@@ -63,7 +64,7 @@ def weighted_sum(
 def _pieces(length: int, longest: int, multiple: int = 1) -> list[slice]:
     """Nearly equal slices, so many that threads can share them evenly, in whole SIMD vectors."""
     count = multiple * math.ceil(length / longest / multiple)
-    step = 64 * math.ceil(length / count / 64)
+    step = 32 * math.ceil(length / count / 32)
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
@@ -86,15 +87,21 @@ class KernelRows:
 
     def block(self, which: Positions) -> Floats:
         """K[which, which]."""
-        columns, slots = self.samples[which], self.slot_of[which]
-        absent = np.flatnonzero(slots < 0)
-        if len(absent) == len(which) or self.samples.cost < 1:
-            return columns.against(columns)
+        columns, cost = self.samples[which], self.samples.cost
         block = np.empty((len(which), len(which)), self.samples.dtype)
-        present = np.flatnonzero(slots >= 0)
+        slots = self.slot_of[which] if cost > GATHER_COST else np.full(len(which), -1)
+        present, absent = np.flatnonzero(slots >= 0), np.flatnonzero(slots < 0)
+        work = len(absent) * len(which) * cost * self.samples.threadsafe
+        threads = self.cores.threads_for(work)
+        if threads == 1 and not len(present):
+            return columns.against(columns)
         tiles.gather(block, present, self.table, slots[present], which)
+
+        def compute(band: slice) -> None:
+            block[absent[band]] = columns[absent[band]].against(columns)
+
         if len(absent):
-            block[absent] = columns[absent].against(columns)
+            self.cores.share(compute, _pieces(len(absent), len(absent), threads), work)
         return block
 
     def add(self, total: Floats, which: Positions, weights: Floats, likely: Any) -> None:

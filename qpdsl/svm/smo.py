@@ -86,14 +86,14 @@ def optimise(
         if chosen < 0:
             return count
 
-        i, best = riser, 0
+        i, best = riser, np.int64(0)
         own_slope, own_curvature = gradient[i], diagonal[i]
         for t in range(np.uint64(edges[chosen]), np.uint64(edges[chosen + 1])):
             descent = max(gradient[t] - floor[t] - own_slope, 0.0)
             curvature = max(own_curvature + diagonal[t] - 2.0 * block[i, t], LEAST_CURVATURE)
             gain = np.float64(descent * descent / curvature).view(np.int64)
             best = max(best, (gain & ~POSITION) | np.int64(t))
-        j = best & POSITION
+        j = int(best & POSITION)
 
         curvature = max(own_curvature + diagonal[j] - 2.0 * block[i, j], LEAST_CURVATURE)
         headroom, legroom = upper[i] - point[i], point[j] - lower[j]

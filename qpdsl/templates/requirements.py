@@ -20,7 +20,7 @@ def check_data(name: str, values: Mapping[str, Any]) -> None:
     if labelled and "y" in values:
         _check_labels(name, np.ravel(values["y"]))
     penalty = INSIDE_PENALTIES.get(name)
-    if penalty in values and ("y" if labelled else "n") in values:
+    if penalty and penalty in values and ("y" if labelled else "n") in values:
         inside = np.sum(values["y"] == 1) if labelled else values["n"]
         check_ball(penalty, float(values[penalty]), float(inside))
 

@@ -145,6 +145,17 @@ def test_an_infeasible_nu_is_refused_with_the_greatest_that_would_do():
     assert isinstance(raised.value, QpdslError)
 
 
+def test_a_hard_margin_between_equal_samples_is_refused():
+    with pytest.raises(ValueError, match="unbounded"):
+        svm.SVC(C=np.inf).fit([[0.0], [0.0], [1.0]], [0, 1, 1])
+
+
+def test_a_precomputed_matrix_that_is_not_symmetric_is_refused():
+    x, y = classes()
+    with pytest.raises(ValueError, match="not symmetric"):
+        svm.SVC(kernel="precomputed").fit(rbf_kernel(x, x[::-1] / 2), y)
+
+
 def test_max_iter_stops_the_solver_with_a_warning():
     with pytest.warns(ConvergenceWarning):
         model = svm.SVC(max_iter=5).fit(*classes())
