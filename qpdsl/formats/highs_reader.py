@@ -10,10 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError, Source
-from qpdsl.ir.standard_form import Matrix
+from qpdsl.formats.files import FilePath
+from qpdsl.ir.standard_form import Vector
 
+INFINITE = 1e20
+"""In these formats, a limit of this size stands for none."""
 TINY = 1e-12
 """HiGHS drops a coefficient of this size or less, and can be told no smaller size."""
 LIFT = 312
@@ -21,7 +25,8 @@ LIFT = 312
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 WORD_THAT_IS_A_NUMBER = re.compile(r"(?<![\w.])((?:\d+\.?\d*|\.\d+))(?:[eE]([-+]?\d{1,4}))?")
-FIXED_LINE = re.compile(r" .. .{8}  .{8}  (.{12})   .{8}  (.{12})")
+LOOSE_LINE = re.compile(r"\n(?:\t| (?:.{2}|.{11,12}|.{21,22}|.{35,37}|.{46,47})[^ \n])")
+"""A line of MPS with something between the fixed format's fields."""
 FIXED_NUMBER = re.compile(rf" *(?:{NUMBER})? *")
 FIRST_BOUND = re.compile(r"^BOUNDS.*\n(?:\*.*\n|\s*\n)* +\w+ +(\S+)", re.M)
 
@@ -29,14 +34,23 @@ DROPPED = re.compile(r"\|value\| in .* (at/below|less than)")
 SWITCHED = re.compile(r"with spaces|switching to fixed format")
 HARMLESS = re.compile(r"Quadratic section|coefficients are summed|inconsistent bounds|same name")
 PLACE = re.compile(r"--> .*:(\d+):(\d+)\n(?:.*\n)*?.*\| +(\^+)")
+QUOTED = re.compile(r'(?:Line|Entry) "(.+?)" ')
 HELP = re.compile(r"= help: (.*)")
+
+
+class Entries(NamedTuple):
+    """A matrix's non-zeros, column by column."""
+
+    values: Vector
+    rows: NDArray[Any]
+    columns: NDArray[Any]
 
 
 class Reading(NamedTuple):
     lp: Any
     """HiGHS's own record of the costs, bounds and names."""
-    rows: Matrix
-    hessian: Matrix
+    constraints: Entries
+    hessian: Entries
     """Its lower triangle."""
     complaints: list[str]
 
@@ -52,15 +66,19 @@ def new_highs(complaints: list[str]) -> Any:
     highs = highspy.Highs()
     highs.setOptionValue("log_to_console", False)
     highs.setOptionValue("small_matrix_value", TINY)
-    for limit in ("large_matrix_value", "infinite_cost"):
+    for limit in ("large_matrix_value", "infinite_cost", "infinite_bound"):
         highs.setOptionValue(limit, np.inf)
     highs.cbLogging.subscribe(heard)
     return highs
 
 
-def read_model(source: Source, suffix: str) -> Reading:
-    """`suffix` is `.lp` or `.mps`: HiGHS goes by it, and knows no other spelling."""
-    text, fixed = source.text, False
+def highs_suffix(path: FilePath) -> str:
+    """HiGHS chooses the format by the suffix, and refuses `.QPS`."""
+    return ".lp" if Path(path).suffix.lower() == ".lp" else ".mps"
+
+
+def read_model(source: Source) -> Reading:
+    text, suffix, fixed = source.text, highs_suffix(source.name or ""), False
     found = _read(text, suffix, fixed)
     if suffix == ".mps" and _may_be_misread(found, text) and _in_fixed_columns(text):
         fixed = True
@@ -68,9 +86,9 @@ def read_model(source: Source, suffix: str) -> Reading:
             found = _read(text, suffix, fixed)
     if any(map(DROPPED.search, found.complaints)):
         lifted = _read(shifted(text, lambda value: value <= 2 * TINY, LIFT), suffix, fixed)
-        if lifted.rows.shape == found.rows.shape:
-            rows, hessian = map(_restored, found[1:3], lifted[1:3])
-            found = Reading(found.lp, rows, hessian, lifted.complaints)
+        if lifted.lp.num_col_ == found.lp.num_col_:
+            constraints, hessian = map(_restored, found[1:3], lifted[1:3])
+            found = Reading(found.lp, constraints, hessian, lifted.complaints)
     for complaint in found.complaints:
         if not (fixed and SWITCHED.search(complaint)):
             raise _error(complaint, source)
@@ -90,8 +108,6 @@ def shifted(text: str, chosen: Callable[[float], bool], power: int) -> str:
 
 
 def _read(text: str, suffix: str, fixed: bool) -> Reading:
-    from scipy.sparse import csc_array
-
     complaints: list[str] = []
     highs = new_highs(complaints)
     highs.setOptionValue("mps_parser_type_free", not fixed)
@@ -100,16 +116,22 @@ def _read(text: str, suffix: str, fixed: bool) -> Reading:
         copy.write_bytes(text.encode() + b"\n")
         if highs.readModel(str(copy)).name == "kError" and not complaints:
             complaints.append("it is not in this format")
-    model = highs.getModel()
-    lp, hessian, n = model.lp_, model.hessian_, highs.getNumCol()
-    rows, lower = csc_array((lp.num_row_, n)), csc_array((n, n))
-    if count := highs.getNumNz():
-        _, starts, indices, values = highs.getColsEntries(n, np.arange(n, dtype=np.int32))
-        rows = csc_array((values, indices, np.append(starts, np.int32(count))), shape=rows.shape)
-    if hessian.dim_:
-        lower = csc_array((hessian.value_, hessian.index_, hessian.start_), shape=(n, n))
-        lower.eliminate_zeros()
-    return Reading(lp, rows, lower, complaints)
+    model, n = highs.getModel(), highs.getNumCol()
+    hessian, matrix = model.hessian_, _entries([], [], [])
+    if highs.getNumNz():
+        matrix = _entries(*highs.getColsEntries(n, np.arange(n, dtype=np.int32))[1:])
+    lower = _entries(hessian.start_[: hessian.dim_], hessian.index_, hessian.value_)
+    return Reading(model.lp_, matrix, lower, complaints)
+
+
+def _entries(starts: Any, rows: Any, values: Any) -> Entries:
+    counts = np.diff(np.append(starts, len(values))).astype(int)
+    found = (
+        np.asarray(values, float),
+        np.asarray(rows, int),
+        np.repeat(np.arange(len(counts)), counts),
+    )
+    return Entries(*(part[found[0] != 0] for part in found))
 
 
 def _may_be_misread(found: Reading, text: str) -> bool:
@@ -122,23 +144,32 @@ def _may_be_misread(found: Reading, text: str) -> bool:
 
 def _in_fixed_columns(text: str) -> bool:
     """The fixed-format reader checks none of this, and takes `1,5` for 1."""
-    lines = (FIXED_LINE.match(line.ljust(61)) for line in text.split("\n") if line[:1].isspace())
-    return all(line and all(map(FIXED_NUMBER.fullmatch, line.groups())) for line in lines)
+    if LOOSE_LINE.search(text):
+        return False
+    lines = [line for line in text.split("\n") if line[:1] == " "]
+    fields = {line[24:36] for line in lines} | {line[49:61] for line in lines}
+    return all(map(FIXED_NUMBER.fullmatch, fields))
 
 
-def _restored(kept: Matrix, lifted: Matrix) -> Matrix:
-    lost = (lifted - lifted.multiply(kept != 0)).tocsc()
-    lost.data = np.array([float(Decimal(repr(v)).scaleb(-LIFT)) for v in lost.data.tolist()])
-    return kept + lost
+def _restored(kept: Entries, lifted: Entries) -> Entries:
+    places = ((each.columns << 32) + each.rows for each in (lifted, kept))
+    lost = np.isin(*places, invert=True)
+    values = [float(Decimal(repr(value)).scaleb(-LIFT)) for value in lifted.values[lost].tolist()]
+    return Entries(*map(np.append, kept, (values, lifted.rows[lost], lifted.columns[lost])))
 
 
 def _error(complaint: str, source: Source) -> QpdslError:
     cause = re.sub(r"^(WARNING|ERROR): *| by HiGHS|:? (is )?ignored$", "", complaint.split("\n")[0])
-    if complaint.startswith("WARNING"):
+    span, hint = None, (found := HELP.search(complaint)) and found[1]
+    if SWITCHED.search(complaint):
+        cause = "a line names a row that ROWS does not declare, or a name has spaces"
+        hint = "names may have spaces only if every field is in the fixed format's columns"
+    elif complaint.startswith("WARNING"):
         cause = f"part of it would be lost: {cause}"
-    span, hint = None, HELP.search(complaint)
     if place := PLACE.search(complaint):
         lines = source.text.split("\n")[: int(place[1]) - 1]
         start = min(sum(map(len, lines)) + len(lines) + int(place[2]) - 1, len(source.text))
         span = start, start + len(place[3])
-    return QpdslError(f"cannot read {source.name}: {cause}", span, hint and hint[1], source)
+    elif (quoted := QUOTED.search(complaint)) and (start := source.text.find(quoted[1])) >= 0:
+        span = start, start + len(quoted[1])
+    return QpdslError(f"cannot read {source.name}: {cause}", span, hint, source)

@@ -79,6 +79,7 @@ def run_clarabel(program: Program, accuracy: float, clock: Clock) -> Candidate:
 
 def run_piqp(program: Program, accuracy: float, clock: Clock) -> Candidate:
     import piqp
+    from scipy.sparse import csc_matrix
 
     # Bounds on single variables cost PIQP nothing when it is told that they are bounds.
     (lower, upper, others), p = program.box, program.equalities
@@ -87,7 +88,7 @@ def run_piqp(program: Program, accuracy: float, clock: Clock) -> Candidate:
     if filled > 2 * blocks.DENSE_SHARE * len(program.q) * (len(program.q) + len(others)):
         solver, (P, A, G) = piqp.DenseSolver(), (np.asfortranarray(dense(M)) for M in matrices)
     else:
-        solver, (P, A, G) = piqp.SparseSolver(), (blocks.sparse(M).tocsc() for M in matrices)
+        solver, (P, A, G) = piqp.SparseSolver(), map(csc_matrix, matrices)
     settings = solver.settings
     settings.eps_abs = settings.eps_duality_gap_abs = accuracy
     settings.eps_rel = settings.eps_duality_gap_rel = accuracy / 10

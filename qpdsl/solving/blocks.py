@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ SMALL_ORDER = 120
 """Up to this order a dense inverse costs less than setting up any other factorisation."""
 DENSE_SHARE = 0.2
 """The share of non-zeros above which dense arithmetic is the faster."""
+DENSE_RIDGE, SPARSE_RIDGE = 1e-9, 1e-7
+"""The sparse factorisation does not pivot, and needs the larger one to be stable."""
 
 
 def is_dense(block: Matrix) -> bool:
@@ -32,6 +35,16 @@ def sparse(block: Matrix) -> Matrix:
 
 def nonzero_count(block: Matrix) -> int:
     return int(np.count_nonzero(block) if is_dense(block) else block.nnz)
+
+
+def row_counts(block: Matrix) -> Vector:
+    """The number of non-zeros in each row."""
+    return mapped(block, lambda values: (values != 0) * 1.0) @ np.ones(block.shape[1])
+
+
+def row_sums(block: Matrix) -> Vector:
+    """The 1-norm of each row."""
+    return mapped(block, np.abs) @ np.ones(block.shape[1])
 
 
 def largest(values: NDArray[Any]) -> float:
@@ -101,27 +114,33 @@ def rescaled(block: Matrix, rows: Vector, columns: Vector) -> Matrix:
 
 
 def _with_data(block: Matrix, data: Vector) -> Matrix:
-    return type(block)((data, block.indices, block.indptr), shape=block.shape)
+    """A shallow copy skips the checks of SciPy's constructor, which cost more than the work."""
+    changed = copy(block)
+    changed.data = data
+    return changed
 
 
-def part(block: Matrix, rows: Indices, columns: Indices) -> Matrix:
-    return block[np.ix_(rows, columns)] if is_dense(block) else block[rows][:, columns]
-
-
-def saddle_solver(H: Matrix, B: Matrix, ridge: float) -> Callable[[Vector], Vector]:
-    """Solves with [H + ρI, B'; B, −ρI], which is regular whatever the ranks of H and B.
+def saddle_solver(H: Matrix, B: Matrix, free: Indices) -> Callable[[Vector], Vector]:
+    """Solves with [H + ρI, B'; B, −ρI] on the free variables. It is regular whatever the ranks.
 
     Raises `LinAlgError` if rounding makes it singular all the same.
     """
-    m, n = B.shape
-    shift = np.repeat([ridge, -ridge], [n, m])
-    if n + m > SMALL_ORDER and nonzero_count(H) + 2 * nonzero_count(B) < DENSE_SHARE * (n + m) ** 2:
+    m, n = B.shape[0], len(free)
+    signs = np.repeat([1.0, -1.0], [n, m])
+    filled = (nonzero_count(H) + 2 * nonzero_count(B)) / sum(B.shape) ** 2
+    if n + m > SMALL_ORDER and filled < DENSE_SHARE:
+        place = np.full(B.shape[1], -1)
+        place[free] = np.arange(n)
         (h, i, j), (b, k, l), all_ = entries(H), entries(B), np.arange(n + m)
-        rows, columns = np.concatenate([i, l, all_]), np.concatenate([j, k + n, all_])
-        return ldl(np.concatenate([h, b, shift]), rows, columns, n + m).solve
-    K = np.diag(shift)
-    K[:n, :n] += dense(H)
-    K[n:, :n] = dense(B)
+        values, rows = (
+            np.concatenate([h, b, SPARSE_RIDGE * signs]),
+            np.concatenate([place[i], place[l], all_]),
+        )
+        columns, kept = np.concatenate([place[j], k + n, all_]), rows >= 0
+        return ldl(values[kept], rows[kept], columns[kept], n + m).solve
+    K = np.diag(DENSE_RIDGE * signs)
+    K[:n, :n] += dense(H[np.ix_(free, free)])
+    K[n:, :n] = dense(B[:, free])
     K[:n, n:] = K[n:, :n].T
     if n + m <= SMALL_ORDER:
         return np.linalg.inv(K).__matmul__

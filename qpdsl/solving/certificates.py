@@ -69,7 +69,7 @@ def ray(program: Program, clock: Clock) -> Vector | None:
     (lower, upper, _), n, p = program.box, len(program.q), program.equalities
     if not program.q[(lower.row < 0) | (upper.row < 0)].any():
         return None
-    P = program.P[np.flatnonzero(abs(program.P) @ np.ones(n))]
+    P = program.P[np.flatnonzero(blocks.row_sums(program.P))]
     identity = blocks.diagonal(np.ones(n), program.C)
     C = blocks.stacked([P, program.C[:p], identity, -identity, program.C[p:]])
     d = np.repeat([0.0, 1.0, 0.0], [P.shape[0] + p, 2 * n, len(program.d) - p])

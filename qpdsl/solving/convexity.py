@@ -72,7 +72,7 @@ def convexity(program: Program, form: StandardForm) -> Convexity:
 
 
 def _unit_diagonal(P: Matrix, form: StandardForm) -> Vector:
-    sizes, rows = np.abs(P.diagonal()), abs(P) @ np.ones(P.shape[0])
+    sizes, rows = np.abs(P.diagonal()), blocks.row_sums(P)
     faint = sizes <= (SINGLE_ROUNDING if form.single else DOUBLE_NOISE) * sizes.max()
     # Typed numbers are exact, so a small one is meant.
     if rows[faint].any() and form.exact():
@@ -135,7 +135,7 @@ def _slightly_nonconvex(
     """f + (δ/2)ΣP_ii(x_i − l_i)(x_i − u_i) is convex, and is at most f within the bounds."""
     lowest, direction = lowest_eigenpair(S, rounding)
     lower, upper = (bound.value for bound in program.box[:2])
-    bounded = np.isfinite(lower) & np.isfinite(upper) & (abs(S) @ np.ones(len(scale)) > 0)
+    bounded = np.isfinite(lower) & np.isfinite(upper) & (blocks.row_sums(S) > 0)
     if -lowest > SLIGHT * top or not is_definite(S, rounding - lowest * bounded):
         return Convexity(None, direction)
     weights = -lowest * bounded / scale**2

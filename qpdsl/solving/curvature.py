@@ -33,7 +33,7 @@ def greatest_eigenvalue(S: Matrix) -> float:
 def is_definite(S: Matrix, shift: Vector | float) -> bool:
     """Whether S + diag(shift) is positive definite."""
     n = S.shape[0]
-    if np.all(2 * S.diagonal() + shift > abs(S) @ np.ones(n)):
+    if np.all(2 * S.diagonal() + shift > blocks.row_sums(S)):
         return True
     try:
         if not _factored_densely(S):
@@ -55,7 +55,7 @@ def lowest_eigenpair(S: Matrix, floor: float) -> Eigenpair:
     if blocks.is_dense(S) or S.shape[0] <= DENSE_ORDER // 3:
         values, vectors = np.linalg.eigh(dense(S))
         return Eigenpair(float(values[0]), vectors[:, 0])
-    low, high = floor, 2 * blocks.largest(abs(S) @ np.ones(S.shape[0]))
+    low, high = floor, 2 * blocks.largest(blocks.row_sums(S))
     for _ in range(BISECTIONS):
         middle = np.sqrt(low * high)
         low, high = (low, middle) if is_definite(S, middle) else (middle, high)

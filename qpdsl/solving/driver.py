@@ -85,7 +85,7 @@ def _without_far_limits(program: Program, solvers: Sequence[str], clock: Clock) 
     """A limit such as 1e30 wrecks a solver's arithmetic, and seldom matters to the answer."""
     among = program.inequalities
     if np.any(program.d[among] >= FAR):
-        far = (program.d >= FAR * (abs(program.C) @ np.ones(len(program.q))))[among]
+        far = (program.d >= FAR * blocks.row_sums(program.C))[among]
     else:
         return _searched(program, solvers, clock)
     for left_out in (far, program.d[among] == np.inf):

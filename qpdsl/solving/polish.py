@@ -17,7 +17,6 @@ from qpdsl.solving import blocks
 from qpdsl.solving.blocks import Indices, Mask
 from qpdsl.solving.program import Point, Program
 
-RIDGE = 1e-8
 REFINEMENTS = 12
 CONE_STEPS = 4
 NOISE = 1e-14
@@ -123,7 +122,7 @@ def _stationary(
     (x, y), transposed, last = start, B.T, np.inf
     if not len(free):
         return start
-    solve = blocks.saddle_solver(blocks.part(H, free, free), B[:, free], RIDGE)
+    solve = blocks.saddle_solver(H, B, free)
     for _ in range(REFINEMENTS):
         residual = np.concatenate([-(H @ x + q + transposed @ y)[free], right - B @ x])
         if not (size := blocks.largest(residual)) < 0.9 * last:

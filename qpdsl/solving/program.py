@@ -87,8 +87,7 @@ class Program:
 
     @cached_property
     def box(self) -> Box:
-        counts = blocks.mapped(self.C, lambda v: (v != 0) * 1.0) @ np.ones(len(self.q))
-        single = counts == 1
+        single = blocks.row_counts(self.C) == 1
         single[: self.equalities] = single[self.linear :] = False
         rows = np.flatnonzero(single)
         coefficients, _, columns = blocks.entries(self.C[rows])

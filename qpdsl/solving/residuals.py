@@ -96,11 +96,15 @@ class Judge:
 
 
 def _counted(values: Vector, units: Vector, least: float, reach: float) -> Vector:
-    """The sizes that entries count for. Where all are small, in either sense, so is the floor."""
-    floor = FLOOR * units * min(max(blocks.largest(values / units), least), 1.0)
+    """The sizes that entries count for. Where all are small, in either sense, so is the floor.
+
+    Where the data call for values of many units, the floor rises to the rounding of those.
+    """
+    level, reach = max(blocks.largest(values / units), least), max(reach, 1.0)
+    floor = FLOOR * units * max(min(level, 1.0), FLOOR * min(level, reach))
     if top := blocks.largest(values):
         floor = np.minimum(floor, top)
-    return np.clip(np.abs(values), floor, CEILING * max(reach, 1.0) * units)
+    return np.clip(np.abs(values), floor, CEILING * reach * units)
 
 
 def worst_ratio(errors: Vector, sizes: Vector) -> float:
