@@ -1,0 +1,115 @@
+"""A model before its shapes are known.
+
+A draft's symbols have no shapes, its products are chains that may yet prove to be of matrices, and
+each index has a name of its own (`i#3`), so that nothing is captured where a definition is used.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from qpdsl.diagnostics import Span
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import Constraint, Function
+from qpdsl.ir.walk import PARTS, children, mapped
+
+PLUS, MINUS = Fraction(1), Fraction(-1)
+
+OPEN = e.Parameter("?")
+"""A limit that the statement leaves out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Chain(e.Multiply):
+    """Factors as written, each with the joint before it."""
+
+    joints: tuple[str, ...] = ()
+
+
+PARTS[Chain] = PARTS[e.Multiply]
+
+
+class Declaration(NamedTuple):
+    """`x ∈ R^n`: the lengths of the axes of a symbol, or of its entries."""
+
+    subject: e.Expr
+    lengths: tuple[e.Expr, ...]
+    domain: e.Domain
+    span: Span
+
+
+class Assumption(NamedTuple):
+    """A relation between constants, such as `where C > 0`, to be checked against the data."""
+
+    condition: e.Condition
+    domain: e.Domain
+    span: Span
+
+
+@dataclass
+class Draft:
+    sense: Literal["min", "max"]
+    objective: e.Expr = e.ZERO
+    constraints: list[Constraint] = field(default_factory=list)
+    declarations: list[Declaration] = field(default_factory=list)
+    assumptions: list[Assumption] = field(default_factory=list)
+    definitions: dict[str, e.Expr] = field(default_factory=dict)
+    functions: dict[str, Function] = field(default_factory=dict)
+    outputs: dict[str, Function] = field(default_factory=dict)
+    kernels: dict[str, str] = field(default_factory=dict)
+    """For each feature map, the name of its kernel."""
+    sets: dict[str, str] = field(default_factory=dict)
+    """For an index over a set that has no value, and so is the whole of an axis, the set's name."""
+    vector_norms: set[Span] = field(default_factory=set)
+    """Where a norm has a subscript that would mean something else on a matrix."""
+
+    symbols: dict[str, e.Variable | e.Parameter] = field(default_factory=dict)
+    places: dict[str, Span] = field(default_factory=dict)
+    """Where each symbol, index, function and feature map is first written."""
+    members: dict[str, tuple[str, tuple[int, ...]]] = field(default_factory=dict)
+    """For a symbol such as x12, its stem and numbers."""
+
+    def change(self, changed: Callable[[e.Expr], e.Expr]) -> None:
+        """Replaces each whole expression but those of ranges, which hold only constants."""
+        self.objective = changed(self.objective)
+        self.constraints = [mapped(each, changed) for each in self.constraints]
+        self.declarations = [
+            each._replace(subject=changed(each.subject)) for each in self.declarations
+        ]
+        self.definitions = {name: changed(body) for name, body in self.definitions.items()}
+        for table in (self.functions, self.outputs):
+            table.update({name: f._replace(body=changed(f.body)) for name, f in table.items()})
+
+    def expressions(self) -> list[e.Expr]:
+        return [
+            self.objective,
+            *(part for each in self.constraints for part in children(each)),
+            *self.definitions.values(),
+            *(each.body for each in (*self.functions.values(), *self.outputs.values())),
+        ]
+
+
+def written(name: str) -> str:
+    """An index's or an argument's name as the user wrote it."""
+    return name.partition("#")[0]
+
+
+def span_of(expr: e.Expr) -> Span | None:
+    return getattr(expr, "span", None)
+
+
+def scaled(expr: e.Expr, weight: Fraction, span: Span | None) -> e.Expr:
+    if isinstance(expr, e.Number):
+        return e.Number(expr.value * weight)
+    return expr if weight == 1 else e.Add((expr,), (weight,), span=span)
+
+
+def chain(factors: Sequence[e.Expr], joint: str, span: Span | None) -> Chain:
+    return Chain(tuple(factors), (" ", *[joint] * (len(factors) - 1)), span=span)
+
+
+def transposed(expr: e.Expr, span: Span | None) -> e.Expr:
+    return e.MatrixOp("transpose", expr, span=span)
