@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,12 +17,12 @@ from qpdsl.ir.standard_form import ExactForm, Layout, StandardForm
 from qpdsl.lowering.columns import Numbering, labelled_columns, numbering
 from qpdsl.lowering.cones import Setting, linear_equality, marked_cone, quadratic_cone
 from qpdsl.lowering.objective import Ledger, Objective, objective_from
-from qpdsl.lowering.rows import Block, block_of, finite, rows_of, without_infinite_bounds
+from qpdsl.lowering.rows import Block, block_of, rows_of
 from qpdsl.lowering.strips import Strip, strips_of
 from qpdsl.rewrites.rewritten import Rewritten
 
 MAX_EXACT_ENTRIES = 20_000
-"""A form with more entries than this, or with more data, has no exact version."""
+"""A form with more entries than this, or with a larger datum, has no exact version."""
 
 TYPED_DIGITS = 12
 """Data with longer numbers than this was computed or measured, not typed."""
@@ -67,27 +69,17 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
 def lowered(rewritten: Rewritten, scope: Scope, columns: Numbering) -> Lowered:
     model, symbols = rewritten.model, symbols_of(rewritten.model)
     objective = objective_from(objective_of(model, symbols), scope, columns)
-    plain = [
-        family_of(c, symbols) for k, c in enumerate(model.constraints) if k not in rewritten.cones
-    ]
 
-    equations = strips_of([family for family in plain if family.relation == "="], scope, columns)
-    A = block_of(
-        [linear_equality(strip, columns) for strip in equations], columns.width, scope.exact
-    )
-    setting = Setting(scope, columns, A.matrix, finite(A, scope).bounds)
+    def strips(*relations: str) -> Iterator[Strip]:
+        plain = (c for k, c in enumerate(model.constraints) if k not in rewritten.cones)
+        families = [family_of(c, symbols) for c in plain if c.relation in relations]
+        return strips_of(families, scope, columns)
 
-    strips = [
-        quadratic_cone(strip, setting) if strip.parts.quadratic else strip
-        for strip in strips_of(
-            [family for family in plain if family.relation == "<="], scope, columns
-        )
-    ]
-    strips += [marked_cone(model.constraints[k], symbols, setting) for k in rewritten.cones]
-    strips = cones_last(strips, rewritten)
-    G = block_of(strips, columns.width, scope.exact)
-    G = without_infinite_bounds(G, strips)
-    return Lowered(objective, finite(G, scope), A)
+    A = block_of([linear_equality(s, scope, columns) for s in strips("=")], scope, columns.width)
+    setting = Setting(scope, columns, A.matrix, A.bounds)
+    rows = [quadratic_cone(s, setting) if s.parts.quadratic else s for s in strips("<=", ">=")]
+    rows += [marked_cone(model.constraints[k], symbols, setting) for k in rewritten.cones]
+    return Lowered(objective, block_of(cones_last(rows, rewritten), scope, columns.width), A)
 
 
 def cones_last(strips: list[Strip], rewritten: Rewritten) -> list[Strip]:
@@ -101,11 +93,7 @@ def cones_last(strips: list[Strip], rewritten: Rewritten) -> list[Strip]:
 
 def exact_form(rewritten: Rewritten, columns: Numbering, entries: int) -> ExactForm | None:
     model = rewritten.model
-    data = [Tensor(value) for value in model.values.values() if Tensor(value).shape]
-    if max(entries, sum(np.prod(each.shape) for each in data)) > MAX_EXACT_ENTRIES:
-        return None
-    numbers = (x for each in data for x in each.dense().data.ravel().tolist())
-    if any(float(f"{x:.{TYPED_DIGITS}g}") != x for x in numbers if isinstance(x, float) and x == x):
+    if entries > MAX_EXACT_ENTRIES or not all(map(is_typed, model.values.values())):
         return None
     try:
         with np.errstate(all="ignore"):
@@ -114,3 +102,13 @@ def exact_form(rewritten: Rewritten, columns: Numbering, entries: int) -> ExactF
         return None
     offset = constant if model.sense == "min" else -constant
     return ExactForm(P, q, G.matrix, G.bounds, A.matrix, A.bounds, offset)
+
+
+def is_typed(value: Any) -> bool:
+    datum = Tensor(value)
+    if not datum.shape or value.dtype != float:
+        return True
+    if math.prod(datum.shape) > MAX_EXACT_ENTRIES:
+        return False
+    numbers = np.nan_to_num(datum.dense().data, posinf=0, neginf=0).ravel().tolist()
+    return all(float(f"{x:.{TYPED_DIGITS}g}") == x for x in numbers)

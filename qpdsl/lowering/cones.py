@@ -38,6 +38,8 @@ CANCELLED = 1e-9
 
 
 class Setting(NamedTuple):
+    """The data, the columns, and the equalities on which convexity is judged."""
+
     scope: Scope
     columns: Numbering
     A: Matrix
@@ -47,15 +49,12 @@ class Setting(NamedTuple):
 def marked_cone(constraint: Constraint, symbols: set[str], setting: Setting) -> Strip:
     """‖affine‖ ≤ affine, or √quadratic ≤ affine."""
     domain, at = domain_of(constraint, symbols)
-    head = Family(
-        simplified(negated(terms_of(constraint.right, at)), domain), "<=", domain, constraint
-    )
-    (argument,) = children(constraint.left)
+    bound = simplified(negated(terms_of(constraint.right, at)), domain)
+    head, (argument,) = Family(bound, "<=", domain, constraint), children(constraint.left)
     if isinstance(constraint.left, e.Norm):
         return norm_cone(head, argument, setting)
-    return root_cone(
-        head, head._replace(polynomial=simplified(terms_of(argument, at), domain)), setting
-    )
+    radicand = head._replace(polynomial=simplified(terms_of(argument, at), domain))
+    return root_cone(head, radicand, setting)
 
 
 def norm_cone(head: Family, argument: e.Expr, setting: Setting) -> Strip:
@@ -83,12 +82,13 @@ def root_cone(head: Family, radicand: Family, setting: Setting) -> Strip:
         return squares.concave | has_slope | (c < shift * (1 - CANCELLED))
 
     strip = strip_of(head, setting.scope, setting.columns)
-    f = quadratics_of(strip_of(radicand, setting.scope, setting.columns))
+    f = quadratics_of(strip_of(radicand, setting.scope, setting.columns), setting.scope)
     f, squares = convex_squares(f, is_no_norm, head.constraint.span, setting)
     d = remainder(f.c, np.bincount(squares.owners, squares.g**2, len(f.c))).clip(0)
-    bound = quadratics_of(strip)
-    slope = bound.a._replace(values=-bound.a.values)
-    heads = [(slope, -bound.c), *[(concatenated([], 2), np.sqrt(d))] * bool(d.any())]
+    bound = quadratics_of(strip, setting.scope)
+    heads = [(bound.a._replace(values=-bound.a.values), -bound.c)]
+    if d.any():
+        heads.append((concatenated([], 2), np.sqrt(d)))
     return cone_strip(strip, heads, squares)
 
 
@@ -97,7 +97,7 @@ def quadratic_cone(strip: Strip, setting: Setting) -> Strip:
 
     s is near √t, so that a small t is not lost beside s. If f has no curvature it stays linear.
     """
-    f = quadratics_of(strip)
+    f = quadratics_of(strip, setting.scope)
     if not has_curvature(f, setting.columns.width):
         return strip
     span = strip.families[0].constraint.span
@@ -116,8 +116,8 @@ def quadratic_cone(strip: Strip, setting: Setting) -> Strip:
     return cone_strip(strip, heads, squares._replace(g=squares.g * completed[squares.owners]))
 
 
-def linear_equality(strip: Strip, columns: Numbering) -> Strip:
-    if strip.parts.quadratic and has_curvature(quadratics_of(strip), columns.width):
+def linear_equality(strip: Strip, scope: Scope, columns: Numbering) -> Strip:
+    if strip.parts.quadratic and has_curvature(quadratics_of(strip, scope), columns.width):
         raise NonconvexError(
             "an equality with quadratic terms is not convex",
             strip.families[0].constraint.span,
@@ -126,7 +126,9 @@ def linear_equality(strip: Strip, columns: Numbering) -> Strip:
     return strip
 
 
-def quadratics_of(strip: Strip) -> Quadratics:
+def quadratics_of(strip: Strip, scope: Scope) -> Quadratics:
+    if scope.exact:
+        raise InexactError
     constant, linear, quadratic = strip.parts
     refuse_too_large(linear + quadratic, MAX_NONZEROS // 4)
     Q, a = Entries(*triplets(quadratic, 3)), Entries(*triplets(linear, 2))
@@ -152,8 +154,6 @@ def convex_squares(
     f: Quadratics, fails: Callable[[Squares, Array], Array], span: Span | None, setting: Setting
 ) -> tuple[Quadratics, Squares]:
     """The squares of the quadratics, or failing that of some that equal them where Ax = b."""
-    if setting.scope.exact:
-        raise InexactError
     width, rounding = setting.columns.width, DOUBLE_ROUNDING
     try:
         squares = squares_of(f, width, rounding)

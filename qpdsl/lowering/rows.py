@@ -39,8 +39,8 @@ class Block(NamedTuple):
     cones: tuple[int, ...]
 
 
-def block_of(strips: Sequence[Strip], width: int, exact: bool) -> Block:
-    height = 0
+def block_of(strips: Sequence[Strip], scope: Scope, width: int) -> Block:
+    height, exact = 0, scope.exact
     for strip in strips:
         refuse_too_many_rows(height := height + strip.height, strip.families[0])
     matrix = stack([(strip.height, strip.parts.linear) for strip in strips], width, exact)
@@ -50,13 +50,15 @@ def block_of(strips: Sequence[Strip], width: int, exact: bool) -> Block:
     cones = tuple(
         size for strip in strips if strip.cones is not None for size in strip.cones.tolist()
     )
-    return Block(matrix, bounds, origins, cones)
+    block = Block(matrix, bounds, origins, cones)
+    if not is_finite(bounds) and strips[0].families[0].relation == "<=":
+        block = without_infinite_bounds(block, strips)
+    refuse_infinite(block, scope)
+    return block
 
 
 def without_infinite_bounds(block: Block, strips: Sequence[Strip]) -> Block:
     """A row or a cone whose bound is +∞ says nothing, and cvxopt refuses it."""
-    if is_finite(block.bounds):
-        return block
     kept, origins, cones, top = block.bounds != np.inf, [], [], 0
     for strip, origin in zip(strips, block.origins, strict=True):
         own = kept[top : (top := top + strip.height)]
@@ -68,9 +70,9 @@ def without_infinite_bounds(block: Block, strips: Sequence[Strip]) -> Block:
     return Block(block.matrix[kept], block.bounds[kept], origins, tuple(cones))
 
 
-def finite(block: Block, scope: Scope) -> Block:
+def refuse_infinite(block: Block, scope: Scope) -> None:
     if is_finite(block.matrix) and is_finite(block.bounds):
-        return block
+        return
     if scope.exact:
         raise InexactError
     row = np.flatnonzero(~np.isfinite(0 * block.bounds + (0 * block.matrix).sum(axis=1)))[0]
