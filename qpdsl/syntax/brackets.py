@@ -88,7 +88,11 @@ def _require_one_pairing(bar: Token, before: list[Token]) -> None:
 def _close(stack: list[_Open], closer: Token, text: str) -> None:
     while stack[-1].token.text != closer.text and not _is_half_open(stack[-1], closer):
         if not any(open_.token.text == closer.text for open_ in stack):
-            if closer.text in ("{", "bare") and len(stack) == 1 and holds(stack[0].inner, "RELATION"):
+            if (
+                closer.text in ("{", "bare")
+                and len(stack) == 1
+                and holds(stack[0].inner, "RELATION")
+            ):
                 return  # the right brace of a system
             if closer.text == "(" and len(stack) == 1 and _is_numbering(stack[0].inner):
                 stack[0].inner[-1].type = "BULLET"
@@ -147,7 +151,13 @@ def _is_in_range(stack: list[_Open]) -> bool:
 
 
 def _is_system(before: list[Token], inner: list[Token]) -> bool:
-    is_term = at(before, len(before) - 1).type in ("SIGN", "JOINT", "RELATION", "CARET", "UNDERSCORE")
+    is_term = at(before, len(before) - 1).type in (
+        "SIGN",
+        "JOINT",
+        "RELATION",
+        "CARET",
+        "UNDERSCORE",
+    )
     return not is_term and _relates(inner)
 
 

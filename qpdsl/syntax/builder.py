@@ -18,7 +18,12 @@ MAX_EXPONENT = 308
 MAX_DIGITS = 1000
 
 _ARITIES = {"frac": 2, "inner": 2}
-_CONSTRUCTS = {"frac": "a fraction", "inner": "an inner product", "sqrt": "a root", "norm": "a norm"}
+_CONSTRUCTS = {
+    "frac": "a fraction",
+    "inner": "an inner product",
+    "sqrt": "a root",
+    "norm": "a norm",
+}
 _CLAIMS = (tree.Relation, tree.Property, tree.Keyword, tree.Labelled)
 
 Parts = list[Any]

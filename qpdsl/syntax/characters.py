@@ -32,7 +32,11 @@ def fold(text: str) -> str:
     text = re.sub(r"\r(?!\n)", "\n", text)
     present = set(text)
     # A bold 1 is the vector of ones, unless all the digits are bold.
-    kept = "" if any(char > "\uffff" and char.isdigit() and int(char) > 1 for char in present) else "𝟏𝟙"
+    kept = (
+        ""
+        if any(char > "\uffff" and char.isdigit() and int(char) > 1 for char in present)
+        else "𝟏𝟙"
+    )
     table = {ord(char): plain for char in present - set(kept) if (plain := _plain(char)) != char}
     return text.translate(table) if table else text
 

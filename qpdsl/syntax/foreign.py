@@ -16,7 +16,7 @@ def refuse_solver_formats(text: str) -> None:
     loops = len(_LOOP.findall(text))
     sections = [*_LP_SECTION.finditer(text)]
     ends = [section for section in sections if section[1].lower() == "end"]
-    found = [section for section in sections if section not in ends[:loops]]
+    found = [section for section in sections if section[1].lower() != "end"] + ends[loops:]
     for name, matches in (("MPS", [*_MPS_SECTION.finditer(text)]), ("LP", found)):
         if matches:
             raise QpdslError(

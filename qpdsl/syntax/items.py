@@ -66,13 +66,18 @@ def _attach(label: Token, items: list[list[Token]]) -> None:
 
 
 def _parted(piece: list[Token]) -> list[list[Token]]:
-    """Cuts before a range or a constraint that follows another with only space between."""
+    """The items in a piece that has no comma."""
     last = at(piece, len(piece) - 1)
     is_bracketed = last.means("GROUP", "(", "[") and holds(last.inner, *_CLAIMS, "KEYWORD")
     if is_bracketed and _opens_with_range(last) and (len(piece) == 1 or _claims(piece)):
-        return [*_parted(piece[:-1]), list(last.inner)]
+        return [*_cut_at_gaps(piece[:-1]), list(last.inner)]
     if at(piece, 0).type == "QUALITY" and at(piece, 1).type == "NAME":
         return [piece[1:] + piece[:1]]
+    return _cut_at_gaps(piece)
+
+
+def _cut_at_gaps(piece: list[Token]) -> list[list[Token]]:
+    """Cuts before a range or a constraint that follows another with only space between."""
     relations = [index for index, token in enumerate(piece) if token.type in _CLAIMS]
     cuts = [0]
     for first, second in pairwise(relations):
@@ -98,7 +103,7 @@ def _begins_item(piece: list[Token], index: int, relation: int) -> bool:
         return token.type in OPERAND_STARTS or token.means("SIGN", "-")
     if index + 1 != relation:
         return False
-    values = piece[relation + 1 :]
+    values = piece[relation + 1 : relation + 8]
     is_range = piece[relation].text == "in" or holds(values, "DOTS", "COLON", "_TO")
     starts_list = len(values) == 1 and values[0].means("NUMBER", "0", "1", "2")
     letters = _INDEX_LETTERS if is_range else "ijk" if starts_list else ""
@@ -114,7 +119,12 @@ def _begins_list(piece: list[Token], index: int) -> bool:
     token = piece[index]
     is_apart = token.space == APART or (token.space == WIDE and token.means("NAME", *"ijk"))
     follows = piece[index - 1].type in OPERAND_ENDS
-    return is_apart and follows and token.type == "NAME" and not holds(piece[index:], "SIGN")
+    return (
+        is_apart
+        and follows
+        and token.type == "NAME"
+        and not holds(piece[index : index + 8], "SIGN")
+    )
 
 
 def refuse_decimal_commas(tokens: list[Token]) -> None:

@@ -60,7 +60,11 @@ class Labels:
         if written.isdigit():
             return self._is_in_sequence(group, int(written)) or after.space >= WIDE
         is_word = len(group.inner) == 1 and group.inner[0].type == "NAME"
-        return is_word and not self._is_symbol(group.inner[0]) and (after.type != "SIGN" or after.space >= WIDE)
+        return (
+            is_word
+            and not self._is_symbol(group.inner[0])
+            and (after.type != "SIGN" or after.space >= WIDE)
+        )
 
     def _is_in_sequence(self, group: Token, number: int) -> bool:
         return {number - 1, number + 1} & self._numbered != set() and group.text == "("
@@ -68,7 +72,9 @@ class Labels:
     @cached_property
     def _numbered(self) -> set[int]:
         """The numbers in brackets with which lines begin."""
-        return {int(n) for n in re.findall(r"(?m)^(?:[^\n=(]{0,12}[ \t])?\((\d{1,4})\)\s", self._text)}
+        return {
+            int(n) for n in re.findall(r"(?m)^(?:[^\n=(]{0,12}[ \t])?\((\d{1,4})\)\s", self._text)
+        }
 
     def take_trailing(self, tokens: list[Token]) -> Token | None:
         """Removes `(3)`, `…(3)`, `(floor space)` or `\\quad \\text{budget}` from a row's end."""
@@ -85,12 +91,19 @@ class Labels:
             start -= 1
         before = at(tokens, start - 1)
         is_apart = start < end - 1 or last.space >= WIDE or before.type == "_COMMA"
-        if not (before.type in (*OPERAND_ENDS, "_COMMA", "QUALITY", "SENSE") and (is_apart or last.space)):
+        if not (
+            before.type in (*OPERAND_ENDS, "_COMMA", "QUALITY", "SENSE")
+            and (is_apart or last.space)
+        ):
             return None
         base = base_of(tokens[max(0, start - 4) : start])
         is_function = base.type == "SENSE" or (base.type == "NAME" and base.text in FUNCTIONS)
         is_argument = is_function and at(tokens, start - 2).type != "ARROW"
-        if is_argument or (last.text == "[" and not is_apart) or not self._is_remark(last, is_apart):
+        if (
+            is_argument
+            or (last.text == "[" and not is_apart)
+            or not self._is_remark(last, is_apart)
+        ):
             return None
         del tokens[start:]
         return self._label(last.inner)
@@ -117,7 +130,9 @@ class Labels:
         if len(inner) == 1 and inner[0].type == "NAME":
             return is_apart or self._is_lone_label(inner[0], group)
         has_word = any(
-            len(token.text) > 3 and not self._is_symbol(token) if token.type == "NAME" else token.type in _WORDS
+            len(token.text) > 3 and not self._is_symbol(token)
+            if token.type == "NAME"
+            else token.type in _WORDS
             for token in inner
         )
         if not holds(inner, "SIGN", "JOINT"):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from qpdsl.syntax.bullets import drop_bullets
-from qpdsl.syntax.programs import without_loops
 from qpdsl.syntax.items import line_of
 from qpdsl.syntax.labels import Labels
 from qpdsl.syntax.objective import find_objective, take_objective
+from qpdsl.syntax.programs import without_loops
 from qpdsl.syntax.rows import Row, joined, rows_of
 from qpdsl.syntax.tokens import EDGE, Token
 
@@ -40,7 +40,7 @@ def definitions_of(tokens: list[Token], text: str) -> list[Token]:
 
 
 def _rows(tokens: list[Token], text: str, labels: Labels) -> list[Row]:
-    rows = rows_of(tokens)
+    rows = rows_of(tokens, text)
     drop_bullets(rows, text)
     for row in rows:
         if row.tokens and (row.claims() or row.directs()):

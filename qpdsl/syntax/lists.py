@@ -47,7 +47,9 @@ def _read(
             before.text, before.end = before.text + "=", token.end
             return []
         case "KEYWORD":
-            is_repeat = before.type == "_COMMA" and at(out, len(out) - 2).means("KEYWORD", token.text)
+            is_repeat = before.type == "_COMMA" and at(out, len(out) - 2).means(
+                "KEYWORD", token.text
+            )
             return [] if is_repeat else [comma, token, comma]
         case "COLON" if is_range_colon(tokens, index):
             return [token.recast("_TO", "..")]

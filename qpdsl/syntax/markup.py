@@ -31,16 +31,21 @@ def without_markup(text: str) -> str:
     if all(line.startswith(">") for line in text.splitlines() if line.strip()):
         spans += _matches(text, ">", r"(?m)^>")
     if "**" in text:
-        for bold in re.finditer(r"(?<![^\s])(\*\*)[^\W\d][^\W\d]?[\w .:-]{1,60}?(\*\*)(?!\w)", text):
+        for bold in re.finditer(
+            r"(?<![^\s])(\*\*)[^\W\d][^\W\d]?[\w .:-]{1,60}?(\*\*)(?!\w)", text
+        ):
             spans += [bold.span(1), bold.span(2)]
     return blanked(text, [*spans, *_echoes(text)])
 
 
 def take_macros(text: str) -> tuple[str, dict[str, Macro]]:
     """The text without its `\\newcommand`s, and what they define."""
-    macros, spans = {}, []
+    macros: dict[str, Macro] = {}
+    spans: list[Span] = []
     if "command" in text or "\\def" in text or "\\Declare" in text:
         for head in re.finditer(_DEFINITION, text):
+            if spans and head.start() < spans[-1][1]:
+                continue
             end = _closing_brace(text, head.end())
             if end is None:
                 break

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError
@@ -15,7 +15,14 @@ from qpdsl.syntax.spellings import FUNCTIONS, GREEK
 from qpdsl.syntax.tokens import APART, EDGE, OPERAND_ENDS, Token, at, holds, pair, span_of
 
 _WORDS = frozenset({"NAME", "PROSE", "FILLER", "COPULA", "_TO", "COLON", "HEADING"})
-_SHORT = {"min": "min", "max": "max", "minimum": "min", "maximum": "max", "inf": "min", "sup": "max"}
+_SHORT = {
+    "min": "min",
+    "max": "max",
+    "minimum": "min",
+    "maximum": "max",
+    "inf": "min",
+    "sup": "max",
+}
 _AFTER_WORDS = ("NAME", "NUMBER", "GROUP", "FENCE")
 _ENDS = ("_COMMA", "KEYWORD")
 
@@ -36,6 +43,9 @@ class Place(NamedTuple):
 
 def find_objective(rows: list[Row]) -> Place:
     """`min` and `max` are functions too, so a row that is surely the objective comes first."""
+    for row in rows:
+        if "OVER" in row.kinds:
+            _lower_variables(row.tokens)
     places = sorted((place for row in rows for place in _places(row)), key=lambda p: p.doubt)
     if not places and (row := next(filter(_spell_direction, rows), None)):
         places = [*_places(row)]
@@ -55,6 +65,14 @@ def find_objective(rows: list[Row]) -> Place:
             "keep one problem in a statement, with one objective",
         )
     return places[0]
+
+
+def _lower_variables(tokens: list[Token]) -> None:
+    """Rewrites `minimize over x, y: …` with the variables under the direction."""
+    start = next(n for n, token in enumerate(tokens) if token.type == "OVER")
+    end = next((n for n in range(start + 2, len(tokens)) if tokens[n].type == "COLON"), None)
+    if end and _sense(at(tokens, start - 1)):
+        tokens[start:end] = [_over(tokens[start:end])]
 
 
 def _spell_direction(row: Row) -> bool:
@@ -90,7 +108,7 @@ def _places(row: Row) -> Iterator[Place]:
     commas = [index for index, token in enumerate(tokens) if token.type == "_COMMA"]
     for start, end in zip([0, *(n + 1 for n in commas)], [*commas, len(tokens)], strict=True):
         found = [n for n in range(start, end) if _sense(tokens[n])]
-        sure = [n for n in found if "SENSE" == tokens[n].type or at(tokens, n - 1).type == "ARROW"]
+        sure = [n for n in found if tokens[n].type == "SENSE" or at(tokens, n - 1).type == "ARROW"]
         if sure:
             yield Place(0, row, start, sure[0], end)
         elif found and (doubt := _doubt(tokens[start : found[0]], tokens[found[0] + 1 : end])):
@@ -99,9 +117,13 @@ def _places(row: Row) -> Iterator[Place]:
 
 def _doubt(before: list[Token], after: list[Token]) -> int | None:
     """How likely a `min` or `max` between these is to be a function; None if it surely is."""
-    body = after[: next((n for n, t in enumerate(after) if t.type in ("KEYWORD", "OVER")), len(after))]
+    body = after[
+        : next((n for n, t in enumerate(after) if t.type in ("KEYWORD", "OVER")), len(after))
+    ]
     relations = [token for token in body if token.type == "RELATION"]
-    if any(token.text != "=" for token in relations[:1]) and not any(t.space == APART for t in body[2:]):
+    if any(token.text != "=" for token in relations[:1]) and not any(
+        t.space == APART for t in body[2:]
+    ):
         return None
     if at(before, len(before) - 1).means("RELATION", "=", "in"):
         return None if holds(before[:-1], "RELATION") else 3
@@ -114,7 +136,9 @@ def _doubt(before: list[Token], after: list[Token]) -> int | None:
 def _is_preamble(tokens: list[Token]) -> bool:
     """Words such as "Find the", or a label such as (P)."""
     is_label = len(tokens) == 1 and tokens[0].means("GROUP", "(", "[")
-    return is_label or all(t.type in _WORDS and (t.type != "NAME" or len(t.text) > 2) for t in tokens)
+    return is_label or all(
+        t.type in _WORDS and (t.type != "NAME" or len(t.text) > 2) for t in tokens
+    )
 
 
 def take_objective(place: Place, labels: Labels) -> list[Token]:
@@ -125,6 +149,8 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
     _refuse_both(word, after)
     if at(after, 0).means("STRAY", "!"):
         del after[0]
+    if at(at(after, 0).inner, 0).type == "OVER":
+        after[0] = _over(after[0].inner)
     over = [after.pop(0)] if at(after, 0).type == "SUB" else []
     if at(before, len(before) - 1).type == "ARROW":
         body, rest = before[:-1], after
@@ -135,8 +161,8 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
         body, rest = _body(after)
         label = labels.take_leading(body) or label
     rest += row.tokens[place.end :]
-    if at(rest, 0).type == "OVER" or (at(rest, 0).type == "_COMMA" and at(rest, 1).type == "OVER"):
-        over, rest = _over(rest[rest[0].type == "_COMMA" :])
+    if not over and at(rest, at(rest, 0).type == "_COMMA").type == "OVER":
+        over, rest = [_over(rest[rest[0].type == "_COMMA" :])], []
     label = (labels.take_trailing(body) if holds(body[:-1], *OPERAND_ENDS) else None) or label
     if len(body) == 1 and (parts := _set_builder(body[0])):
         body, rest = parts[0], parts[1] + rest
@@ -197,9 +223,9 @@ def _is_word(token: Token) -> bool:
     return token.type == "NAME" and len(token.text) > 3 and token.text.isalpha() and not is_symbol
 
 
-def _over(rest: list[Token]) -> tuple[list[Token], list[Token]]:
-    """`over x, y` after the objective, as if it stood under the direction."""
-    return [pair("SUB", "", rest[0], [t for t in rest[1:] if t.type != "COPULA"], rest[-1])], []
+def _over(tokens: Sequence[Token]) -> Token:
+    """`over x, y`, as if it stood under the direction."""
+    return pair("SUB", "", tokens[0], [t for t in tokens[1:] if t.type != "COPULA"], tokens[-1])
 
 
 def _set_builder(group: Token) -> tuple[list[Token], list[Token]] | None:

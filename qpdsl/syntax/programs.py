@@ -49,7 +49,9 @@ def _is_command(row: Row) -> bool:
 
 def _body_start(tokens: list[Token]) -> int:
     """Where what follows the last colon starts, not counting the colons of ranges."""
-    colons = [n for n, t in enumerate(tokens) if t.type == "COLON" and not is_range_colon(tokens, n)]
+    colons = [
+        n for n, t in enumerate(tokens) if t.type == "COLON" and not is_range_colon(tokens, n)
+    ]
     return colons[-1] + 1 if colons else 0
 
 

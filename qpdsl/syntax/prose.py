@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import takewhile
 
 from qpdsl.diagnostics import Span
@@ -18,17 +19,16 @@ _FORMULA = "\0"
 """Stands for each character of a formula, so that patterns see only the words around it."""
 
 _DISPLAY = (
-    r"(?s)\$\$.*?\$\$|(?<!\\)\\\[.*?\\\]|```.*?```"
-    r"|\\begin\{(?!itemize|enumerate|center|abstract|problem|example)([A-Za-z*!]+)\}.*?\\end\{\1\}"
+    r"(?s)\$\$.*?\$\$|(?<!\\)\\\[.*?(?:\\\]|\Z)|```.*?```"
+    r"|\\begin\{(?!itemize|enumerate|center|abstract|problem|example)([A-Za-z*!]+)\}"
+    r".*?(?:\\end\{\1\}|\Z)"
 )
 _INLINE = r"\$[^$\0]{1,2000}\$|\\\([^\0]{1,2000}?\\\)|`[^`\n\0]+`"
-_PROGRAM = r"(?s)```(?:python|py|pycon|console|bash|sh|shell)\n.*?```"
+_PROGRAM = r"(?s)```(?:python|py|pycon|console|bash|sh|shell)\n.*?(?:```|\Z)"
 _SENTENCE = r"\S[^#%\n]*?(?:(?<=[a-z\0 ]{2})[.?!](?= +[A-Z][a-z ])|[#%].*|(?=\n)|\Z)"
 _COMMENT = r"(?m)^[ \t]*[#%].*"
-_WORD = r"[^\W\d_]{2,}"
-_READS_AS_WORDS = (
-    rf"{_WORD},? {_WORD},? {_WORD}|^\W*[A-ZА-Я][^\W\d_]{{3,}}(?: [\w(]|[.:]?\s*$)|[\u4e00-\u9fff]{{4}}"
-)
+_WORD = r"\b[^\W\d_]{2,30}"
+_READS_AS_WORDS = rf"{_WORD},? {_WORD},? {_WORD}|^\W*[A-ZА-Я][^\W\d_]{{3,30}}(?: [\w(]|[.:]?\s*$)|[\u4e00-\u9fff]{{4}}"
 _RELATION = r"[=≤≥⩽⩾≦≧⪯⪰∈]|\\(?:[lg]eq?|[lg]eqslant|preceq|succeq|in)(?![a-z])"
 _SETTING = (
     r"(?:∈|\\in)\s*(?:\\mathbb\s*\{?R|\\?R|\\?\{\s*(?:[-+]|\\pm|±))"
@@ -42,9 +42,12 @@ _GLOSS = (
 )
 
 
+@cache
 def _words(*kinds: str, but: tuple[str, ...] = ()) -> str:
     """A pattern for the phrases of some kinds."""
-    phrases = (words for words, (kind, text) in PHRASES.items() if kind in kinds and text not in but)
+    phrases = (
+        words for words, (kind, text) in PHRASES.items() if kind in kinds and text not in but
+    )
     return "|".join(" ?".join(map(re.escape, words)) for words in phrases)
 
 
@@ -115,8 +118,10 @@ def _glosses(text: str, masked: str) -> Iterable[Span]:
     """The words that explain a symbol, as in `where $C = 10$ is the penalty`."""
     for match in re.finditer(r"(?<!\0)" + _GLOSS, masked):
         if not _constrains(text[slice(*match.span("gloss"))]):
-            line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
-            is_claim = _constrains(text[slice(*match.span("subject"))]) or re.search(r"[=<>≤≥∈]\s*\S*$", line)
+            line = text[max(0, match.start() - 80) : match.start()].rpartition("\n")[2]
+            is_claim = _constrains(text[slice(*match.span("subject"))]) or re.search(
+                r"[=<>≤≥∈]\s*\S*$", line
+            )
             is_explained = re.search(r"(?i)(?:where|let|and|,)\s*$", line)
             if is_claim or is_explained:
                 yield match.span("gloss") if is_claim else match.span()

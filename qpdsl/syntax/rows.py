@@ -18,12 +18,15 @@ from qpdsl.syntax.tokens import (
     at,
     base_of,
     holds,
+    span_of,
 )
 
 _HEADINGS = frozenset({"_CONSTRAINTS", "_DEFINITIONS", "HEADING"})
 _WATCHED = BREAKS | _HEADINGS | {"STOP", "LABEL", "CELL", "FILLER", "BULLET", "GROUP"}
 _ITEM_ENDS = BREAKS | _HEADINGS | {"EDGE", "_COMMA", "COLON", "STOP", "LABEL", "KEYWORD"}
-_UNFINISHED = frozenset({"SIGN", "JOINT", "RELATION", "ARROW", "COLON", "KEYWORD", "SENSE", "FILLER"})
+_UNFINISHED = frozenset(
+    {"SIGN", "JOINT", "RELATION", "ARROW", "COLON", "KEYWORD", "SENSE", "FILLER"}
+)
 
 
 @dataclass(slots=True)
@@ -68,7 +71,7 @@ def without_delimiters(tokens: list[Token]) -> list[Token]:
     return out
 
 
-def rows_of(tokens: Sequence[Token]) -> list[Row]:
+def rows_of(tokens: Sequence[Token], text: str) -> list[Row]:
     """The tokens cut at every break, heading and full stop."""
     rows = [Row(EDGE)]
     stack = list(reversed(tokens))
@@ -86,7 +89,16 @@ def rows_of(tokens: Sequence[Token]) -> list[Row]:
                 word = "with" if holds(row.tokens, "KEYWORD") else "for"
                 row.tokens.append(token.recast("KEYWORD", word))
             case "_NEWLINE" if token.text == "cases" and before.means("RELATION", "="):
-                raise QpdslError("a definition by cases cannot be read", token.span, "use max or min")
+                raise QpdslError(
+                    "a definition by cases cannot be read", token.span, "use max or min"
+                )
+            case "_CONSTRAINTS" if token.text == "noun" and _is_title(row.tokens):
+                row.label = Token(
+                    "LABEL", text[row.tokens[0].start : before.end], *span_of(row.tokens)
+                )
+                row.tokens, row.opener = [], token
+                if after.type == "COLON":
+                    stack.pop()
             case kind if kind in BREAKS or kind in _HEADINGS:
                 _start_row(rows, token)
                 if kind in _HEADINGS and after.type == "COLON":
@@ -122,6 +134,15 @@ def _start_row(rows: list[Row], opener: Token) -> None:
         row.opener = opener
     if not row.tokens and opener.type == "_NEWLINE":
         row.label = None
+
+
+def _is_title(tokens: list[Token]) -> bool:
+    """The words of "Budget constraint:" and "Non-negativity constraints"."""
+    words = [token for token in tokens[:6] if not token.means("SIGN", "-") or token.space]
+    return 0 < len(tokens) <= 6 and all(
+        word.type in ("NAME", "QUALITY") and len(word.text) > 2 and word.text not in ("min", "max")
+        for word in words
+    )
 
 
 def _is_system(group: Token, before: Token, after: Token) -> bool:
@@ -186,7 +207,9 @@ def _continues(row: Row, following: Row) -> bool:
     if last.type == "DOTS" and len(row.tokens) > 1:
         return True
     if last.type == "_COMMA":
-        return last.text == "," and (is_unclaimed or at(row.tokens, len(row.tokens) - 2).type == "DOTS")
+        return last.text == "," and (
+            is_unclaimed or at(row.tokens, len(row.tokens) - 2).type == "DOTS"
+        )
     if first.type == "SIGN":
         return is_unclaimed or not _first_item_claims(following)
     is_wrapped = following.opener.type == "WRAP" and not following.directs()

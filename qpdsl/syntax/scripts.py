@@ -50,7 +50,7 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
                 _raise(script, out)
         else:
             out += _postfix(token, stack, at(out, len(out) - 1))
-        if len(out) > MAX_NESTING and all(t.type in POSTFIXES for t in out[: -MAX_NESTING : -1]):
+        if len(out) > MAX_NESTING and all(t.type in POSTFIXES for t in out[:-MAX_NESTING:-1]):
             raise too_deep(token)
     return _with_roots(out) if holds(out, "ROOT") else out
 
@@ -70,6 +70,8 @@ def _script(sign: Token, stack: list[Token], before: list[Token], *, is_latex: b
     elif first.type == "SIGN" and not second.space and not is_lower:
         if second.type == "NUMBER" or (second.type in OPERAND_STARTS and not is_latex):
             inner = [first, stack.pop()]
+    elif is_lower and _is_lower_limit(stack, base_of(before)):
+        inner = [first, stack.pop(), stack.pop()]
     elif first.type == "NAME" and not first.whole:
         if is_lower:
             length = _subscript_length(first.text, base_of(before), stack, is_latex=is_latex)
@@ -82,6 +84,12 @@ def _script(sign: Token, stack: list[Token], before: list[Token], *, is_latex: b
             inner = [first]
     last = first if first.inner or not inner else inner[-1]
     return pair("SUB" if is_lower else "POWER", "", sign, inner, last)
+
+
+def _is_lower_limit(stack: list[Token], base: Token) -> bool:
+    """Whether `=1^` comes next, as in `sum_i=1^n`."""
+    kinds = [token.type for token in stack[:-4:-1]]
+    return base.means("NAME", "sum", "Sigma") and kinds == ["RELATION", "NUMBER", "CARET"]
 
 
 def _subscript_length(run: str, base: Token, stack: list[Token], *, is_latex: bool) -> int:
@@ -100,7 +108,11 @@ def _subscript_length(run: str, base: Token, stack: list[Token], *, is_latex: bo
 
 def _exponent_length(run: str, after: Token, *, is_latex: bool) -> int:
     """One letter in `x^THx` and `sum_i^nx_i`, and the whole word in `x^alpha` and `sum_i^n1`."""
-    if run in GREEK or run in ("top", "star", "max", "min") or not re.fullmatch(r".\D\w*|.\d+", run):
+    if (
+        run in GREEK
+        or run in ("top", "star", "max", "min")
+        or not re.fullmatch(r".\D\w*|.\d+", run)
+    ):
         return len(run)
     is_glued = is_latex or run[0] == "T" or (after.type == "UNDERSCORE" and not run[1].isdigit())
     return 1 if is_glued else len(run)

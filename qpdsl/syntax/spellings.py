@@ -17,7 +17,7 @@ class Macro(NamedTuple):
 def grammar_text(name: str) -> str:
     """A file of `grammars/`, which is inside an installed package and beside a checkout's."""
     spec = find_spec("qpdsl.grammars")
-    folders = [*(spec and spec.submodule_search_locations or ())]
+    folders = [*((spec and spec.submodule_search_locations) or ())]
     folder = Path(folders[0]) if folders else Path(__file__).parents[2] / "grammars"
     return (folder / name).read_text(encoding="utf-8")
 

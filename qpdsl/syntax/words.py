@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from qpdsl.syntax.spellings import CYRILLIC, PHRASES
-from qpdsl.syntax.tokens import OPERAND_ENDS, Token, at
+from qpdsl.syntax.tokens import BREAKS, OPERAND_ENDS, Token, at, holds
 
 _BEGINNINGS = frozenset(phrase[:n] for phrase in PHRASES for n in range(1, len(phrase) + 1))
 _FIRST_WORDS = frozenset(phrase[0] for phrase in PHRASES)
 _SCRIPTS = ("UNDERSCORE", "CARET")
+_ENDS = ("EDGE", "_COMMA", "STOP", *BREAKS)
 _INFINITIES = frozenset({"inf", "infty", "infinity", "oo"})
 _SPECIAL = _FIRST_WORDS | _INFINITIES | {"min", "max", "sum"}
 
@@ -21,7 +22,9 @@ def with_keywords(tokens: Sequence[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if index < resume:
             continue
-        if token.inner:
+        if token.type == "ARGUMENT" and _is_one_word(token.inner):
+            pass  # q_{in}
+        elif token.inner:
             token.inner = with_keywords(token.inner)
         elif token.type in ("NAME", "PROSE") and (
             token.text.lower() in _SPECIAL or not token.text.isascii()
@@ -32,6 +35,10 @@ def with_keywords(tokens: Sequence[Token]) -> list[Token]:
                 continue
         out.append(token)
     return out
+
+
+def _is_one_word(tokens: Sequence[Token]) -> bool:
+    return len(tokens) == 1 and (tokens[0].text.lower(),) in PHRASES
 
 
 def _read(tokens: Sequence[Token], start: int) -> tuple[Token, int]:
@@ -45,6 +52,8 @@ def _read(tokens: Sequence[Token], start: int) -> tuple[Token, int]:
         return first.recast("NUMBER", "∞"), start + 1
     if word in ("min", "max", "sum") and before.type != "UNDERSCORE":
         first.text = word
+        if before.means("RELATION", ">=") and at(tokens, start + 1).type in _ENDS:
+            before.type = "ARROW"  # F => max
     elif folded.isascii():
         first.text = folded
     return first, start + 1
@@ -63,15 +72,20 @@ def _phrase_ends(tokens: Sequence[Token], start: int) -> list[int]:
 
 def _stands_as_word(kind: str, before: Token, phrase: Sequence[Token], after: Token) -> bool:
     """`free` is a variable in `x + free ≤ 3`, and `s/t` a quotient in `2 s/t`."""
+    if kind == "NAME":
+        return True
     if kind == "NOTHING":
         return after.type in ("NAME", "GROUP") and not after.space
     if kind == "SENSE":
         return before.type not in _SCRIPTS
     if before.type in _SCRIPTS or after.type in (*_SCRIPTS, "TRANSPOSE"):
         return False
-    is_dash = kind in ("QUALITY", "HEADING") and before.means("SIGN", "-") and phrase[0].space > 0
+    if holds(phrase, "JOINT") and (before.type not in _ENDS or after.type == "EDGE"):
+        return False
+    if phrase[-1].text in ("a", "c") and phrase[-1].space and holds(phrase, "STOP"):
+        return False
     if before.type in ("SIGN", "JOINT", "RELATION") and not _may_end_operand(before, phrase[0]):
-        return is_dash and kind == "QUALITY" and len(phrase[0].text) > 4
+        return False
     if after.type == "RELATION" and kind != "COPULA" and phrase[0].text.lower() != "variables":
         return False
     is_abbreviation = len(phrase[-1].text) <= 3 and phrase[-1].type == "NAME"
