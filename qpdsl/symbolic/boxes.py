@@ -7,11 +7,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from qpdsl.algebra.indices import domain_at, expr_at
-from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import free_indices
+from qpdsl.ir.walk import children, free_indices
 from qpdsl.symbolic.scalars import Scalars
 
 Ranges = Sequence[e.Interval | e.Member]
@@ -67,6 +66,12 @@ def extreme(limit: e.Expr, direction: int, ranges: Ranges) -> e.Expr:
         if isinstance(part, e.Interval) and (weight := value.weights.get(e.Index(part.name))):
             end = part.last if weight * direction * part.step > 0 else part.first
             value += (Affine.of(end) - Affine.of(e.Index(part.name))) * weight
-    if free_indices(result := value.expr()):
-        raise QpdslError("cannot export a constant sum whose limits are looked up in data")
-    return result
+    if not (needed := set(free_indices(value.expr()))):
+        return value.expr()
+    # A limit that is looked up in data has to be searched.
+    searched: list[e.Interval | e.Member] = []
+    for part in reversed(ranges):
+        if needed.intersection((domain := e.Domain((part,))).indices):
+            needed.update(*map(free_indices, children(domain)))
+            searched.insert(0, part)
+    return e.Reduce("max" if direction > 0 else "min", e.Domain(tuple(searched)), value.expr())

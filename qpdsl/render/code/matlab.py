@@ -58,7 +58,7 @@ SPELLINGS = {
     "require": "require_nonnegative({}, {});",
     "extend": "extend({{{}}}, {}, {}, {})",
     "keep": "keep({{{}}}, {})",
-    "place": "sparse({2}, {3}, {4}, {0}, {1})",
+    "place": "place([{}, {}], {}, {}, {})",
     "accumulate": "accumulate({}, {}, {})",
     "stack": "stacked([{}], {{{}}})",
 }

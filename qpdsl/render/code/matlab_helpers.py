@@ -98,10 +98,19 @@ function varargout = keep(indices, condition)
     varargout = cellfun(@(index) index(chosen, :), indices, 'UniformOutput', false);
 end
 """,
+    "place": """
+function matrix = place(shape, rows, columns, values)
+    % A sparse matrix from its entries. Those in one place are added.
+    % Given one position and many values, Octave's sparse drops them, so all are expanded.
+    blank = zeros(size(rows + columns + values));
+    matrix = sparse(rows + blank, columns + blank, values + blank, shape(1), shape(2));
+end
+""",
     "accumulate": """
 function vector = accumulate(count, rows, values)
     % A vector from its entries. Those in one place are added.
-    vector = full(sparse(rows, 1, values, count, 1));
+    blank = zeros(size(rows + values));
+    vector = accumarray(rows + blank, values + blank, [count, 1]);
 end
 """,
     "blocks": """

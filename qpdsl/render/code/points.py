@@ -14,6 +14,13 @@ from qpdsl.symbolic.boxes import member_entries
 ROW = "#row"
 """Among the listed indices, the number of a constraint's row."""
 
+ONE_POINT = e.Interval("point", e.ONE, e.ONE)
+"""The range of a domain that has only conditions."""
+
+
+def listed_indices(domain: e.Domain) -> tuple[str, ...]:
+    return domain.indices or (ONE_POINT.name,) * bool(domain.conditions)
+
 
 def listing(domain: e.Domain, arrays: Arrays, before: tuple[str, ...] = ()) -> Iterator[str]:
     """The statements that give each point of the indices `before` every point of the domain."""
@@ -22,7 +29,7 @@ def listing(domain: e.Domain, arrays: Arrays, before: tuple[str, ...] = ()) -> I
     def variables() -> list[str]:
         return [variable(name, arrays) for name in live]
 
-    for part in domain.ranges or [e.Interval("k", e.ONE, e.ONE)] * (not live):
+    for part in domain.ranges or [ONE_POINT] * (not live):
         interval = part if isinstance(part, e.Interval) else positions_of(part)
         if live:
             ends = [arrays.integer(end).text for end in (interval.first, interval.last)]

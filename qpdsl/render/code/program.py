@@ -16,7 +16,7 @@ from qpdsl.ir.standard_form import BLOCKS
 from qpdsl.render.code.arithmetic import Arithmetic, number
 from qpdsl.render.code.arrays import Arrays
 from qpdsl.render.code.dialect import Code, Dialect, Names
-from qpdsl.render.code.points import ROW, listing, variable
+from qpdsl.render.code.points import ROW, listed_indices, listing, variable
 from qpdsl.render.code.preamble import preamble
 from qpdsl.render.notation import TEXT, one_line
 from qpdsl.render.statement import constraint_text, labelled
@@ -188,7 +188,7 @@ class Builder:
                 and any(part.inner)
             ):
                 # Every point adds the same to one entry.
-                count = dialect.spell("length", variable((*part.inner.indices, "k")[0], arrays))
+                count = dialect.spell("length", variable(listed_indices(part.inner)[0], arrays))
                 value = arrays.math.product([Code(count), value])
             if width is None:
                 placed = dialect.spell("accumulate", height, row, value.text)
@@ -203,14 +203,15 @@ class Builder:
         arrays = replace(self.arrays, listed=domain)
         if self.listed == (outer, inner) or not any(domain):
             return arrays
+        numbered = () if is_box(outer) else (ROW,)
+        if any(outer) and self.listed != (outer, EVERYWHERE):
+            self.lines += listing(outer, arrays)
+            if numbered:
+                count = self.dialect.spell("length", variable(listed_indices(outer)[0], arrays))
+                self.assign("row", self.dialect.spell("positions", count))
+        if any(inner):
+            self.lines += listing(inner, arrays, (*numbered, *listed_indices(outer)))
         self.listed = outer, inner
-        if is_box(outer):
-            self.lines += listing(domain, arrays)
-            return arrays
-        self.lines += listing(outer, arrays)
-        count = self.dialect.spell("length", variable((*outer.indices, "k")[0], arrays))
-        self.assign("row", self.dialect.spell("positions", count))
-        self.lines += listing(inner, arrays, (ROW, *outer.indices))
         return arrays
 
     def place(self, side: Side, arrays: Arrays) -> str:
