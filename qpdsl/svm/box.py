@@ -54,6 +54,12 @@ class Box(NamedTuple):
                 point[order[full]] += direction * min(rest, room[full])
         return point
 
+    def snapped(self, point: Floats, precision: float) -> Floats:
+        """The point with what is nearly on a bound put on it, lest it pass for a free variable."""
+        near = precision * np.minimum(self.upper - self.lower, np.abs(point).max())
+        point = np.where(point - self.lower <= near, self.lower, point)
+        return np.where(self.upper - point <= near, self.upper, point)
+
     def feasible(self) -> bool:
         return bool((self.lower <= self.upper).all()) and all(
             self.lower[group].sum() <= total + ROUNDING * abs(total)

@@ -34,6 +34,8 @@ SHRUNK_REDUCTION = 0.02
 SCAN_COST = 10.0
 """Of choosing a working set, for each sample, in the units of `Samples.cost`."""
 PROBES = 48
+DUST = 1e-12
+"""What rounding, in the sum of many steps, can leave between a variable and its bound."""
 RUNAWAY = 1e-6 / smo.LEAST_CURVATURE
 """A step this long met neither curvature nor a bound."""
 ROUNDING = 16 * np.finfo(float).eps
@@ -79,7 +81,8 @@ class _Solver:
             converged = self._descend(whole, tolerance)
             single = self.samples is not self.exact
             if not single or not (self.too_coarse or self._error(whole) > tolerance / 2):
-                return Optimum(self.point, values, self.steps, converged, single)
+                point = self.box.snapped(self.point, DUST)
+                return Optimum(point, values, self.steps, converged, single)
             self.samples, self.too_coarse, self.stalled = self.exact, False, False
 
     def _descend(self, part: _Part, target: float) -> bool:

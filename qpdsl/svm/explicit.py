@@ -30,10 +30,6 @@ def solve(box: Box, samples: Samples, settings: Settings, cores: Cores) -> Optim
     result = problem.solve("cvxopt")
     if result.status != "optimal":
         raise EstimatorError(f"solver='cvxopt' found no optimum: the status is {result.status}")
-    point = np.array(result["x"], dtype=float)
-    # An interior point only nears its bounds, and the support vectors are those off zero.
-    near = ON_BOUND * np.abs(point).max()
-    for bound in (box.lower, box.upper):
-        point = np.where(np.abs(point - bound) <= near, bound, point)
+    point = box.snapped(np.asarray(result["x"], dtype=float), ON_BOUND)
     values = gram @ np.bincount(box.samples, point, len(samples))
     return Optimum(point, values, 1, box.slopes(point, values).gap <= settings.tolerance)
