@@ -6,9 +6,19 @@ from collections.abc import Sequence
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.spellings import PHRASES
-from qpdsl.syntax.tokens import APART, OPERAND_ENDS, OPERAND_STARTS, Token, at, holds, pair, split
+from qpdsl.syntax.tokens import (
+    APART,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    SCRIPT_SIGNS,
+    Token,
+    at,
+    back,
+    holds,
+    pair,
+    split,
+)
 
-_SCRIPTS = ("UNDERSCORE", "CARET")
 _OPERATORS = frozenset({"sum", "Sigma", "min", "max", "Min", "Max"})
 _WORDS = frozenset(word for phrase in PHRASES for word in phrase)
 _RAISERS = ("CARET", "TRANSPOSE")
@@ -23,10 +33,10 @@ def without_braces(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
         if token.type != "BRACES":
             out.append(token)
             continue
-        before, after = at(out, len(out) - 1), at(tokens, index + 1)
+        before, after = back(out), at(tokens, index + 1)
         if holds(token.inner, "FRACTION_BAR"):
             token.inner = [_fraction(token)]
-        if before.type in (*_SCRIPTS, "ROOT"):
+        if before.type in (*SCRIPT_SIGNS, "ROOT"):
             out.append(pair("ARGUMENT", "", token, token.inner, token))
         elif not is_latex or _is_seen(token, out, after):
             out.append(pair("GROUP", "{", token, token.inner, token))
@@ -45,13 +55,13 @@ def _fraction(braces: Token) -> Token:
 
 def _is_seen(braces: Token, before: list[Token], after: Token) -> bool:
     """A set whose backslashes were forgotten, as in `i \\in {1..n}` and `\\max{0, x}`."""
-    last = at(before, len(before) - 1)
+    last = back(before)
     is_list = holds(braces.inner, "_COMMA", "DOTS")
     if last.means("RELATION", "in", "not in"):
         return is_list
     if last.means("NAME", "sum") and holds(braces.inner, "RELATION"):
         return True
-    is_function = last.means("NAME", "min", "max") and after.type not in _SCRIPTS
+    is_function = last.means("NAME", "min", "max") and after.type not in SCRIPT_SIGNS
     return is_function and holds(braces.inner, "_COMMA") and not holds(braces.inner, "RELATION")
 
 
@@ -59,10 +69,10 @@ def _require_one_reading(braces: Token, before: list[Token], after: Token) -> No
     """`2{x + y}` is typeset as 2x + y, which its author may not have noticed."""
     if holds(braces.inner, "RELATION"):
         return
-    last = at(before, len(before) - 1)
+    last = back(before)
     terms = [term for term in split(braces.inner, lambda token: token.type == "SIGN") if term]
     is_scripted = any(
-        token.type == "SIGN" and previous.type in _SCRIPTS
+        token.type == "SIGN" and previous.type in SCRIPT_SIGNS
         for previous, token in zip(braces.inner, braces.inner[1:], strict=False)
     )
     is_sum = len(terms) > 1 and not is_scripted
@@ -90,7 +100,7 @@ def _is_word(token: Token) -> bool:
 
 def _factors(tokens: Sequence[Token]) -> int:
     return sum(
-        token.type in OPERAND_STARTS and at(tokens, index - 1).type not in _SCRIPTS
+        token.type in OPERAND_STARTS and at(tokens, index - 1).type not in SCRIPT_SIGNS
         for index, token in enumerate(tokens)
     )
 
@@ -98,7 +108,7 @@ def _factors(tokens: Sequence[Token]) -> int:
 def _follows_operator(tokens: list[Token]) -> bool:
     """Whether the tokens end in a sum, a direction or a word, with any limits."""
     index = len(tokens) - 1
-    while at(tokens, index - 1).type in _SCRIPTS:
+    while at(tokens, index - 1).type in SCRIPT_SIGNS:
         index -= 2
     head = at(tokens, index)
     return head.type == "SENSE" or head.text in _OPERATORS or _is_word(head)

@@ -13,8 +13,10 @@ from qpdsl.syntax.tokens import (
     MAX_NESTING,
     OPERAND_ENDS,
     OPERAND_STARTS,
+    SCRIPT_SIGNS,
     Token,
     at,
+    back,
     holds,
     pair,
     too_deep,
@@ -66,8 +68,8 @@ def paired(tokens: list[Token], text: str) -> list[Token]:
 
 
 def _ends_operand(tokens: list[Token]) -> bool:
-    last, before = at(tokens, len(tokens) - 1), at(tokens, len(tokens) - 2)
-    is_mark = last.type in ("SIGN", "JOINT") and before.type in ("CARET", "UNDERSCORE")
+    last, before = back(tokens), back(tokens, 2)
+    is_mark = last.type in ("SIGN", "JOINT") and before.type in SCRIPT_SIGNS
     return last.type in OPERAND_ENDS or last.type in ("BRACES", "DOTS") or is_mark
 
 
@@ -114,7 +116,7 @@ def _close(stack: list[_Open], closer: Token, text: str) -> None:
 
 def _is_numbering(before: list[Token]) -> bool:
     """Whether a `)` after these tokens is that of `1)` or `a)` at the start of a line."""
-    item, earlier = at(before, len(before) - 1), at(before, len(before) - 2)
+    item, earlier = back(before), back(before, 2)
     is_first = earlier.type in (*BREAKS, "EDGE", "STOP", "COLON")
     return is_first and item.type in ("NUMBER", "NAME") and len(item.text) <= 3
 
@@ -124,7 +126,7 @@ def _is_half_open(top: _Open, closer: Token) -> bool:
     ends = [token for token in top.inner if token.type != "SIGN"]
     match top.token.text, closer.text:
         case "[", "(":
-            open_end = at(ends, len(ends) - 1)
+            open_end = back(ends)
         case "(", "[":
             open_end = at(ends, 0)
         case _:
@@ -151,7 +153,7 @@ def _is_in_range(stack: list[_Open]) -> bool:
 
 
 def _is_system(before: list[Token], inner: list[Token]) -> bool:
-    is_term = at(before, len(before) - 1).type in (
+    is_term = back(before).type in (
         "SIGN",
         "JOINT",
         "RELATION",

@@ -80,8 +80,8 @@ def _flatten(tokens: Sequence[Token], out: list[Token]) -> int:
             depth = 0
             if last.type in OPERAND_ENDS:
                 out.append(_JOINTS[token.space])
-        elif kind == "SIGN" and last.type == "SIGN" and out[-1] is last:  # x + -2 y
-            out[-1] = last.recast("SIGN", "+" if last.text == token.text else "-")
+        elif kind == "SIGN" and last.type == "SIGN" and _are_two_signs(last, token):
+            out[-1] = last = last.recast("SIGN", "+" if last.text == token.text else "-")
             continue
         out.append(token)
         last = token
@@ -97,9 +97,15 @@ def _flatten(tokens: Sequence[Token], out: list[Token]) -> int:
     return deepest
 
 
+def _are_two_signs(first: Token, second: Token) -> bool:
+    """`x + -2y` and `x - -2y`, but not the dash `--`."""
+    return first.text != second.text or second.space > 0
+
+
 def _misplaced(token: Token, before: Token, text: str) -> QpdslError:
     def quoted(token: Token) -> str:
-        return f"'{text[token.start : token.end][:40]}'"
+        written = text[token.start : token.end].partition("\n")[0][:40]
+        return f'"{written}"' if "'" in written else f"'{written}'"
 
     if token.type == "STRAY":
         if token.text[0] == "\\" and token.text[1:].isalpha():

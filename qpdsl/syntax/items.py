@@ -11,17 +11,18 @@ from qpdsl.syntax.programs import declared, with_range_last
 from qpdsl.syntax.rows import Row
 from qpdsl.syntax.tokens import (
     APART,
+    CLAIMS,
     OPERAND_ENDS,
     OPERAND_STARTS,
     WIDE,
     Token,
     at,
+    back,
     holds,
     split,
 )
 
 _PLAIN = frozenset({"NUMBER", "NAME", "SIGN", "JOINT", "RELATION"})
-_CLAIMS = ("RELATION", "QUALITY")
 _INDEX_LETTERS = "ijklmnpqrst"
 
 
@@ -52,7 +53,7 @@ def line_of(row: Row, labels: Labels) -> list[Token]:
 
 
 def _claims(item: list[Token]) -> bool:
-    return holds(item, *_CLAIMS)
+    return holds(item, *CLAIMS)
 
 
 def _attach(label: Token, items: list[list[Token]]) -> None:
@@ -67,8 +68,8 @@ def _attach(label: Token, items: list[list[Token]]) -> None:
 
 def _parted(piece: list[Token]) -> list[list[Token]]:
     """The items in a piece that has no comma."""
-    last = at(piece, len(piece) - 1)
-    is_bracketed = last.means("GROUP", "(", "[") and holds(last.inner, *_CLAIMS, "KEYWORD")
+    last = back(piece)
+    is_bracketed = last.means("GROUP", "(", "[") and holds(last.inner, *CLAIMS, "KEYWORD")
     if is_bracketed and _opens_with_range(last) and (len(piece) == 1 or _claims(piece)):
         return [*_cut_at_gaps(piece[:-1]), list(last.inner)]
     if at(piece, 0).type == "QUALITY" and at(piece, 1).type == "NAME":
@@ -78,7 +79,7 @@ def _parted(piece: list[Token]) -> list[list[Token]]:
 
 def _cut_at_gaps(piece: list[Token]) -> list[list[Token]]:
     """Cuts before a range or a constraint that follows another with only space between."""
-    relations = [index for index, token in enumerate(piece) if token.type in _CLAIMS]
+    relations = [index for index, token in enumerate(piece) if token.type in CLAIMS]
     cuts = [0]
     for first, second in pairwise(relations):
         gaps = (n for n in range(first + 2, second) if _begins_item(piece, n, second))
@@ -136,7 +137,7 @@ def refuse_decimal_commas(tokens: list[Token]) -> None:
         left, right = tokens[start + 1 : index], tokens[index + 1 : end]
         whole, comma, part = at(tokens, index - 1), tokens[index], at(tokens, index + 1)
         if _claims(left):
-            name, sign = at(left, len(left) - 3), at(left, len(left) - 2)
+            name, sign = back(left, 3), back(left, 2)
             is_list = at(tokens, end + 1).type in ("NUMBER", "DOTS") or holds(right, "DOTS")
             is_range = sign.text in ("=", "in") and (is_list or name.means("NAME", *"ijklt"))
         is_tight = comma.text == "," and not comma.space and not part.space

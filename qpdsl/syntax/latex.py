@@ -12,9 +12,11 @@ from qpdsl.syntax.tokens import (
     APART,
     BREAKS,
     MAX_NESTING,
+    SCRIPT_SIGNS,
     TOUCHING,
     Token,
     at,
+    back,
     holds,
     too_deep,
 )
@@ -52,10 +54,10 @@ class _Expansion:
         while stack:
             token = stack.pop()
             if token.type == "COMMAND":
-                is_script = at(out, len(out) - 1).type in ("UNDERSCORE", "CARET")
+                is_script = back(out).type in SCRIPT_SIGNS
                 parts = self._command(token, stack, depth + 1)
                 parts = _within("bare", token, parts) if is_script else parts
-                _inherit_space(token, parts[0] if parts else at(stack, len(stack) - 1))
+                _inherit_space(token, parts[0] if parts else back(stack))
                 out += parts
             elif token.type == "STRAY" and token.text in self.macros:
                 self._substitute(token, stack)
@@ -80,7 +82,7 @@ class _Expansion:
         if self.produced > MAX_EXPANSION:
             raise QpdslError(f"{token.text} expands without end", token.span)
         stack += reversed(body)
-        _inherit_space(token, at(stack, len(stack) - 1))
+        _inherit_space(token, back(stack))
 
     def _command(self, token: Token, stack: list[Token], depth: int) -> list[Token]:
         def argument() -> list[Token]:
@@ -111,7 +113,7 @@ class _Expansion:
                 return below if holds(below, "RELATION", "ARROW") else below + script
             case "brace":
                 body = argument()
-                if at(stack, len(stack) - 1).type in ("UNDERSCORE", "CARET"):
+                if back(stack).type in SCRIPT_SIGNS:
                     self._argument(stack.pop(), stack)
                 return body
             case "label":
@@ -119,7 +121,7 @@ class _Expansion:
                 label = self._raw(self._argument(token, stack))
                 return [token.recast("LABEL", label.removeprefix("\\text").strip("{}$() "))]
             case "not":
-                negated = {"=": "!=", "in": "not in"}.get(at(stack, len(stack) - 1).text)
+                negated = {"=": "!=", "in": "not in"}.get(back(stack).text)
                 return [stack.pop().recast("RELATION", negated)] if negated else [token]
             case "constraint":
                 sides = argument() + argument()
@@ -196,7 +198,7 @@ class _Expansion:
             raise QpdslError(f"{self._raw([command])} lacks an argument", command.span)
         token = stack.pop()
         if token.means("COMMAND", "font", "text", "hat", "bar", "tilde"):
-            if at(stack, len(stack) - 1).type == "COMMAND":
+            if back(stack).type == "COMMAND":
                 raise QpdslError(f"the argument of {self._raw([command])} needs braces", token.span)
             return [token, *_within("bare", token, self._argument(token, stack))]
         if token.type in ("NAME", "NUMBER") and not token.whole and len(token.text) > 1:

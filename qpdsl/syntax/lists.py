@@ -8,11 +8,13 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.matrices import as_matrix
 from qpdsl.syntax.tokens import (
     BREAKS,
+    CLAIMS,
     OPERAND_ENDS,
     OPERAND_STARTS,
     PAIRS,
     Token,
     at,
+    back,
 )
 
 _DIVIDERS = frozenset({"_COMMA", "KEYWORD", "COLON", "EDGE"})
@@ -27,9 +29,9 @@ def punctuated(tokens: Sequence[Token]) -> list[Token]:
         if token.type not in _WATCHED:
             out.append(token)
             continue
-        before, after = at(out, len(out) - 1), at(tokens, index + 1)
+        before, after = back(out), at(tokens, index + 1)
         for part in _read(token, tokens, index, out, before, after):
-            if part.type != "_COMMA" or at(out, len(out) - 1).type not in ("_COMMA", "EDGE"):
+            if part.type != "_COMMA" or back(out).type not in ("_COMMA", "EDGE"):
                 out.append(part)
     if out and out[-1].type == "_COMMA":
         out.pop()
@@ -47,9 +49,7 @@ def _read(
             before.text, before.end = before.text + "=", token.end
             return []
         case "KEYWORD":
-            is_repeat = before.type == "_COMMA" and at(out, len(out) - 2).means(
-                "KEYWORD", token.text
-            )
+            is_repeat = before.type == "_COMMA" and back(out, 2).means("KEYWORD", token.text)
             return [] if is_repeat else [comma, token, comma]
         case "COLON" if is_range_colon(tokens, index):
             return [token.recast("_TO", "..")]
@@ -67,9 +67,10 @@ def _read(
             return _dots(token, out, after)
         case "STOP" | "BULLET":
             is_product = before.type in OPERAND_ENDS and after.type in OPERAND_STARTS
-            if is_product:
+            is_point = after.type == "NUMBER" and (before.type == "NUMBER" or not token.space)
+            if is_product and not is_point:
                 return [token.recast("JOINT", "·")]
-            return [] if before.type == "NUMBER" and not token.space else [token]
+            return [] if before.type == "NUMBER" and not (token.space or is_point) else [token]
         case "COPULA" if after.type in ("QUALITY", "RELATION"):
             return []
         case "COPULA" if before.type in _DIVIDERS and (after.whole or len(after.text) <= 2):
@@ -96,12 +97,12 @@ def _nested(token: Token, before: Token, after: Token) -> Token:
 
 def _dots(token: Token, out: list[Token], after: Token) -> list[Token]:
     """`1..n` is a range. Dots that lack a comma or a sign on one side get the other side's."""
-    before = at(out, len(out) - 1)
+    before = back(out)
     follows, precedes = before.type in OPERAND_ENDS, after.type in OPERAND_STARTS
     comma = token.implying("_COMMA", ",")
     if follows and precedes:
-        is_listed = before.type == "NUMBER" and at(out, len(out) - 2).type == "_COMMA"
-        is_listed = is_listed and at(out, len(out) - 3).type == "NUMBER"
+        is_listed = before.type == "NUMBER" and back(out, 2).type == "_COMMA"
+        is_listed = is_listed and back(out, 3).type == "NUMBER"
         return [comma, token, comma] if is_listed else [token.recast("_TO", "..")]
     if follows and after.type in ("_COMMA", "SIGN"):
         return [token.implying(after.type, after.text), token]
@@ -124,6 +125,6 @@ def is_range_colon(tokens: Sequence[Token], index: int) -> bool:
 def _piece_has_relation(tokens: Sequence[Token], index: int, step: int) -> bool:
     """Whether a relation comes before the next divider in one direction."""
     index += step
-    while at(tokens, index).type not in (*_DIVIDERS, "RELATION", "QUALITY"):
+    while at(tokens, index).type not in (*_DIVIDERS, *CLAIMS):
         index += step
     return at(tokens, index).type == "RELATION"

@@ -9,10 +9,13 @@ from qpdsl.diagnostics import Span
 from qpdsl.syntax.characters import INVISIBLE, blanked
 from qpdsl.syntax.spellings import Macro
 
-_TAGS = {"sub": "_{", "/sub": "}", "sup": "^{", "/sup": "}", "br": "\n", "br/": "\n", "br /": "\n"}
-_TAGS |= {"math": "$", "/math": "$", **dict.fromkeys(("p", "/p", "pre", "/pre", "li", "/li"), "\n")}
+_TAGS = {
+    **{"sub": "_{", "/sub": "}", "sup": "^{", "/sup": "}", "math": "$", "/math": "$"},
+    **dict.fromkeys(("br", "br/", "br /", "p", "/p", "pre", "/pre", "li", "/li"), "\n"),
+}
+_BOLD = r"(?<![^\s])(\*\*)[^\W\d][\w .:-]{1,60}?(\*\*)(?!\w)"
 _DEFINITION = (
-    r"(?m)^[ \t]*\$*(?:\\(?:(?:re)?newcommand|providecommand|def)|(?P<operator>\\DeclareMathOperator))"
+    r"(?m)^[ \t]*\$*\\(?:(?:re)?newcommand|providecommand|def|(?P<operator>DeclareMathOperator))"
     r"\*?\s*\{?(?P<name>\\[A-Za-z]+)\}?(?:\[(?P<count>[0-9])\]|(?P<parameters>(?:#[0-9])*))\s*(?=\{)"
 )
 _ECHO_REACH = 5000
@@ -31,9 +34,7 @@ def without_markup(text: str) -> str:
     if all(line.startswith(">") for line in text.splitlines() if line.strip()):
         spans += _matches(text, ">", r"(?m)^>")
     if "**" in text:
-        for bold in re.finditer(
-            r"(?<![^\s])(\*\*)[^\W\d][^\W\d]?[\w .:-]{1,60}?(\*\*)(?!\w)", text
-        ):
+        for bold in re.finditer(_BOLD, text):
             spans += [bold.span(1), bold.span(2)]
     return blanked(text, [*spans, *_echoes(text)])
 

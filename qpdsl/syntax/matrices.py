@@ -12,6 +12,7 @@ from qpdsl.syntax.tokens import (
     WIDE,
     Token,
     at,
+    back,
     holds,
     pair,
     split,
@@ -76,7 +77,7 @@ def _matlab_rows(tokens: Sequence[Token]) -> list[list[list[Token]]]:
 
 def _is_bare_point(token: Token, entry: list[Token], after: Token) -> bool:
     """The point of NumPy's `1.`."""
-    follows_number = at(entry, len(entry) - 1).type == "NUMBER" and not token.space
+    follows_number = back(entry).type == "NUMBER" and not token.space
     return token.type == "STOP" and follows_number and (after.space > 0 or after.type != "NAME")
 
 

@@ -12,7 +12,17 @@ from qpdsl.syntax.labels import Labels
 from qpdsl.syntax.lists import punctuated
 from qpdsl.syntax.rows import Row
 from qpdsl.syntax.spellings import FUNCTIONS, GREEK
-from qpdsl.syntax.tokens import APART, EDGE, OPERAND_ENDS, Token, at, holds, pair, span_of
+from qpdsl.syntax.tokens import (
+    APART,
+    EDGE,
+    OPERAND_ENDS,
+    Token,
+    at,
+    back,
+    holds,
+    pair,
+    span_of,
+)
 
 _WORDS = frozenset({"NAME", "PROSE", "FILLER", "COPULA", "_TO", "COLON", "HEADING"})
 _SHORT = {
@@ -125,7 +135,7 @@ def _doubt(before: list[Token], after: list[Token]) -> int | None:
         t.space == APART for t in body[2:]
     ):
         return None
-    if at(before, len(before) - 1).means("RELATION", "=", "in"):
+    if back(before).means("RELATION", "=", "in"):
         return None if holds(before[:-1], "RELATION") else 3
     if before and not (_is_preamble(before) or before[-1].type == "COLON"):
         return None
@@ -152,7 +162,7 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
     if at(at(after, 0).inner, 0).type == "OVER":
         after[0] = _over(after[0].inner)
     over = [after.pop(0)] if at(after, 0).type == "SUB" else []
-    if at(before, len(before) - 1).type == "ARROW":
+    if back(before).type == "ARROW":
         body, rest = before[:-1], after
         label = labels.take_leading(body)
     else:
@@ -193,7 +203,7 @@ def _refuse_both(word: Token, after: list[Token]) -> None:
 
 def _require_preamble(tokens: list[Token]) -> None:
     """What precedes the direction is dropped, so it must be words or a name for the result."""
-    names_result = at(tokens, len(tokens) - 1).means("RELATION", "=", "in")
+    names_result = back(tokens).means("RELATION", "=", "in")
     if holds(tokens[:-1] if names_result else tokens, "RELATION", "SIGN", "JOINT", "QUALITY"):
         raise QpdslError(
             "this stands before the direction and cannot be read",

@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from qpdsl.syntax.lists import is_range_colon
 from qpdsl.syntax.rows import Row
-from qpdsl.syntax.tokens import Token, at, holds, pair, split
+from qpdsl.syntax.tokens import CLAIMS, Token, at, holds, pair, split
 
 _DECLARATIONS = ("var", "variable", "variables")
 _COMMANDS = {("cvx", ""), ("cvx", "", "quiet"), ("solve",), ("model", ":"), ("end",), ("endfor",)}
@@ -59,10 +59,10 @@ def with_range_last(tokens: list[Token]) -> list[Token]:
     """`for i in I: body` and AMPL's `cap {i in I}: body`, as `body for i in I`."""
     start = _body_start(tokens)
     head, body = tokens[: max(0, start - 1)], tokens[start:]
-    if not head or not holds(body, "RELATION", "QUALITY"):
+    if not head or not holds(body, *CLAIMS):
         return tokens
     keyword = next((n for n, token in enumerate(head) if token.means("KEYWORD", "for")), None)
-    if keyword == 0 or (keyword and not holds(head[:keyword], "RELATION", "QUALITY")):
+    if keyword == 0 or (keyword and not holds(head[:keyword], *CLAIMS)):
         label, domain = head[:keyword], head[keyword:]
     elif head[-1].type == "GROUP" and holds(head[-1].inner, "RELATION") and len(head) <= 3:
         label, domain = head[:-1], [head[-1].recast("KEYWORD", "for"), *head[-1].inner]

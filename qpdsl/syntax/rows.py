@@ -16,6 +16,7 @@ from qpdsl.syntax.tokens import (
     WIDE,
     Token,
     at,
+    back,
     base_of,
     holds,
     span_of,
@@ -80,7 +81,7 @@ def rows_of(tokens: Sequence[Token], text: str) -> list[Row]:
         if token.type not in _WATCHED:
             row.tokens.append(token)
             continue
-        before, after = at(row.tokens, len(row.tokens) - 1), at(stack, len(stack) - 1)
+        before, after = back(row.tokens), back(stack)
         match token.type:
             case "GROUP" if _is_system(token, before, after):
                 edge = token.recast("_NEWLINE")
@@ -196,7 +197,7 @@ def joined(rows: list[Row]) -> Iterator[Row]:
 def _continues(row: Row, following: Row) -> bool:
     last, first = row.tokens[-1], following.tokens[0]
     is_unclaimed = not row.claims() and not row.directs()
-    if at(row.tokens, len(row.tokens) - 2).type == "ARROW":
+    if back(row.tokens, 2).type == "ARROW":
         return False
     if last.type == "COLON" and row.tokens[0].means("KEYWORD", "for"):
         return False
@@ -207,9 +208,7 @@ def _continues(row: Row, following: Row) -> bool:
     if last.type == "DOTS" and len(row.tokens) > 1:
         return True
     if last.type == "_COMMA":
-        return last.text == "," and (
-            is_unclaimed or at(row.tokens, len(row.tokens) - 2).type == "DOTS"
-        )
+        return last.text == "," and (is_unclaimed or back(row.tokens, 2).type == "DOTS")
     if first.type == "SIGN":
         return is_unclaimed or not _first_item_claims(following)
     is_wrapped = following.opener.type == "WRAP" and not following.directs()
@@ -226,7 +225,7 @@ def _extend(row: Row, following: Row) -> None:
     last, first = row.tokens[-1], following.tokens[0]
     # Some traditions repeat the sign at which a line breaks, and MATLAB ends the line with dots.
     is_repeated = last.type in ("SIGN", "JOINT", "RELATION") and first.means(last.type, last.text)
-    follows_operand = at(row.tokens, len(row.tokens) - 2).type in OPERAND_ENDS
+    follows_operand = back(row.tokens, 2).type in OPERAND_ENDS
     is_matlab = last.means("DOTS", "...") and follows_operand != (first.type in OPERAND_STARTS)
     if is_repeated or is_matlab:
         row.tokens.pop()

@@ -41,7 +41,8 @@ _TOKEN = re.compile(
 )
 _AS_WRITTEN = frozenset({"NAME", "NUMBER", "SIGN", "_NEWLINE", "DOTS", "PROSE"})
 _SPACES = {"": TOUCHING, " ": SPACED, "\u2009": SPACED}
-_DROPPED = {"NOTHING": TOUCHING, "SPACE": SPACED, "GAP": APART}
+_WIDTHS = {"NOTHING": TOUCHING, "SPACE": SPACED, "GAP": APART}
+"""Decoration leaves only its width, and widths add up: three LaTeX spaces are a gap."""
 
 
 def scan(text: str) -> list[Token]:
@@ -64,18 +65,19 @@ def _scan(text: str) -> list[Token]:
             continue
         space = _SPACES.get(match[1], WIDE)
         if carried:
-            space, carried = max(space, carried), TOUCHING
+            space = max(space, carried)
         token = Token(kind, match[kind], match.end(1), match.end(), space)
         if kind in _AS_WRITTEN and (len(token.text) > 1 or token.text.isascii()):
             tokens.append(token)
+            carried = TOUCHING
             continue
         for part in _spelled(token):
-            if part.type == "CELL" and not has_columns:
-                tokens.append(part.recast("_COMMA", "and"))
-            elif part.type in _DROPPED:
-                carried = max(space, _DROPPED[part.type])
+            if part.type in _WIDTHS:
+                carried = max(space, min(carried + _WIDTHS[part.type], APART))
             else:
-                tokens.append(part)
+                is_and = part.type == "CELL" and not has_columns
+                tokens.append(part.recast("_COMMA", "and") if is_and else part)
+                carried = TOUCHING
     return tokens
 
 
@@ -83,7 +85,7 @@ def _spelled(token: Token) -> Iterator[Token]:
     text = token.text
     match token.type:
         case "comment":
-            yield token.recast("SPACE")
+            yield token.recast("NOTHING")
         case "percent":
             yield token.recast("STRAY", "%")
         case "TEXT":

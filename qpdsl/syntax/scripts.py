@@ -14,9 +14,11 @@ from qpdsl.syntax.tokens import (
     OPERAND_ENDS,
     OPERAND_STARTS,
     POSTFIXES,
+    SCRIPT_SIGNS,
     TOUCHING,
     Token,
     at,
+    back,
     base_of,
     holds,
     pair,
@@ -41,7 +43,7 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
         if token.type not in _WATCHED:
             out.append(token)
             continue
-        if token.type in ("UNDERSCORE", "CARET"):
+        if token.type in SCRIPT_SIGNS:
             script = _script(token, stack, out, is_latex=is_latex)
             script.inner = with_scripts(script.inner, is_latex=is_latex)
             if token.type == "UNDERSCORE":
@@ -49,7 +51,7 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
             else:
                 _raise(script, out)
         else:
-            out += _postfix(token, stack, at(out, len(out) - 1))
+            out += _postfix(token, stack, back(out))
         if len(out) > MAX_NESTING and all(t.type in POSTFIXES for t in out[:-MAX_NESTING:-1]):
             raise too_deep(token)
     return _with_roots(out) if holds(out, "ROOT") else out
@@ -57,7 +59,7 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
 
 def _script(sign: Token, stack: list[Token], before: list[Token], *, is_latex: bool) -> Token:
     """Takes what a `_` or `^` applies to off the stack."""
-    first, second = at(stack, len(stack) - 1), at(stack, len(stack) - 2)
+    first, second = back(stack), back(stack, 2)
     is_lower = sign.type == "UNDERSCORE"
     if first.type not in (*OPERAND_STARTS, "SIGN", "TRANSPOSE", "MARK") and first.text != "*":
         what = "subscript" if is_lower else "exponent"
@@ -96,10 +98,10 @@ def _subscript_length(run: str, base: Token, stack: list[Token], *, is_latex: bo
     """`a_ix_i` is two symbols, and `u_min_k` and `cost_at_home` are one each."""
     if run in _SHORT_WORDS or run in GREEK:
         return len(run)
-    if at(stack, len(stack) - 1).type != "UNDERSCORE":
+    if back(stack).type != "UNDERSCORE":
         parts = _INDEX_THEN_SYMBOL.fullmatch(run) if is_latex else None
         return len(parts[1] if parts else run)
-    following = at(stack, len(stack) - 2).text
+    following = back(stack, 2).text
     is_symbol = len(base.text) <= 3 or base.whole or base.text in GREEK
     is_index = len(following) <= 2 or _INDICES_THEN_SYMBOL.fullmatch(following)
     parts = _INDICES_THEN_SYMBOL.fullmatch(run)
@@ -129,7 +131,7 @@ def _lower(script: Token) -> list[Token]:
 def _raise(script: Token, out: list[Token]) -> None:
     """The sample comes before the feature in both `x^{(i)}_j` and `x_j^{(i)}`."""
     for part in _upper(script, base_of(out)):
-        is_late = part.type == "SUB" and at(out, len(out) - 1).type == "SUB"
+        is_late = part.type == "SUB" and back(out).type == "SUB"
         out.insert(len(out) - is_late, part)
 
 
@@ -172,7 +174,7 @@ def _is_sample_index(script: Token, inner: list[Token], base: Token) -> bool:
 
 def _postfix(token: Token, stack: list[Token], before: Token) -> list[Token]:
     """`.T`, the star of `ξ*`, and the ∞ of `‖x‖∞`."""
-    after, beyond = at(stack, len(stack) - 1), at(stack, len(stack) - 2)
+    after, beyond = back(stack), back(stack, 2)
     if token.type == "FENCE":
         if token.text == "norm" and after.means("NUMBER", "∞") and not after.space:
             return [token, pair("SUB", "", after, [stack.pop()], after)]
@@ -191,12 +193,12 @@ def _with_roots(tokens: list[Token]) -> list[Token]:
     while stack:
         token = stack.pop()
         if token.type == "ROOT":
-            if at(stack, len(stack) - 1).type not in OPERAND_STARTS:
+            if back(stack).type not in OPERAND_STARTS:
                 raise QpdslError("the root has nothing under it", token.span, "write √(…)")
             inner = [stack.pop()]
-            while at(stack, len(stack) - 1).type in ("SUB", "MARK"):
+            while back(stack).type in ("SUB", "MARK"):
                 inner.append(stack.pop())
-            if inner[0].type == "NAME" and at(stack, len(stack) - 1).type in POSTFIXES:
+            if inner[0].type == "NAME" and back(stack).type in POSTFIXES:
                 raise QpdslError(
                     "it is not clear how far this root reaches",
                     (token.start, stack[-1].end),

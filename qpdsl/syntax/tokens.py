@@ -53,12 +53,21 @@ PAIRS = frozenset({"GROUP", "FENCE", "MATRIX", "ARGUMENT", "SUB", "POWER"})
 POSTFIXES = frozenset({"SUB", "POWER", "TRANSPOSE", "MARK"})
 OPERAND_STARTS = frozenset({"NUMBER", "NAME", "TEXT", "GROUP", "FENCE", "MATRIX", "ARGUMENT"})
 OPERAND_ENDS = OPERAND_STARTS | POSTFIXES
+SCRIPT_SIGNS = ("UNDERSCORE", "CARET")
+CLAIMS = ("RELATION", "QUALITY")
+"""What makes an item a constraint, a range or a definition."""
+
 BREAKS = frozenset({"_NEWLINE", "WRAP"})
 """A WRAP is a new line in the source of a LaTeX formula, which a reader does not see."""
 
 
 def at(tokens: Sequence[Token], index: int) -> Token:
     return tokens[index] if 0 <= index < len(tokens) else EDGE
+
+
+def back(tokens: Sequence[Token], count: int = 1) -> Token:
+    """The last token, or the one `count` from the end. On a stack, that is what comes next."""
+    return tokens[-count] if len(tokens) >= count else EDGE
 
 
 def holds(tokens: Iterable[Token], *kinds: str) -> bool:
@@ -83,7 +92,7 @@ def base_of(tokens: Sequence[Token]) -> Token:
 
 
 def span_of(tokens: Sequence[Token]) -> Span:
-    return tokens[0].start, tokens[-1].end
+    return min(token.start for token in tokens), max(token.end for token in tokens)
 
 
 def pair(kind: str, text: str, first: Token, inner: Sequence[Token], last: Token) -> Token:

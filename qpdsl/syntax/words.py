@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from qpdsl.syntax.spellings import CYRILLIC, PHRASES
-from qpdsl.syntax.tokens import BREAKS, OPERAND_ENDS, Token, at, holds
+from qpdsl.syntax.tokens import BREAKS, OPERAND_ENDS, SCRIPT_SIGNS, Token, at, holds
 
 _BEGINNINGS = frozenset(phrase[:n] for phrase in PHRASES for n in range(1, len(phrase) + 1))
 _FIRST_WORDS = frozenset(phrase[0] for phrase in PHRASES)
-_SCRIPTS = ("UNDERSCORE", "CARET")
 _ENDS = ("EDGE", "_COMMA", "STOP", *BREAKS)
 _INFINITIES = frozenset({"inf", "infty", "infinity", "oo"})
 _SPECIAL = _FIRST_WORDS | _INFINITIES | {"min", "max", "sum"}
@@ -77,8 +76,8 @@ def _stands_as_word(kind: str, before: Token, phrase: Sequence[Token], after: To
     if kind == "NOTHING":
         return after.type in ("NAME", "GROUP") and not after.space
     if kind == "SENSE":
-        return before.type not in _SCRIPTS
-    if before.type in _SCRIPTS or after.type in (*_SCRIPTS, "TRANSPOSE"):
+        return before.type not in SCRIPT_SIGNS
+    if before.type in SCRIPT_SIGNS or after.type in (*SCRIPT_SIGNS, "TRANSPOSE"):
         return False
     if holds(phrase, "JOINT") and (before.type not in _ENDS or after.type == "EDGE"):
         return False

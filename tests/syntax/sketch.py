@@ -47,12 +47,6 @@ def sketch(node):
             return node.word.upper()
         case tree.Labelled():
             return f"«{node.label}» {sketch(node.item)}"
-        case tree.Objective():
-            over = f"_{{{sketch(node.over)}}}" if node.over else ""
-            label = f" «{node.label}»" if node.label else ""
-            return f"{node.sense}{over}{label} {sketch(node.body)}"
-    definitions = [f"where {sketch(line)}" for line in node.definitions]
-    return " | ".join([sketch(node.objective), *map(sketch, node.constraints), *definitions])
 
 
 def _between(separators, nodes):
@@ -60,7 +54,13 @@ def _between(separators, nodes):
 
 
 def statement(text):
-    return sketch(parse_statement(Source(text)))
+    parsed = parse_statement(Source(text))
+    objective = parsed.objective
+    over = f"_{{{sketch(objective.over)}}}" if objective.over else ""
+    label = f" «{objective.label}»" if objective.label else ""
+    head = f"{objective.sense}{over}{label} {sketch(objective.body)}"
+    definitions = [f"where {sketch(line)}" for line in parsed.definitions]
+    return " | ".join([head, *map(sketch, parsed.constraints), *definitions])
 
 
 def lines(text):
