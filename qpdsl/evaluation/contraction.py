@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from qpdsl.evaluation.tensors import (
+    MAX_ENTRIES,
     OWN,
     Labels,
     Tensor,
@@ -68,13 +69,14 @@ def paired(left: Tensor, right: Tensor, axes: Collection[int]) -> Tensor:
         return times(left, right)
     if (left.sparse or right.sparse) and (batch or len(inner) > 1):
         return summed(times(left, right), inner)
+    groups, shape = (batch,) if batch else (), [sizes[k] for k in kept]
+    a = folded(left, (*groups, rows, inner), sizes)
+    b = folded(right, (*groups, inner, columns), sizes)
     if not (left.sparse and right.sparse):
-        require_room(sizes[k] for k in kept)
-    groups = (batch,) if batch else ()
-    result = folded(left, (*groups, rows, inner), sizes) @ folded(
-        right, (*groups, inner, columns), sizes
-    )
-    return labelled(result.reshape([sizes[k] for k in kept]), kept, True)
+        require_room(shape)
+    elif math.prod(shape) > MAX_ENTRIES:
+        require_room([int(a.count_nonzero(axis=0) @ b.count_nonzero(axis=1).astype(float))])
+    return labelled((a @ b).reshape(shape), kept, True)
 
 
 def folded(tensor: Tensor, groups: tuple[Labels, ...], sizes: Mapping[int, int]) -> Any:

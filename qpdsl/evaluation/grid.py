@@ -136,6 +136,8 @@ class Grid:
     def where(self, mask: Tensor) -> Grid:
         if np.all(mask.data):
             return self
+        if not self.ndim:
+            return self.with_axis(0, {})
         over = mask.over or (self.ndim - 1,)
         axes = tuple(range(over[0], over[-1] + 1))
         shape = self.shape[axes[0] : axes[-1] + 1]

@@ -15,7 +15,7 @@ from qpdsl.ir.model import EVERYWHERE, Constraint, Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, has_variables, mapped, substituted
 from qpdsl.rewrites.boxes import box_around, counted
-from qpdsl.rewrites.kinks import bends, collected, misplaced, pieces
+from qpdsl.rewrites.kinks import bends, collected, is_size, misplaced, pieces
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.signs import Sign, Signs, multiplied
@@ -80,7 +80,7 @@ class Epigraphs:
             return self.unfolded(left, direction, right, constraint)
         if label is None and can_unfold(right, -direction, left):
             if not is_cone(right):
-                found, points = pieces(right, self.signs, domain)
+                found, points = pieces(right)
                 like = constraint._replace(domain=joined(domain, points))
                 return [each for x in found for each in self.constraints(like._replace(right=x))]
             if not has_variables(left):  # Otherwise turning it round would change its bound.
@@ -94,18 +94,18 @@ class Epigraphs:
 
     def unfolded(self, kink: e.Expr, way: int, other: e.Expr, like: Constraint) -> list[Constraint]:
         """Polynomial and cone constraints that say kink ≤ other, or kink ≥ other if `way` is −1."""
-        if not is_cone(kink):
-            found, points = pieces(kink, self.signs, like.domain)
-            like = like._replace(right=other, domain=joined(like.domain, points))
-            like = like._replace(relation="<=" if way > 0 else ">=")
-            return [each for x in found for each in self.constraints(like._replace(left=x))]
-        (argument,) = children(kink)
-        if way < 0:
-            square = e.Power(other, e.TWO, span=like.span)
-            return self.constraints(like._replace(left=square, relation="<=", right=argument))
         place = Place(like.domain, 1)
-        inner = self.magnitude if isinstance(kink, e.Norm) else self.side
-        left = mapped(kink, lambda argument: inner(argument, place))
+        if is_size(kink):
+            kink = mapped(kink, lambda argument: self.magnitude(argument, place))
+        if not is_cone(kink):
+            found, points = pieces(kink)
+            like = like._replace(relation="<=" if way > 0 else ">=", right=other)
+            like = like._replace(domain=joined(like.domain, points))
+            return [each for x in found for each in self.constraints(like._replace(left=x))]
+        if way < 0:
+            square, (argument,) = e.Power(other, e.TWO, span=like.span), children(kink)
+            return self.constraints(like._replace(left=square, relation="<=", right=argument))
+        left = mapped(kink, lambda argument: self.side(argument, place))
         return [like._replace(left=left, relation="<=", right=other)]
 
     def side(self, expr: e.Expr, place: Place) -> e.Expr:
@@ -218,6 +218,8 @@ def can_unfold(kink: e.Expr, way: int, other: e.Expr) -> bool:
     if not is_kink(kink) or way not in bends(kink) or getattr(kink, "order", None) == "1":
         return False
     if is_cone(kink) and (way < 0 or is_kinked(children(kink)[0])):
+        return False
+    if is_size(kink) and is_nonlinear(children(kink)[0]):
         return False
     binds = contains(other, lambda node: isinstance(node, e.Reduce | e.Table))
     return not binds and not is_nonlinear(other) and bool(shape_of(kink) or not shape_of(other))

@@ -7,12 +7,11 @@ from collections import defaultdict
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE
-from qpdsl.rewrites.signs import Sign, Signs
+from qpdsl.rewrites.signs import Sign
 from qpdsl.rewrites.structure import (
     Part,
     contains,
     is_kinked,
-    is_nonlinear,
     is_product,
     parts,
     product,
@@ -36,12 +35,16 @@ def bends(kink: e.Expr) -> tuple[int, ...]:
     return (-1,) if kind_of(kink) == "min" else (1,)
 
 
-def pieces(kink: e.Expr, signs: Signs, domain: e.Domain) -> tuple[list[e.Expr], e.Domain]:
+def is_size(kink: e.Expr) -> bool:
+    """Whether the kink depends only on the sizes of its argument's entries."""
+    return kind_of(kink) in ("abs", "norm") and isinstance(kink, e.Call | e.Norm)
+
+
+def pieces(kink: e.Expr) -> tuple[list[e.Expr], e.Domain]:
     """The expressions whose greatest or least the kink is, and the indices that they run over."""
     match kink:
         case e.Call("abs", (argument,)) | e.Norm(argument, "inf"):
-            sign = signs.of(argument, domain) if is_nonlinear(argument) else None
-            return [scaled(argument, each) for each in ((sign,) if sign else (1, -1))], EVERYWHERE
+            return [argument, scaled(argument, -1)], EVERYWHERE
         case e.Call(_, arguments):
             return list(arguments), EVERYWHERE
         case e.Reduce("max" | "min", points, body):

@@ -1,0 +1,136 @@
+"""A model as a cvxpy problem, by a route that shares no algebra with our matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from qpdsl.diagnostics import NonconvexError
+from qpdsl.evaluation.scope import Scope
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import Constraint, Model
+from qpdsl.ir.walk import expressions_of, mapped, substituted, walk
+from qpdsl.reference.building import Built, built
+from qpdsl.reference.points import violation
+from qpdsl.reference.quadratics import IndefiniteError, Quadratic
+from qpdsl.reference.solving import solved
+
+FEASIBLE = 1e-6
+
+
+def to_cvxpy(model: Model) -> Any:
+    """Raises `NonconvexError` where no convex problem is known to have the model's optimum."""
+    return reference(model).problem
+
+
+def reference(model: Model, strict: bool = False) -> Built:
+    """If `strict`, no ball is lifted, and a quadratic that is only nearly convex is refused."""
+    try:
+        return built(Scope(model), lenient=not strict)
+    except NonconvexError as error:
+        failure = error
+    if (renamed := with_squares_named(model)) is not model:
+        try:
+            return built(Scope(renamed), lenient=not strict)
+        except NonconvexError as error:
+            failure = error
+    if isinstance(failure, IndefiniteError) and not strict:
+        for radius, shift in shifts(renamed, failure.quadratic):
+            with suppress(NonconvexError):
+                return lifted(renamed, radius, shift)
+    raise failure
+
+
+def is_sign_of(variable: e.Expr, constraint: Constraint) -> bool:
+    return constraint[:3] in ((variable, ">=", e.ZERO), (e.ZERO, "<=", variable))
+
+
+def with_squares_named(model: Model) -> Model:
+    """The model with a non-negative variable `R^2` for each scalar that appears only squared."""
+
+    def named(node: e.Expr, roots: set[e.Expr]) -> e.Expr:
+        match node:
+            case e.Power(e.Variable(name) as root) if root in roots:
+                return e.Variable(f"{name}^2")
+            case e.Multiply((e.Variable(name) as root, other)) if root in roots and other == root:
+                return e.Variable(f"{name}^2")
+            case e.Call("sqrt"):
+                return node
+        return mapped(node, lambda child: named(child, roots))
+
+    rest = tuple(c for c in model.constraints if not any(is_sign(c, x) for x in (c.left, c.right)))
+    bare = replace(model, constraints=rest)
+    roots: set[e.Expr] = {variable for variable in model.variables if not variable.shape}
+    roots &= {x for x in walk(*expressions_of(bare)[1:], *kinks(model)) if type(x) is e.Variable}
+    roots -= {
+        node
+        for node in walk(*(named(expr, roots) for expr in expressions_of(bare)))
+        if type(node) is e.Variable
+    }
+    if not roots:
+        return model
+    squares = {x: e.Variable(f"{x.name}^2") for x in model.variables if x in roots}
+    kept = (c for c in model.constraints if not any(is_sign_of(root, c) for root in roots))
+    return replace(
+        model,
+        objective=named(model.objective, roots),
+        constraints=(
+            *(mapped(each, lambda side: named(side, roots)) for each in kept),
+            *(Constraint(square, ">=", e.ZERO) for square in squares.values()),
+        ),
+        variables=tuple(squares.get(variable, variable) for variable in model.variables),
+    )
+
+
+def is_sign(constraint: Constraint, side: e.Expr) -> bool:
+    return type(side) is e.Variable and is_sign_of(side, constraint)
+
+
+def kinks(model: Model) -> Iterator[e.Expr]:
+    return (node for node in walk(model.objective) if isinstance(node, e.Call))
+
+
+def shifts(model: Model, quadratic: Quadratic) -> Iterator[tuple[e.Variable, Quadratic]]:
+    """For each scalar s in a row x'Mx + cs + …, the −x'Mx/c that s can take on to cancel it."""
+    scope, column = Scope(model), 1
+    slopes = dict(zip(quadratic.linear.indices.tolist(), quadratic.linear.data, strict=True))
+    for variable in model.variables:
+        if not variable.shape and column in slopes and column not in quadratic.columns:
+            yield variable, quadratic._replace(matrix=quadratic.matrix / -slopes[column])
+        column += int(np.prod(scope.lengths(variable.shape)))
+
+
+def lifted(model: Model, radius: e.Variable, shift: Quadratic) -> Built:
+    """The problem in t = s − x'Mx, which has no room for s ≥ 0.
+
+    A relaxation is exact if its optimum is feasible, so that is tried by solving it. Where s goes
+    below 0, the optimum is at s = 0.
+    """
+    free = tuple(each for each in model.constraints if not is_sign_of(radius, each))
+    relaxed = built(Scope(replace(model, constraints=free)), shifts={radius.name: shift})
+    if len(free) == len(model.constraints):
+        return relaxed
+    status, _, values = solved(relaxed)
+    if status == "infeasible":
+        return relaxed
+    if values:
+        x = np.concatenate([[1.0], *map(np.ravel, values.values())])[shift.columns]
+        if values[radius.name] + x @ (shift.matrix @ x) >= 0:
+            return relaxed
+
+    zero = {radius: e.ZERO}
+    shrunk = replace(
+        model,
+        objective=substituted(model.objective, zero),
+        constraints=tuple(substituted(each, zero) for each in free),
+        variables=tuple(each for each in model.variables if each != radius),
+    )
+    result = built(Scope(shrunk), convex_rows_only=True)
+    values = solved(result).values
+    if not values or violation(Scope(shrunk, values)) > FEASIBLE:
+        raise NonconvexError("cvxpy cannot take the problem")
+    return result

@@ -1,0 +1,51 @@
+"""What Clarabel makes of the cvxpy problem."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any, NamedTuple
+
+import cvxpy as cp
+import numpy as np
+
+from qpdsl.reference.building import Built
+
+TOLERANCES = (1e-10, 1e-8)
+"""The first is tighter than Clarabel's own, and some problems stall before they reach it."""
+
+
+class Answer(NamedTuple):
+    status: str
+    """cvxpy's, such as "optimal" or "infeasible_inaccurate", or "failed"."""
+    value: float | None = None
+    values: dict[str, Any] | None = None
+
+
+def solved(reference: Built, tolerance: float = TOLERANCES[0]) -> Answer:
+    # Clarabel's tolerances are absolute below 1, so a small objective is enlarged.
+    scale, goal = min(reference.scale, 1), reference.problem.objective
+    constraints = reference.problem.constraints
+    problem = cp.Problem(type(goal)(goal.expr / scale), constraints)
+    status = status_of(problem, tolerance)
+    if status.startswith("optimal"):
+        values = {
+            name: np.zeros(variable.shape) if variable.value is None else variable.value
+            for name, variable in reference.columns.variables.items()
+        }
+        return Answer(status, float(problem.value) * scale, values)
+    if status.startswith("unbounded"):
+        # All that has been shown is that the dual is infeasible. The primal may be too.
+        feasibility = status_of(cp.Problem(cp.Minimize(0), constraints), tolerance)
+        return Answer(status if feasibility.startswith("optimal") else feasibility)
+    return Answer(status)
+
+
+def status_of(problem: cp.Problem, tolerance: float) -> str:
+    settings = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), tolerance)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Solution may be inaccurate")
+            problem.solve(cp.CLARABEL, **settings)
+    except cp.SolverError:
+        return "failed"
+    return problem.status
