@@ -58,7 +58,7 @@ def take_macros(text: str) -> tuple[str, dict[str, Macro]]:
 
 
 def _matches(text: str, sign: str, pattern: str) -> Iterator[Span]:
-    """`sign` is in every match. Looking for it first spares most texts the pattern's compilation."""
+    """`sign` is in every match. Most texts lack it, and the pattern is then never compiled."""
     if sign in text:
         yield from (match.span() for match in re.finditer(pattern, text))
 

@@ -28,9 +28,11 @@ _PROGRAM = r"(?s)```(?:python|py|pycon|console|bash|sh|shell)\n.*?(?:```|\Z)"
 _SENTENCE = r"\S[^#%\n]*?(?:(?<=[a-z\0 ]{2})[.?!](?= +[A-Z][a-z ])|[#%].*|(?=\n)|\Z)"
 _COMMENT = r"(?m)^[ \t]*[#%].*"
 _WORD = r"\b[^\W\d_]{2,30}"
-_READS_AS_WORDS = rf"{_WORD},? {_WORD},? {_WORD}"
+_READS_AS_WORDS = (
+    rf"{_WORD},? {_WORD},? {_WORD}"
     rf"|^\W*[A-ZА-Я][^\W\d_]{{3,30}}(?: [\w(]|[.:]?\s*$)"
     r"|[\u4e00-\u9fff]{4}"
+)
 _RELATION = r"[=≤≥⩽⩾≦≧⪯⪰∈]|\\(?:[lg]eq?|[lg]eqslant|preceq|succeq|in)(?![a-z])"
 _SETTING = (
     r"(?:∈|\\in)\s*(?:\\mathbb\s*\{?R|\\?R|\\?\{\s*(?:[-+]|\\pm|±))"
@@ -38,8 +40,9 @@ _SETTING = (
 )
 """Relations with which a paper introduces its data: `x_i ∈ R^d`, `y_i ∈ {−1, 1}`, `i = 1, …`."""
 
+_COPULA = "(?:is|are|be|denotes?|represents?)"
 _GLOSS = (
-    r"(?P<subject>\0+|\b\w+) (?P<gloss>(?:is|are|be|denotes?|represents?) (?:the|an?|our|some|given)"
+    rf"(?P<subject>\0+|\b\w+) (?P<gloss>{_COPULA} (?:the|an?|our|some|given)"
     r"(?:[ \n](?!and\b|subject\b|such\b|where\b)(?:[\w'-]+|\0+))+)"
 )
 
@@ -59,7 +62,7 @@ def without_prose(text: str) -> str:
     if "```" in text and _directs(rest := blanked(text, _spans(_PROGRAM, text))):
         text = rest
     masked, is_document = _masked(text)
-    if re.search(r" (?:is|are|be|denotes?|represents?) ", masked):
+    if re.search(f" {_COPULA} ", masked):
         glosses = [*_glosses(text, masked)]
         text, masked = blanked(text, glosses), blanked(masked, glosses)
 
