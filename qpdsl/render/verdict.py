@@ -132,15 +132,16 @@ def witness_lines(judgement: Judgement) -> list[str]:
             gives, limit = told_apart(value, bound)
             side = "h" if row[0] == "G" else "b"
             return [
-                f"The statement allows {names}{point_text(point, labels)}, and your matrices do not.",
+                f"Only the statement allows {names}{point_text(point, labels)}.",
                 f"{rows_text([row])} gives {gives} there, and {side} is {limit}.",
             ]
         case Ranked(points, stated, written, feasible):
             first, second = (point_text(point, labels) for point in points)
             (better, worse), (higher, lower) = told_apart(*stated), told_apart(*written)
+            margin = f"{better} against {worse}"
             outside = "" if feasible else " (inequalities aside)"
             return [
-                f"The statement prefers {names}{first} to {second}{outside}: {better} against {worse}.",
+                f"The statement prefers {names}{first} to {second}{outside}: {margin}.",
                 f"Your matrices prefer the second: {higher} against {lower}.",
             ]
     return []

@@ -66,8 +66,10 @@ class Mismatch:
             on_hull = np.abs(hull.slacks(written)) <= region.margin(written, hull.origin)
             on_hull &= hull.level(written, precision)
             self.imposed = written[on_hull]
-            absent[absent] = ~hull.twins(self.stated[absent], written, precision)
-            foreign[foreign] = ~hull.twins(written[foreign], self.stated, precision)
+            # A multiple of an equality may be added to an inequality.
+            in_G = written.sides == 0
+            absent[absent] = ~hull.twins(self.stated[absent], written[in_G], precision)
+            foreign[foreign & in_G] = ~hull.twins(written[foreign & in_G], self.stated, precision)
             foreign &= ~on_hull
             # Equalities may be recombined: those that the hand-made ones imply are not absent.
             imposed = Region(self.imposed, precision)

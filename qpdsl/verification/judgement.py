@@ -13,9 +13,10 @@ import scipy.sparse as sp
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import StandardForm, dense
+from qpdsl.verification.auxiliaries import added_names, eliminated, rescaled
 from qpdsl.verification.columns import named_columns
 from qpdsl.verification.comparison import Comparer, Diagnosis, Stated
-from qpdsl.verification.findings import Finding, Slip, cost_of
+from qpdsl.verification.findings import Finding, Slip, cost_of, mistakes_in
 from qpdsl.verification.hand import Hand
 from qpdsl.verification.optima import Optima, optima
 from qpdsl.verification.readings import (
@@ -61,7 +62,9 @@ class Judgement:
     def witness(self) -> Witness | None:
         if self.equivalent is not False or self.comparer is None or self.order is None:
             return None
-        return witness(self.comparer, self.comparer.diagnosed(self.order))
+        if any(map(is_refused, self.findings)):
+            return None
+        return witness(self.comparer, self.order)
 
     @cached_property
     def optima(self) -> Optima | None:
@@ -75,7 +78,6 @@ class Attempt(NamedTuple):
     """A choice of readings, and what is wrong with the numbers if they are read so."""
 
     choice: list[Reading]
-    comparer: Comparer
     diagnosis: Diagnosis | None
 
     @property
@@ -93,6 +95,8 @@ class Attempt(NamedTuple):
 
 
 def judge(statement: StandardForm, hand: Hand, variables: Sequence[str] | None = None) -> Judgement:
+    if width_of(hand, len(statement.q)) < len(statement.q):
+        statement = eliminated(statement)
     n, faults = len(statement.q), list(type_findings(hand))
     if (width := width_of(hand, n)) != n:
         return of_other_width(statement, hand, width, faults)
@@ -101,14 +105,18 @@ def judge(statement: StandardForm, hand: Hand, variables: Sequence[str] | None =
     choice = [part[0] for part in options]
     comparer = Comparer(stated, assembled(hand, choice), listed)
     equivalent, diagnosis, reason = comparer.compare()
-    best = Attempt(choice, comparer, diagnosis)
+    if not equivalent and diagnosis and (form := rescaled(comparer.other, statement, diagnosis)):
+        other = Comparer(stated, form, listed)
+        if (comparison := other.compare()).equivalent:
+            comparer, (equivalent, diagnosis, reason) = other, comparison
+            hand = hand.noting(f"Your {added_names(statement)} is a multiple of the statement's.")
+    best = Attempt(choice, diagnosis)
     for k, part in enumerate(options):
         for reading in part[1:]:
-            if best.cost > cost_of(reading.findings) and not (equivalent and not best.findings):
+            if mistakes_in(best.findings) and best.cost > cost_of(reading.findings):
                 choice = [*best.choice[:k], reading, *best.choice[k + 1 :]]
                 other = Comparer(stated, assembled(hand, choice), listed)
-                if (attempt := Attempt(choice, other, other.closest())).cost < best.cost:
-                    best = attempt
+                best = min(best, Attempt(choice, other.closest()), key=lambda it: it.cost)
     findings = faults + with_short_matrices(best.findings, hand)
     if any(map(is_refused, findings)):
         equivalent, reason = False, None
@@ -160,10 +168,6 @@ def of_other_width(
     blocks = tuple(name for name in "PqGA" if name in hand.blocks)
     finding = Finding(Slip.WIDTH, blocks, detail=counts.capitalize())
     return Judgement(statement, False, faults if added else [finding, *faults], hand.notes)
-
-
-def added_names(statement: StandardForm) -> str:
-    return ", ".join(columns.name for columns in statement.layout.columns if columns.auxiliary)
 
 
 def with_short_matrices(findings: list[Finding], hand: Hand) -> list[Finding]:

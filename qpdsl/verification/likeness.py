@@ -62,7 +62,7 @@ def assigned(ours: Side, theirs: Side) -> Indices:
 
 
 def traits(form: StandardForm, spaces: Halfspaces) -> list[Vector]:
-    """Sums over each variable's entries, which a slip elsewhere leaves alone, then its neighbours'."""
+    """Sums over each variable's entries and its neighbours', which most slips leave alone."""
     sizes, rows, squares = abs(form.P), abs(spaces.unit), form.P.diagonal()
     reach = np.arctan(np.abs(spaces.offsets))
     own = [np.abs(squares), np.abs(form.q), sizes @ np.ones(len(squares)) - np.abs(squares)]
@@ -128,7 +128,7 @@ def distance_between(ours: Side, theirs: Side) -> Callable[[Indices], Vector]:
 
 
 def normalised(spaces: Halfspaces) -> list[Vector]:
-    """Each row with its bound: as it is, and divided by what one wrong entry may have left alone."""
+    """Each row with its bound: as it is, and divided by what a wrong entry may have spared."""
     rows = sp.csr_array(spaces.homogeneous).toarray()
     sizes = np.abs(rows)
     least = np.where(sizes[:, :-1] > 0, sizes[:, :-1], sizes.max(initial=1)).min(axis=1)

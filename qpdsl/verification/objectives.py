@@ -156,7 +156,7 @@ def suspects(
     if theory.ridge:
         found = found - theory.ridge * square
         fitting = np.count_nonzero(np.abs(found - predicted)[square] <= allowance[square])
-        n, small = np.count_nonzero(square), theory.ridge * scale <= SMALL_RIDGE * (1 + 1e-6)
+        n, small = np.count_nonzero(square), is_small(theory.ridge, scale)
         if fitting < n - n // 4 and not small:
             yield Slip.RIDGE, square, np.inf
         else:
@@ -186,6 +186,11 @@ def suspects(
     for block in (part != LINEAR, part == LINEAR):
         if (which := block & left).any():
             yield Slip.WRONG, which, typing_cost(found[which], predicted[which])
+
+
+def is_small(ridge: float, scale: float) -> bool:
+    """It may be added before the scaling or after, but no scaling makes a large one small."""
+    return ridge * min(1.0, max(scale, 0.01)) <= SMALL_RIDGE * (1 + 1e-4)
 
 
 def typing_cost(found: Vector, predicted: Vector) -> float:

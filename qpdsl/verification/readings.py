@@ -1,4 +1,4 @@
-"""Hand-made blocks put into the shapes that they must have, in each way that may have been meant."""
+"""Hand-made blocks put into their proper shapes, in each way that may have been meant."""
 
 from __future__ import annotations
 

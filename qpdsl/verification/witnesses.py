@@ -10,12 +10,12 @@ import numpy as np
 from scipy.linalg import qr
 
 from qpdsl.ir.standard_form import Matrix, StandardForm, Vector
-from qpdsl.verification.comparison import Comparer, Diagnosis, reordered
+from qpdsl.verification.comparison import Comparer, reordered
 from qpdsl.verification.findings import Finding, Place, Undecided, mistakes_in
 from qpdsl.verification.flats import Flat
 from qpdsl.verification.halfspaces import Halfspaces
 from qpdsl.verification.regions import Region
-from qpdsl.verification.tolerance import largest
+from qpdsl.verification.tolerance import Indices, largest
 
 SAMPLES = 60
 ROWS_TRIED = 5
@@ -49,16 +49,16 @@ class Ranked(NamedTuple):
 Witness = Forbidden | Ranked
 
 
-def witness(comparer: Comparer, diagnosis: Diagnosis) -> Witness | None:
-    """None where there is none, as when only a shape is wrong, or where none was found."""
-    mistakes = mistakes_in(diagnosis.findings)
+def witness(comparer: Comparer, order: Indices) -> Witness | None:
+    """None where none was found. There need not be one: x² and x² + 2x rank x ≥ 0 alike."""
     with suppress(Undecided):
-        written = Region(comparer.written.in_order(diagnosis.order), comparer.precision)
+        mistakes = mistakes_in(comparer.diagnosed(order).findings)
+        written = Region(comparer.written.in_order(order), comparer.precision)
         for mistake in mistakes:
             if found := forbidden(mistake, comparer.region, written):
                 return found
         if any({"P", "q"} & set(mistake.blocks) for mistake in mistakes):
-            P, q = reordered(comparer.other.P, comparer.other.q, diagnosis.order)
+            P, q = reordered(comparer.other.P, comparer.other.q, order)
             return ranked(comparer.statement, Objective(P, q), comparer.region)
     return None
 

@@ -1,0 +1,73 @@
+"""Variables that stand for |·|, a max or a norm. Someone else may scale them, or do without."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import scipy.sparse as sp
+
+from qpdsl.ir.standard_form import Layout, Rows, StandardForm, Vector, dense
+from qpdsl.verification.comparison import Diagnosis
+from qpdsl.verification.findings import mistakes_in
+
+MAX_ELIMINATED = 2_000_000
+"""The entries of G up to which variables are eliminated from it. Each may square its rows."""
+
+
+def added_names(statement: StandardForm) -> str:
+    return ", ".join(columns.name for columns in statement.layout.columns if columns.auxiliary)
+
+
+def eliminated(form: StandardForm) -> StandardForm:
+    """The same problem without the added variables that only G uses: |x| ≤ 1 becomes ±x ≤ 1.
+
+    Each upper limit on such a variable is added to each lower limit (Fourier and Motzkin).
+    """
+    used = abs(form.P).sum(axis=0) + np.abs(form.q) + abs(form.A).sum(axis=0)
+    groups = form.layout.columns
+    idle = [c for c in groups if c.auxiliary and not used[c.start : c.stop].any()]
+    if not idle or form.cones or len(form.h) * len(form.q) > MAX_ELIMINATED:
+        return form
+    gone = np.concatenate([np.arange(columns.start, columns.stop) for columns in idle])
+    sources = np.flatnonzero(form.h != np.inf)
+    rows = np.column_stack([dense(form.G), form.h])[sources]
+    for k in gone:
+        upper, lower, free = (np.flatnonzero(np.sign(rows[:, k]) == sign) for sign in (1, -1, 0))
+        if (len(free) + len(upper) * len(lower)) * len(form.q) > MAX_ELIMINATED:
+            return form
+        i, j = np.repeat(upper, len(lower)), np.tile(lower, len(upper))
+        rows = np.vstack([rows[free], rows[i] - rows[j] * (rows[i, k] / rows[j, k])[:, None]])
+        sources = np.concatenate([sources[free], sources[i]])
+    kept, ranking = np.setdiff1d(np.arange(len(form.q)), gone), np.argsort(sources, kind="stable")
+
+    def lay_out() -> Layout:
+        left = (c for c in groups if c not in idle)
+        columns = tuple(c._replace(start=int(np.searchsorted(kept, c.start))) for c in left)
+        ends = ((np.searchsorted(sources[ranking], r[:2]), r) for r in form.layout.inequalities)
+        inequalities = tuple(Rows(*span.tolist(), r.label, r.constraint) for span, r in ends)
+        return Layout(columns, inequalities, form.layout.equalities)
+
+    return StandardForm(
+        *(form.P[kept][:, kept], form.q[kept], rows[ranking][:, kept], rows[ranking, -1]),
+        *(form.A[:, kept], form.b, lay_out, form.sign, form.offset),
+        single=form.single,
+        source=form.source,
+        contributions=lambda i, j: form.contributions(kept[i], None if j is None else kept[j]),
+    )
+
+
+def rescaled(hand: StandardForm, statement: StandardForm, seen: Diagnosis) -> StandardForm | None:
+    """The same hand-made problem, with its added variables in what seem the statement's units."""
+    added = np.zeros(len(hand.q), dtype=bool)
+    for columns in statement.layout.columns:
+        added[seen.order[columns.start : columns.stop]] = columns.auxiliary
+    factors: Vector = np.ones(len(hand.q))
+    for cells in (cells for mistake in mistakes_in(seen.findings) for cells in mistake.cells):
+        if cells.block in ("q", "G"):
+            telling = added[cells.positions[:, -1]] & (np.abs(cells.expected * cells.found) > 0)
+            factors[cells.positions[telling, -1]] = cells.expected[telling] / cells.found[telling]
+    if (factors == 1).all():
+        return None
+    D = sp.diags_array(factors, format="csr")
+    return replace(hand, P=D @ hand.P @ D, q=factors * hand.q, G=hand.G @ D, A=hand.A @ D)
