@@ -79,6 +79,8 @@ def highs_suffix(path: FilePath) -> str:
 
 def read_model(source: Source) -> Reading:
     text, suffix, fixed = source.text, highs_suffix(source.name or ""), False
+    if not text or text.isspace():
+        raise QpdslError(f"{source.name} is empty")
     found = _read(text, suffix, fixed)
     if suffix == ".mps" and _may_be_misread(found, text) and _in_fixed_columns(text):
         fixed = True

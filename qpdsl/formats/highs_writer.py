@@ -1,4 +1,4 @@
-"""A standard form as an LP or MPS file, by HiGHS's writer, to 15 digits."""
+"""A standard form as an LP or MPS file, by HiGHS's writer."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from qpdsl.formats.files import FilePath, writing
 from qpdsl.formats.highs_reader import INFINITE, LIFT, TINY, highs_suffix, new_highs, shifted
 from qpdsl.ir.standard_form import Matrix, StandardForm
 
-NO_COST = 1e99
-"""Stands for a cost of 0 while HiGHS writes. It would leave that out, and so reorder the columns."""
+NO_COST, NO_COST_TEXT = 5e50, re.compile(r"[\d.]+e\+50")
+"""Stands for a cost of 0 while HiGHS writes. It would omit that, and so reorder the columns."""
 LP_WORDS = re.compile(
     r"(min|max)(imi[sz]e|imum)?|st|subject|such|bounds?|free|inf(inity)?|nan|end|obj"
     r"|gen(erals?)?|integers?|bin(ary|aries)?|semis?|sos|rhs(_v)?|ranges?",
@@ -41,7 +41,7 @@ def write_lp(form: StandardForm, path: FilePath) -> None:
             written.unlink(missing_ok=True)
         if re.search(r"e\+[123]\d\d", text):
             text = shifted(text, lambda value: value >= 1e100, -LIFT)
-        temporary.write_text(text.replace(f"{NO_COST:g}", "0"), "utf-8")
+        temporary.write_text(NO_COST_TEXT.sub("0", text), "utf-8")
 
 
 def _model(form: StandardForm) -> Any:
@@ -62,10 +62,8 @@ def _model(form: StandardForm) -> Any:
     model, n = highspy.HighsModel(), len(form.q)
     lp = model.lp_
     lp.num_col_, lp.num_row_, lp.offset_ = n, len(right), form.offset
-    lp.sense_, lp.col_cost_ = (
-        highspy.ObjSense(form.sign),
-        np.where(form.q, form.sign * form.q, NO_COST),
-    )
+    lp.sense_ = highspy.ObjSense(form.sign)
+    lp.col_cost_ = np.where(form.q, form.sign * form.q, NO_COST)
     lp.col_lower_, lp.col_upper_ = np.full(n, -np.inf), np.full(n, np.inf)
     lp.row_lower_ = np.where(turned, -right, left) + 0.0
     lp.row_upper_ = np.where(turned, np.inf, right)

@@ -162,8 +162,9 @@ def infeasible(solution: Solution) -> list[list[str]]:
 
 def unbounded(solution: Solution) -> list[list[str]]:
     verb = "rises" if solution.form.sign < 0 else "falls"
+    way = "on a curve that runs off this way" if solution.outcome.curved else "in this direction"
     return [
-        [f"Unbounded: the objective {verb} without limit, and no constraint stops it, along"],
+        [f"Unbounded: the objective {verb} without limit {way}:"],
         direction_lines(solution.direction),
     ]
 
@@ -204,7 +205,7 @@ def failed(solution: Solution) -> list[list[str]]:
     lines = ["Failed: no answer passed the test, and nothing proved that there is none."]
     if outcome.residuals:
         lines.append(
-            f"The best, by {outcome.solver}, has a relative error of {outcome.residuals.worst:.1g}; "
+            f"{outcome.solver} came closest, with an error of {outcome.residuals.worst:.1g}; "
             f"the limit is {TOLERANCE:g}."
         )
     return [lines]

@@ -23,6 +23,8 @@ ACCURACIES = (1e-9, 1e-12)
 """What is asked of the solvers, in a first round and a second."""
 GUESSES = 4
 """How many active sets are tried on one answer."""
+DAMPINGS = (1.0, 1e-11)
+"""Polishing with next to no damping settles rows that are nearly, but not quite, dependent."""
 
 UNJUDGED = Residuals(np.inf, np.inf, np.inf)
 
@@ -77,8 +79,9 @@ def best_near(start: Point, scaled: Program, judge: Judge) -> tuple[Point, Resid
         return point, judge(point)
 
     found = []
-    for point in islice(polished(scaled, start), GUESSES):
-        found.append(judged(point))
-        if found[-1][1].sharp:
-            return found[-1]
+    for damping in DAMPINGS if is_small(scaled) else DAMPINGS[:1]:
+        for point in islice(polished(scaled, start, damping), GUESSES):
+            found.append(judged(point))
+            if found[-1][1].sharp:
+                return found[-1]
     return min([*found, judged(start)], key=lambda each: each[1].worst)

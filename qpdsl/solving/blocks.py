@@ -120,13 +120,15 @@ def _with_data(block: Matrix, data: Vector) -> Matrix:
     return changed
 
 
-def saddle_solver(H: Matrix, B: Matrix, free: Indices) -> Callable[[Vector], Vector]:
+def saddle_solver(
+    H: Matrix, B: Matrix, free: Indices, damping: float
+) -> Callable[[Vector], Vector]:
     """Solves with [H + ρI, B'; B, −ρI] on the free variables. It is regular whatever the ranks.
 
-    Raises `LinAlgError` if rounding makes it singular all the same.
+    ρ is `damping` times what is safe. Raises `LinAlgError` if rounding makes it singular all the same.
     """
     m, n = B.shape[0], len(free)
-    signs = np.repeat([1.0, -1.0], [n, m])
+    signs = np.repeat([damping, -damping], [n, m])
     filled = (nonzero_count(H) + 2 * nonzero_count(B)) / sum(B.shape) ** 2
     if n + m > SMALL_ORDER and filled < DENSE_SHARE:
         place = np.full(B.shape[1], -1)

@@ -6,6 +6,7 @@ Every program here is in its natural units.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,9 @@ import numpy as np
 from qpdsl.ir.standard_form import Vector
 from qpdsl.solving import blocks
 from qpdsl.solving.attempts import attempts, is_small, solvers_for
+from qpdsl.solving.blocks import Indices
 from qpdsl.solving.clock import Clock
+from qpdsl.solving.parabolas import parabola_heads
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.residuals import ROUNDING, TOLERANCE, Judge, worst_ratio
 from qpdsl.solving.scaling import Units
@@ -49,7 +52,7 @@ def feasibility(program: Program, clock: Clock) -> Feasibility:
             return Feasibility(weights=weights)
         if (miss := judge.primal(point.x[:n])) <= TOLERANCE:
             nearly = point.x[:n]
-            if miss <= ROUNDING or (solved and not is_small(program)):
+            if miss <= ROUNDING or solved:
                 break
     return Feasibility(nearly)
 
@@ -64,44 +67,82 @@ def refutes(program: Program, w: Vector) -> bool:
     return worst_ratio(error, np.abs(w) @ abs(program.C)) <= ROUNDING
 
 
-def ray(program: Program, clock: Clock) -> Vector | None:
-    """A direction in which the objective falls for ever: min q'v with Pv = 0 and |v| ≤ 1."""
-    (lower, upper, _), n, p = program.box, len(program.q), program.equalities
+class Ray(NamedTuple):
+    direction: Vector
+    curved: bool = False
+    """Whether the way out is a parabola, of which the direction shows what grows."""
+
+
+def ray(program: Program, clock: Clock) -> Ray | None:
+    """A way along which the objective falls for ever, from any feasible point.
+
+    x² ≤ y stops every straight line along which x falls. But if y can grow at no cost, that
+    constraint stops nothing, and the search goes on without it.
+    """
+    lower, upper, _ = program.box
     if not program.q[(lower.row < 0) | (upper.row < 0)].any():
         return None
-    P = program.P[np.flatnonzero(blocks.row_sums(program.P))]
-    identity = blocks.diagonal(np.ones(n), program.C)
-    C = blocks.stacked([P, program.C[:p], identity, -identity, program.C[p:]])
-    d = np.repeat([0.0, 1.0, 0.0], [P.shape[0] + p, 2 * n, len(program.d) - p])
-    flat = blocks.diagonal(np.zeros(n), C)
-    for point, solved in _tries(
-        Program(flat, program.q, C, d, P.shape[0] + p, program.cones), clock
-    ):
-        if descends(program, direction := _cleaned(point.x)):
-            return direction
-        if solved and program.q @ point.x >= -10 * NEGLIGIBLE * blocks.largest(program.q):
+    heads = parabola_heads(program) if program.cones else np.zeros(0, int)
+    if (direction := _steepest(_receding(program, heads, program.q), clock)) is not None:
+        return Ray(direction)
+    if not len(heads):
+        return None
+    widening = _steepest(_receding(program, heads, np.ones(len(heads)) @ program.C[heads]), clock)
+    if widening is None:
+        return None
+    kept, C = np.ones(program.owners[-1] + 1, bool), program.C[heads]
+    kept[program.owners[heads]] = C @ widening >= -NEGLIGIBLE * (abs(C) @ np.abs(widening))
+    rest = None if kept.all() else ray(program.keeping(kept), clock)
+    return rest and Ray(rest.direction + widening, curved=True)
+
+
+def _receding(program: Program, heads: Indices, cost: Vector) -> Program:
+    """The directions v that no constraint stops, and in which Pv = 0 and q'v ≤ 0.
+
+    For ‖Fx + g‖² ≤ t, whose first rows are `heads`, they are linear: Fv = 0, and t does not fall.
+    """
+    rows, p = np.arange(len(program.d)), program.equalities
+    flat = np.isin(program.owners, program.owners[heads])
+    level = flat & ~np.isin(rows, [heads, heads + 1]) | (rows < p)
+    P, cones = program.P[np.flatnonzero(blocks.row_sums(program.P))], rows >= program.linear
+    limits = program.q[None], program.C[program.inequalities], program.C[heads]
+    C = blocks.stacked([P, program.C[rows[level]], *limits, program.C[rows[cones & ~flat]]])
+    sizes = tuple(np.compress(~flat[program.heads], program.cones).tolist())
+    none = blocks.diagonal(np.zeros(len(cost)), C)
+    return Program(none, cost, C, np.zeros(C.shape[0]), P.shape[0] + int(level.sum()), sizes)
+
+
+def _steepest(directions: Program, clock: Clock) -> Vector | None:
+    """The direction with |v| ≤ 1 in which the cost falls most, if it falls at all."""
+    n, p, cost = len(directions.q), directions.equalities, directions.q
+    # Rounding cannot tell on which side of a cone's surface a direction is, so it must be inside.
+    narrowed = np.ones(len(directions.d))
+    narrowed[directions.heads] = 1 - TOLERANCE
+    C, identity = (
+        blocks.rescaled(directions.C, narrowed, np.ones(n)),
+        blocks.diagonal(np.ones(n), directions.C),
+    )
+    d = np.repeat([0.0, 1.0, 0.0], [p, 2 * n, len(directions.d) - p])
+    boxed = replace(directions, C=blocks.stacked([C[:p], identity, -identity, C[p:]]), d=d)
+    for point, solved in _tries(boxed, clock):
+        v = _cleaned(point.x)
+        errors = directions.violations(-(directions.C @ v))
+        sizes = directions.by_constraint(abs(directions.C) @ np.abs(v))
+        falls = cost @ v < -10 * ROUNDING * (np.abs(cost) @ np.abs(v))
+        if falls and worst_ratio(errors, sizes) <= ROUNDING:
+            return v
+        if solved and cost @ point.x >= -10 * NEGLIGIBLE * blocks.largest(cost):
             break
     return None
 
 
-def descends(program: Program, v: Vector) -> bool:
-    """Whether q'v < 0, Pv = 0, and moving along v brings no constraint nearer."""
-    descent, size = -program.q @ v, np.abs(v)
-    if not descent > NEGLIGIBLE * (np.abs(program.q) @ size):
-        return False
-    errors = np.append(np.abs(program.P @ v), program.violations(-(program.C @ v)))
-    sizes = np.append(abs(program.P) @ size, program.by_constraint(abs(program.C) @ size))
-    if program.cones:
-        return bool(descent >= CONE_MARGIN * max(blocks.largest(errors), ROUNDING))
-    return worst_ratio(errors, sizes) <= ROUNDING
-
-
 def _tries(program: Program, clock: Clock) -> Iterator[tuple[Point, bool]]:
-    """Each solver's answer, and whether it passed as the optimum."""
+    """Each solver's answer, and whether another would be no better."""
     solvers = sorted(solvers_for(program), key=lambda solver: solver == "cvxopt")
     for attempt in attempts(program, _ones(program), solvers, clock):
         if attempt.point:
-            yield attempt.point, attempt.residuals.passed
+            residuals = attempt.residuals
+            yield attempt.point, residuals.sharp if is_small(program) else residuals.passed
 
 
 def _ones(program: Program) -> Units:

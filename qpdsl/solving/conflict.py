@@ -11,6 +11,7 @@ from qpdsl.solving import blocks
 from qpdsl.solving.blocks import Mask
 from qpdsl.solving.certificates import feasibility, refutes
 from qpdsl.solving.clock import Clock, OutOfTime
+from qpdsl.solving.parabolas import balanced
 from qpdsl.solving.program import Program
 from qpdsl.solving.scaling import natural_units
 
@@ -88,4 +89,5 @@ def _by_deletion(program: Program, members: Mask, helpers: Mask, clock: Clock) -
 
 
 def _in_natural_units(program: Program) -> Program:
+    program = balanced(program).program
     return natural_units(program).scaled(program)

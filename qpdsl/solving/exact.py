@@ -35,8 +35,7 @@ def exact_optimum(form: StandardForm, outcome: Outcome) -> ExactOptimum | None:
     if outcome.status != "optimal" or form.cones or not small or not (exact := form.exact()):
         return None
     P, q, G, h, A, b, offset = exact
-    x, z, y = outcome.x, outcome.z, outcome.y
-    assert x is not None and z is not None and y is not None
+    x, (y, z) = outcome.point.x, np.split(outcome.point.w, [len(b)])
     tight = np.abs(form.h - form.G @ x) <= TIGHT * (abs(form.G) @ np.abs(x) + np.abs(form.h))
     pressed = np.flatnonzero(tight & (z > 0))
 

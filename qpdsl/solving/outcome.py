@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from qpdsl.ir.standard_form import Vector
+from qpdsl.solving.program import Point
 from qpdsl.solving.residuals import Residuals
 
 Status = Literal["optimal", "infeasible", "unbounded", "nonconvex", "failed"]
@@ -23,15 +24,22 @@ class Outcome:
     status: Status
     x: Vector | None = None
     """The optimum; if unbounded, a feasible point."""
-    z: Vector | None = None
-    y: Vector | None = None
-    """The multipliers of G and A; if infeasible, weights that add the rows up to 0 ≤ a negative."""
+    w: Vector | None = None
+    """The multipliers of A and then of G. If infeasible, weights that add the rows up to 0 < 0."""
     objective: float | None = None
     """In the statement's sign."""
     direction: Vector | None = None
     """Along it the objective improves for ever, or curves the wrong way."""
+    curved: bool = False
+    """Whether an unbounded problem's way out is a curve, and the direction only its trend."""
     solver: str | None = None
     residuals: Residuals | None = None
     """If failed, those of the best answer that was refused."""
     nearly_convex: NearlyConvex | None = None
     timed_out: bool = False
+
+    @property
+    def point(self) -> Point:
+        """The optimum, for one who knows that there is one."""
+        assert self.x is not None and self.w is not None
+        return Point(self.x, self.w)

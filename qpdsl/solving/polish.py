@@ -29,7 +29,7 @@ class ActiveSet(NamedTuple):
     """The cones with s₀ = ‖s₁‖ > 0."""
 
 
-def polished(program: Program, start: Point) -> Iterator[Point]:
+def polished(program: Program, start: Point, damping: float) -> Iterator[Point]:
     """The solution on a guess at the active set, then on each correction of the guess.
 
     The program is in its natural units.
@@ -39,7 +39,7 @@ def polished(program: Program, start: Point) -> Iterator[Point]:
         point = start
         try:
             for _ in range(CONE_STEPS if active.surfaces.any() else 1):
-                point = _newton_step(program, active, point)
+                point = _newton_step(program, active, point, damping)
         except np.linalg.LinAlgError:
             return
         yield Point(*map(_without_noise, point))
@@ -67,7 +67,7 @@ def _guess(program: Program, point: Point) -> ActiveSet:
     return ActiveSet(rows, ~apex & (s0 - s1 < z0 + z1) & (s1 > 0))
 
 
-def _newton_step(program: Program, active: ActiveSet, point: Point) -> Point:
+def _newton_step(program: Program, active: ActiveSet, point: Point, damping: float) -> Point:
     """A variable at a bound is set to it exactly, and leaves the linear system."""
     lower, upper, others = program.box
     marked = np.append(active.rows, False)
@@ -83,7 +83,7 @@ def _newton_step(program: Program, active: ActiveSet, point: Point) -> Point:
         H, q = H + bend, q - bend @ point.x
         B, right = blocks.stacked([B, normals @ program.C]), np.append(right, normals @ program.d)
         y = np.append(y, z0)
-    x, y = _stationary(H, q, B, right, free, Point(x, y))
+    x, y = _stationary(H, q, B, right, free, Point(x, y), damping)
 
     w = np.zeros(len(program.d))
     w[rows] = y[: len(rows)]
@@ -116,13 +116,13 @@ def _surfaces(program: Program, surfaces: Mask, point: Point) -> tuple[Matrix, M
 
 
 def _stationary(
-    H: Matrix, q: Vector, B: Matrix, right: Vector, free: Indices, start: Point
+    H: Matrix, q: Vector, B: Matrix, right: Vector, free: Indices, start: Point, damping: float
 ) -> Point:
     """Solves Hx + q + B'y = 0 for the free variables, and Bx = right."""
     (x, y), transposed, last = start, B.T, np.inf
     if not len(free):
         return start
-    solve = blocks.saddle_solver(H, B, free)
+    solve = blocks.saddle_solver(H, B, free, damping)
     for _ in range(REFINEMENTS):
         residual = np.concatenate([-(H @ x + q + transposed @ y)[free], right - B @ x])
         if not (size := blocks.largest(residual)) < 0.9 * last:

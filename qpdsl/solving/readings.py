@@ -40,13 +40,16 @@ def multipliers_and_slacks(
     multipliers, slacks = np.append(w[:linear], w[heads]), np.append(s[:linear], s[heads])
     slacks[linear:] -= program.tails(s) if program.cones else 0
     sizes = program.by_constraint(abs(program.C) @ np.abs(point.x) + np.abs(program.d))
-    slacks[(slacks <= BINDING * sizes) & np.isfinite(slacks)] = slacks[: program.equalities] = 0
     for origin in origins:
         if origin.quadratic:
-            # f ≤ 0 is the cone with s₀² − ‖s₁‖² = −f, whose first two slacks differ by a constant.
+            # The cone of ‖Fx + g‖² ≤ t has the slacks (t/k + k)/2, (t/k − k)/2 and Fx + g.
             at, head = origin.constraints, heads[origin.constraints - linear]
-            multipliers[at] = (w[head] + w[head + 1]) / (2 * (s[head] - s[head + 1]))
-            slacks[at] *= 2 * s[head] - slacks[at]
+            k, rest = program.d[head] - program.d[head + 1], s.copy()
+            rest[head + 1] = 0
+            t, squares = k * (s[head] + s[head + 1]), program.tails(rest)[at - linear] ** 2
+            multipliers[at] = (w[head] + w[head + 1]) / (2 * k)
+            slacks[at], sizes[at] = t - squares, np.abs(t) + squares
+    slacks[(slacks <= BINDING * sizes) & np.isfinite(slacks)] = slacks[: program.equalities] = 0
     return multipliers, slacks
 
 

@@ -46,7 +46,7 @@ class Residuals(NamedTuple):
     @property
     def sharp(self) -> bool:
         """Whether nothing is left but rounding."""
-        return max(self.primal, self.dual) <= ROUNDING and self.worst <= ROUNDING / CANCELLATION
+        return max(self.primal, self.dual) <= ROUNDING / 10 and self.worst <= 10 * ROUNDING
 
 
 class Judge:
@@ -88,10 +88,14 @@ class Judge:
             + CANCELLATION * (x_size @ P_size)
         )
         value = abs(x @ curvature / 2 + program.q @ x + program.constant)
+        scale = min(value, terms) + CANCELLATION * terms
+        # Far enough out, x'Px is all rounding, and the residuals may be 0 by chance.
+        noise = np.finfo(float).eps * (np.abs(x) @ (self.P @ np.abs(x)))
+        gap = max(gap, noise) if noise > TOLERANCE * scale else gap
         return Residuals(
             self._primal(slack, x_size),
             worst_ratio(stationarity, column_sizes),
-            float(gap and gap / (min(value, terms) + CANCELLATION * terms)),
+            float(gap and gap / scale),
         )
 
 

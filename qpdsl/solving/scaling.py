@@ -50,14 +50,18 @@ class Units(NamedTuple):
         return Point(point.x * self.x, point.w * self.w)
 
 
-def natural_units(program: Program) -> Units:
+def natural_units(program: Program, powers: Vector | float = 1.0) -> Units:
     """The units that bring the non-zeros of C, d, q and diag P nearest to 1.
 
     This is Curtis and Reid's least-squares fit of the logarithms. With u, r and c for those of
     the units, it asks for log|C_ij| + u_j = r_i, log|d_i| = r_i, log|q_j| + u_j = c and
-    log|P_jj| + 2u_j = c. The rows of a cone share one unit.
+    log|P_jj| + 2u_j = c. The rows of a cone share one unit, or have these `powers` of it.
     """
-    n, owners, gather = len(program.q), program.owners, program.by_constraint
+    n, owners = len(program.q), program.owners
+
+    def gather(values: Vector) -> Vector:
+        return program.by_constraint(powers * values)
+
     pattern = blocks.mapped(program.C, lambda v: (v != 0) * 1.0)
     logs, transposed = blocks.mapped(program.C, _log), pattern.T
     across, down, curvature = np.ones(n), np.ones(len(owners)), program.P.diagonal()
@@ -67,7 +71,7 @@ def natural_units(program: Program) -> Units:
     counts = np.concatenate(
         [
             transposed @ down + in_q + 4 * in_P,
-            gather(pattern @ across + in_d),
+            gather(powers * (pattern @ across + in_d)),
             [np.sum(in_q + in_P)],
         ]
     )
@@ -81,7 +85,11 @@ def natural_units(program: Program) -> Units:
 
     def normal_matrix(v: Vector) -> Vector:
         u, r, c = v[:n], v[n:-1], v[-1]
-        links = transposed @ r[owners] + coupling * c, gather(pattern @ u), [coupling @ u]
+        links = (
+            transposed @ (powers * r[owners]) + coupling * c,
+            gather(pattern @ u),
+            [coupling @ u],
+        )
         return counts * v - np.concatenate(links)
 
     fit = _conjugate_gradients(normal_matrix, right, np.maximum(counts, LOOSE_WEIGHT))

@@ -107,13 +107,9 @@ class Solution:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        point = Point(self._tightened(), self._weights())
+        point = Point(self._tightened(), self.outcome.point.w)
         found = multipliers_and_slacks(self.program, point, self.origins)
         return readings(self.origins, *found, self.form.sign)
-
-    def _weights(self) -> Vector:
-        assert self.outcome.y is not None and self.outcome.z is not None
-        return np.append(self.outcome.y, self.outcome.z)
 
     def _tightened(self) -> Vector:
         """A variable added for |x| may lie above |x|, and would then hide a constraint's slack."""
@@ -143,10 +139,11 @@ class Solution:
     @cached_property
     def conflict(self) -> tuple[list[Member], bool]:
         """Constraints that cannot hold together, and whether each is proved to be needed."""
+        assert self.outcome.w is not None
         helpers = np.ones(self.program.linear + len(self.program.cones), bool)
         for origin in self.origins:
             helpers[origin.constraints] = False
-        members, irreducible = irreducible_conflict(self.program, self._weights(), helpers)
+        members, irreducible = irreducible_conflict(self.program, self.outcome.w, helpers)
         found = (Member(each, np.flatnonzero(members[each.constraints])) for each in self.origins)
         return [member for member in found if len(member.positions)], irreducible
 
