@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
+import lark
 from lark import Lark, UnexpectedToken
 
 from qpdsl.diagnostics import QpdslError
@@ -40,19 +44,38 @@ _STRAYS = {
 }
 
 
-def build_parser(*, strict: bool = False) -> Lark:
-    """The grammar is small enough to compile in each process, so nothing is cached on disk."""
+def build_parser(**options: Any) -> Lark:
+    """The grammar's parser. The tokens are fed to it, so its lexer is never used."""
     return Lark(
         grammar_text("statement.lark"),
         parser="lalr",
         lexer="basic",
         start=["statement", "lines"],
         transformer=Builder(),
-        strict=strict,
+        **options,
     )
 
 
-_parser = cache(build_parser)
+@cache
+def _parser() -> Lark:
+    return build_parser(cache=_tables_file() or False)
+
+
+def _tables_file() -> str | None:
+    """Where lark may keep its tables, which take longer to build than a small command to run.
+
+    Lark's own default is the shared temporary folder, where another user could plant the file.
+    It rebuilds tables that are stale or damaged, and carries on if it cannot write them.
+    """
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "qpdsl")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+    except (OSError, RuntimeError):
+        return None
+    if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
+        return None
+    return str(folder / f"grammar-lark-{lark.__version__}-{sys.implementation.cache_tag}")
 
 
 def run_grammar(tokens: Sequence[Token], start: str, text: str) -> Any:

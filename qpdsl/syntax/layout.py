@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from qpdsl.syntax.bullets import drop_bullets
+from qpdsl.syntax.direction import find_objective
 from qpdsl.syntax.items import line_of
 from qpdsl.syntax.labels import Labels
-from qpdsl.syntax.objective import find_objective, take_objective
+from qpdsl.syntax.objective import take_objective
 from qpdsl.syntax.programs import without_loops
 from qpdsl.syntax.rows import Row, joined, rows_of
 from qpdsl.syntax.tokens import EDGE, Token

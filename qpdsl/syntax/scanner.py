@@ -104,7 +104,7 @@ def _spelled(token: Token) -> Iterator[Token]:
 
 def _sign(token: Token) -> Iterator[Token]:
     text = token.text
-    letter, *accents = unicodedata.normalize("NFD", text)
+    letter, *accents = list(unicodedata.normalize("NFD", text))
     if text in SIGNS:
         kind, meaning = SIGNS[text]
         yield Token(kind, meaning, *token.span, token.space, whole=kind == "NAME")

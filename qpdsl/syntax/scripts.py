@@ -26,7 +26,11 @@ from qpdsl.syntax.tokens import (
 )
 
 _MARKS = {"+": "plus", "-": "minus", "*": "star", "star": "star"}
-_ORTHANTS = {("+", "+"): "plus", (">=", "0"): "plus", ("<=", "0"): "minus"}
+_ORTHANTS: dict[tuple[str, ...], str] = {
+    ("+", "+"): "plus",
+    (">=", "0"): "plus",
+    ("<=", "0"): "minus",
+}
 _INDICES_THEN_SYMBOL = re.compile(r"([ijkt]{1,2}|[a-z])([A-Z]*[A-Za-z])")
 _INDEX_THEN_SYMBOL = re.compile(r"([ijk])([A-Zfgu-z])")
 _SHORT_WORDS = frozenset({"lb", "ub", "in", "eq", "up", "lo", "ij", "ik", "jk", "it", "ijk"})
