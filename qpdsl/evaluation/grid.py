@@ -207,5 +207,5 @@ def holds(condition: e.Condition, scope: Scope, grid: Grid) -> Tensor:
             mask = np.asarray((a >= low) & (a <= high))
     over = tuple(sorted({*left.over, *right.over}))
     own = tuple(range(len(over), mask.ndim))
-    mask = mask.any(axis=own) if condition.operator in ("in", "not in") else mask.all(axis=own)
-    return labelled(mask != negated, over)
+    found = mask.any(axis=own) if condition.operator in ("in", "not in") else mask.all(axis=own)
+    return labelled(found != negated, over)

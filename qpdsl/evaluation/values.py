@@ -10,8 +10,9 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation import matrices, reductions
+from qpdsl.evaluation.applications import applied
 from qpdsl.evaluation.contraction import dot, outer
-from qpdsl.evaluation.errors import InexactError, MissingValueError, UndefinedError, placed
+from qpdsl.evaluation.errors import InexactError, UndefinedError, placed
 from qpdsl.evaluation.features import feature
 from qpdsl.evaluation.functions import MAX_EXACT_BITS, bits, called
 from qpdsl.evaluation.grid import POINT, Grid
@@ -132,17 +133,6 @@ def table(expr: e.Table, scope: Scope, outer: Grid) -> Tensor:
     require_room(sizes.values())
     data = np.asarray(value.spread(tuple(sizes)), dtype=object if scope.exact else float)
     return Tensor(np.broadcast_to(data, tuple(sizes.values())), over)
-
-
-def applied(expr: e.Apply, scope: Scope, grid: Grid) -> Tensor:
-    function = scope.model.functions.get(expr.function)
-    if function is None:
-        raise MissingValueError(expr.function)
-    arguments = {
-        parameter.name: tensor_of(argument, scope, grid)._replace(fresh=False)
-        for parameter, argument in zip(function.arguments, expr.arguments, strict=True)
-    }
-    return tensor_of(function.body, scope, Grid(grid.shape, {}, arguments))
 
 
 COMPOUNDS: dict[type, Any] = {

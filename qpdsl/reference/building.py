@@ -106,7 +106,9 @@ def excess(constraint: Constraint, translation: Translation) -> Rows:
         )
         sides = [translation.field(side, place) for side in (constraint.left, constraint.right)]
         field = added(sides, (sign, -sign))
-        rows = field.listed(dict(sorted((field.index.sizes | dict(enumerate(grid.shape))).items())))
+        rows = field.listed(
+            dict(sorted((field.numbers.sizes | dict(enumerate(grid.shape))).items()))
+        )
     row, _, value = entries(rows)
     if np.isfinite(value).all():
         return rows

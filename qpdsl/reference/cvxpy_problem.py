@@ -122,7 +122,7 @@ def lifted(model: Model, radius: e.Variable, shift: Quadratic) -> Built:
         if values[radius.name] + x @ (shift.matrix @ x) >= 0:
             return relaxed
 
-    zero = {radius: e.ZERO}
+    zero: dict[e.Expr, e.Expr] = {radius: e.ZERO}
     shrunk = replace(
         model,
         objective=substituted(model.objective, zero),

@@ -60,7 +60,7 @@ def numbering(sizes: Mapping[int, int], start: int = 0) -> Tensor:
 
 class Field(NamedTuple):
     rows: Rows
-    index: Tensor
+    numbers: Tensor
     """The row for each point of a grid and each entry."""
 
     @staticmethod
@@ -75,12 +75,12 @@ class Field(NamedTuple):
 
     def listed(self, sizes: Mapping[int, int]) -> Rows:
         """A row for each point along these axes, row-major."""
-        index = np.broadcast_to(self.index.spread(tuple(sizes)), tuple(sizes.values()))
+        index = np.broadcast_to(self.numbers.spread(tuple(sizes)), tuple(sizes.values()))
         return self.rows[index.ravel()]
 
 
 def added(fields: Sequence[Field], weights: Sequence[float]) -> Field:
-    sizes = joint_sizes(field.index for field in fields)
+    sizes = joint_sizes(field.numbers for field in fields)
     parts = [entries(field.listed(sizes)) for field in fields]
     row, column = (np.concatenate([part[k] for part in parts]) for k in (0, 1))
     value = np.concatenate([part[2] * w for part, w in zip(parts, weights, strict=True)])
@@ -99,7 +99,7 @@ class Summands(NamedTuple):
     """For each factor, its row in each term."""
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return math.prod(self.sizes.values())
 
 

@@ -113,33 +113,33 @@ class Translation:
                 varying = [base, base]
         weight = self.scope.tensor(e.Multiply((e.ONE, *constants)), nest.grid)
         fields = {factor: self.field(factor, place) for factor in dict.fromkeys(varying)}
-        terms = nest.summands(weight, [fields[factor].index for factor in varying])
+        terms = nest.summands(weight, [fields[factor].numbers for factor in varying])
         sums, weights = terms.sums, terms.weights
         if len(varying) == 2:
             starts = {factor: self.columns.add_factors(x.rows) for factor, x in fields.items()}
             left, right = (starts[x] + row for x, row in zip(varying, terms.factors, strict=True))
-            rows = rows_of(sums, left * PRODUCTS + right, weights, terms.count)
+            rows = rows_of(sums, left * PRODUCTS + right, weights, terms.size)
         elif len(varying) == 1:
             term, column, value = entries(fields[varying[0]].rows[terms.factors[0]])
-            rows = rows_of(sums[term], column, weights[term] * value, terms.count)
+            rows = rows_of(sums[term], column, weights[term] * value, terms.size)
         elif varying:
             raise QpdslError("this has a degree above 2", getattr(expr, "span", None))
         else:
-            rows = rows_of(sums, 0, weights, terms.count)
+            rows = rows_of(sums, 0, weights, terms.size)
         return Field(rows, numbering(terms.sizes))
 
     def atom(self, expr: e.Reduce | e.Call, place: Place) -> Field:
         if isinstance(expr, e.Reduce):
             nest, inside = self.inside(expr.domain, place)
             body = self.field(expr.body, inside)
-            terms = nest.summands(Tensor(1.0), [body.index])
-            if len(np.unique(terms.sums)) < terms.count:
+            terms = nest.summands(Tensor(1.0), [body.numbers])
+            if len(np.unique(terms.sums)) < terms.size:
                 raise QpdslError(f"this is the {expr.reduction} of nothing", expr.span)
             kind, sizes, rows = str(expr.reduction), terms.sizes, body.rows
-            table = terms.factors[0][padded(terms.sums, terms.count)[0]]
+            table = terms.factors[0][padded(terms.sums, terms.size)[0]]
         else:
             fields = [self.field(argument, place) for argument in expr.arguments]
-            kind, sizes = expr.function, joint_sizes(field.index for field in fields)
+            kind, sizes = expr.function, joint_sizes(field.numbers for field in fields)
             rows = stacked([field.listed(sizes) for field in fields])
             table = np.arange(rows.shape[0]).reshape(len(fields), -1).T
 
@@ -162,7 +162,7 @@ class Translation:
                 fields = [self.field(item, place) for item in items]
                 starts = np.cumsum([0, *(field.rows.shape[0] for field in fields)])
                 indices = [
-                    x.index._replace(data=x.index.data + int(start))
+                    x.numbers._replace(data=x.numbers.data + int(start))
                     for x, start in zip(fields, starts, strict=False)
                 ]
                 index = matrices.stacked(indices, sizes, exact=False)
@@ -176,7 +176,7 @@ class Translation:
                 moving = replace(expr, body=holder(body))
             case _:
                 raise QpdslError("this cannot hold a variable", getattr(expr, "span", None))
-        numbers = Tensor(held.index.data + 1.0, held.index.over)
+        numbers = Tensor(held.numbers.data + 1.0, held.numbers.over)
         index = self.scope.tensor(moving, replace(place.grid, arguments={HELD: numbers}))
         return Field(stacked([rows_of(0, 0, 0.0, 1), held.rows]), whole(index))
 

@@ -14,7 +14,7 @@ VARIABLES, INDICES = "tsuvrz", "klmpq"
 
 class Names:
     def __init__(self, model: Model) -> None:
-        names = {symbol.name for symbol in (*model.variables, *model.parameters)}
+        names = {x.name for x in model.variables} | {x.name for x in model.parameters}
         names.update(model.sizes, model.definitions, model.functions, model.outputs, model.values)
         names.update(name for each in model.constraints for name in each.domain.indices)
         for node in walk(*expressions_of(model)):

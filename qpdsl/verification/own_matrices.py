@@ -117,10 +117,10 @@ def constraints(
         allowed = TOLERANCE * (abs(matrix) @ abs(x) + abs(bounds))
         yield from rows_of(block, chosen, scope, x, matrix @ x - bounds, allowed)
     if any(curved):
-        chosen = [(each, k in rewritten.cones) for k, each in enumerate(every) if curved[k]]
+        conic = [(each, k in rewritten.cones) for k, each in enumerate(every) if curved[k]]
         # A quadratic that is convex only on the equalities has a cone that is right only there.
-        if any(cones(chosen, form, scope, x)):
-            yield from cones(chosen, form, scope, on_equalities(form, x))
+        if any(cones(conic, form, scope, x)):
+            yield from cones(conic, form, scope, on_equalities(form, x))
 
 
 def rows_of(

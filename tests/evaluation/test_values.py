@@ -31,7 +31,7 @@ from tests.evaluation.building import (
     span,
     square,
     times,
-)  # fmt: skip
+)
 
 N = 4
 A, B = (e.Parameter(name, shape(N, N)) for name in "AB")
@@ -207,6 +207,14 @@ def kernel_model(body, x):
     return scope, grid, at(rows, i), at(rows, j)
 
 
+def with_peak_memory(*arguments):
+    tracemalloc.start()
+    try:
+        return evaluate(*arguments), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 DISTANCES = [
     lambda s, t: square(e.Norm(minus(s, t), "2")),
     lambda s, t: e.Dot(minus(s, t), minus(s, t)),
@@ -219,13 +227,18 @@ DISTANCES = [
 def test_a_gaussian_kernel_is_accurate_far_from_the_origin_and_needs_one_matrix(distance):
     x = 1e7 + np.random.default_rng(0).normal(size=(600, 30))
     scope, grid, *rows = kernel_model(lambda s, t: call("exp", times("-1/60", distance(s, t))), x)
-    tracemalloc.start()
-    got = evaluate(e.Apply("K", tuple(rows)), scope, grid)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    got, peak = with_peak_memory(e.Apply("K", tuple(rows)), scope, grid)
     np.testing.assert_allclose(got, np.exp(-cdist(x, x, "sqeuclidean") / 60), 1e-12)
     assert (got.diagonal() == 1).all()
     assert peak < 1.6 * got.nbytes
+
+
+def test_any_other_kernel_is_evaluated_in_blocks():
+    x = np.random.default_rng(0).normal(size=(700, 30))
+    scope, grid, *rows = kernel_model(lambda s, t: e.Norm(minus(s, t), "1"), x)
+    got, peak = with_peak_memory(e.Apply("K", tuple(rows)), scope, grid)
+    np.testing.assert_allclose(got, cdist(x, x, "cityblock"))
+    assert peak < 8 * got.nbytes
 
 
 def test_features_have_the_kernel_as_their_inner_product_also_at_new_points():
