@@ -45,12 +45,19 @@ def eliminated(form: StandardForm) -> StandardForm:
         left = (c for c in groups if c not in idle)
         columns = tuple(c._replace(start=int(np.searchsorted(kept, c.start))) for c in left)
         ends = ((np.searchsorted(sources[ranking], r[:2]), r) for r in form.layout.inequalities)
-        inequalities = tuple(Rows(*span.tolist(), r.label, r.constraint) for span, r in ends)
+        inequalities = tuple(Rows(int(i), int(j), r.label, r.constraint) for (i, j), r in ends)
         return Layout(columns, inequalities, form.layout.equalities)
 
     return StandardForm(
-        *(form.P[kept][:, kept], form.q[kept], rows[ranking][:, kept], rows[ranking, -1]),
-        *(form.A[:, kept], form.b, lay_out, form.sign, form.offset),
+        P=form.P[kept][:, kept],
+        q=form.q[kept],
+        G=rows[ranking][:, kept],
+        h=rows[ranking, -1],
+        A=form.A[:, kept],
+        b=form.b,
+        lay_out=lay_out,
+        sign=form.sign,
+        offset=form.offset,
         single=form.single,
         source=form.source,
         contributions=lambda i, j: form.contributions(kept[i], None if j is None else kept[j]),

@@ -73,7 +73,7 @@ class Mismatch:
             foreign &= ~on_hull
             # Equalities may be recombined: those that the hand-made ones imply are not absent.
             imposed = Region(self.imposed, precision)
-            for k in np.flatnonzero(absent & self.tight):
+            for k in np.flatnonzero(absent & self.tight).tolist():
                 absent[k] = imposed.beyond(self.stated, k) is not None
 
     def findings(self) -> Iterator[Finding]:
@@ -133,7 +133,7 @@ class Mismatch:
         for k in self.still_needed(single[stated.sides[single] != 0]):
             other = stated[[stated.opposite[k]]]
             imposed = twins(self.written, other, self.region.precision)
-            rows = tuple(map(self.written.place, np.flatnonzero(imposed)))
+            rows = tuple(map(self.written.place, np.flatnonzero(imposed).tolist()))
             yield Finding(
                 Slip.ONE_SIDE, EVERY_BLOCK, 1.0, self.added([k]), (stated.place(k),), rows
             )

@@ -71,7 +71,7 @@ class Flat(NamedTuple):
         if not self.rank or not len(these) or not len(those):
             return answer
         distances, partners = nearest(self.keys(these), self.keys(those))
-        for k in np.flatnonzero((distances < NEARBY) & ~self.level(these, precision)):
+        for k in np.flatnonzero((distances < NEARBY) & ~self.level(these, precision)).tolist():
             (normal, slack), (other, other_slack) = self.cut(these, k), self.cut(those, partners[k])
             factor = np.linalg.norm(normal) / (np.linalg.norm(other) or 1.0)
             errors = np.append(factor * other - normal, factor * other_slack - slack)

@@ -84,7 +84,10 @@ class Coefficients(NamedTuple):
         steps = [
             np.arange(ends[k], ends[k + 1], (ends[k + 1] - ends[k]) // SAMPLE + 1) for k in PARTS
         ]
-        return Coefficients(*(field[np.concatenate(steps)] for field in self))
+        return self.at(np.concatenate(steps))
+
+    def at(self, which: Mask | Indices) -> Coefficients:
+        return Coefficients._make(field[which] for field in self)
 
 
 class Theory(NamedTuple):
@@ -144,7 +147,7 @@ def suspects(
     coefficients: Coefficients, theory: Theory, maximises: bool, precision: Precision
 ) -> Iterator[Suspect]:
     part, _, _, expected, written, allowance, _ = coefficients
-    scale, sign = abs(theory.factor), np.sign(theory.factor)
+    scale, sign = abs(theory.factor), -1 if theory.factor < 0 else 1
     found = written / scale
     predicted = expected * (sign * np.array([*theory.doubling, 1.0]))[part]
     square, stated = part == SQUARE, np.abs(expected) > allowance
@@ -204,7 +207,7 @@ def typing_cost(found: Vector, predicted: Vector) -> float:
 def cells_of(
     coefficients: Coefficients, which: Mask, scale: float, order: Indices
 ) -> tuple[Cells, ...]:
-    part, row, column, expected, found, _, harmless = (field[which] for field in coefficients)
+    part, row, column, expected, found, _, harmless = coefficients.at(which)
     expected, found = scale * expected + harmless, found + harmless
     i, j, linear = order[row], order[column], part == LINEAR
     lower = np.column_stack([np.maximum(i, j), np.minimum(i, j)])

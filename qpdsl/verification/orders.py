@@ -62,7 +62,7 @@ class Invariants:
         region = self.region
         if region.interior is None:
             return np.arange(0)
-        loose = np.flatnonzero(~region.interior.tight)
+        loose = np.flatnonzero(~region.interior.tight).tolist()
         distinct = (k for k in loose if not region.copies(k)[:k].any())
         return np.array([k for k in distinct if region.is_facet(k)], dtype=np.intp)
 

@@ -11,11 +11,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.ir.standard_form import BLOCKS, Matrix, StandardForm, Vector, dense
+from qpdsl.ir.standard_form import BLOCKS, Matrix, StandardForm, dense
 from qpdsl.verification.findings import Cells, Finding, Slip, blocks_of
 from qpdsl.verification.hand import Hand, size_text
 from qpdsl.verification.regions import bare_form
-from qpdsl.verification.tolerance import DOUBLE, SINGLE, largest
+from qpdsl.verification.tolerance import DOUBLE, SINGLE, Mask, largest
 
 MAX_REFILLED = 250_000
 """The entries up to which a block is tried in another order of filling."""
@@ -30,11 +30,11 @@ class Reading(NamedTuple):
 
     blocks: Mapping[str, Matrix]
     findings: tuple[Finding, ...] = ()
-    made_up: Mapping[str, Vector] = {}
+    made_up: Mapping[str, Mask] = {}
     """For a block that was too short, which places along it were filled in with zeros."""
 
 
-def width_of(hand: Hand, expected: int | None = None) -> int:
+def width_of(hand: Hand, expected: int = 0) -> int:
     """The number of variables: the one expected, if the objective or most blocks allow for it."""
     sizes = {name: block.shape for name, block in hand.blocks.items()}
     votes = [int(np.prod(sizes["q"]))] if "q" in sizes else []
@@ -97,7 +97,8 @@ def misshapen(
 
 def curvatures(hand: Hand, n: int) -> Iterator[Reading]:
     given = hand.blocks.get("P", sp.csr_array((n, n)))
-    P, findings, made_up = as_matrix(given), (), {}
+    P, made_up = as_matrix(given), {}
+    findings: tuple[Finding, ...] = ()
     if P.shape != (n, n):
         findings = (misshapen("P", given, (n, n)),)
         if sorted(P.shape) in ([1, n], [1, n * n]):
@@ -168,8 +169,7 @@ def layouts(name: str, given: Matrix | None, count: int, n: int) -> Iterator[Rea
     (height, width), small = M.shape, M.shape[0] * M.shape[1] <= MAX_REFILLED
     if width == n:
         yield Reading({name: M})
-        refills = [("F", "C"), ("C", "F")] if small and height != n else []
-        others = [dense(M).ravel(a).reshape(M.shape, order=b) for a, b in refills]  # type: ignore[call-overload]
+        others = [dense(M).T.reshape(M.shape), dense(M).reshape(n, height).T] if small else []
         for meant in [M.T] if height == n else others:
             if places := np.argwhere(sp.csr_array(meant) != sp.csr_array(M)).tolist():
                 at = np.array(places)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -13,9 +13,6 @@ from qpdsl.verification.findings import Undecided
 from qpdsl.verification.flats import Flat
 from qpdsl.verification.halfspaces import Halfspaces, twins
 from qpdsl.verification.tolerance import Mask, Precision, largest
-
-if TYPE_CHECKING:
-    from qpdsl.solving.outcome import Outcome
 
 LP_BUDGET = 400_000
 """For the linear programs about one set. Each costs its non-zeros, and LP_OVERHEAD."""
@@ -65,14 +62,14 @@ class Region:
             point = hull.nearest(self._middle())
             if self._is_inside(point, ~tight):
                 return Interior(point, tight, hull)
-            deepest = self._deepest(~level, hull)
-            point, depth = hull.nearest(deepest.x[:-1]), deepest.x[-1]
+            deepest, multipliers = self._deepest(~level, hull)
+            point, depth = hull.nearest(deepest[:-1]), deepest[-1]
             if self._is_inside(point, ~tight):
                 return Interior(point, tight, hull)
             if depth < -SOLVER_ACCURACY * self._unit:
                 return None
             # No point has slack in every row, so the rows with a multiplier never have any.
-            weights = deepest.z[:-1]
+            weights = multipliers[:-1]
             tight[np.flatnonzero(~level)[weights >= 1e-3 * weights.max()]] = True
             hull = self._flat(tight)
 
@@ -118,8 +115,8 @@ class Region:
         if self._bounds_imply(normal, bound, kept | tight):
             return None
         G = sp.vstack([own.unit[kept], sp.csr_array(normal[None])], format="csr")
-        farthest = self._solve(-normal, G, np.append(own.offsets[kept], far), hull)
-        point = towards(hull.along(farthest.x - inside))
+        farthest, _ = self._solve(-normal, G, np.append(own.offsets[kept], far), hull)
+        point = towards(hull.along(farthest - inside))
         return point if breaks(point) else None
 
     def is_facet(self, k: int) -> bool:
@@ -183,7 +180,7 @@ class Region:
             g[g > 0] @ upper[g > 0] + g[g < 0] @ lower[g < 0] <= h + noise for g, h in remainders
         )
 
-    def _deepest(self, which: Mask, hull: Flat) -> Outcome:
+    def _deepest(self, which: Mask, hull: Flat) -> tuple[Vector, Vector]:
         """Maximises t, the least slack of some half-spaces, as the last variable."""
         count = np.count_nonzero(which)
         G = sp.block_array([[self.spaces.unit[which], np.ones((count, 1))], [None, [[1.0]]]])
@@ -191,7 +188,8 @@ class Region:
         h = np.append(self.spaces.offsets[which], self._unit)
         return self._solve(np.append(np.zeros(self.n), -1.0), G.tocsr(), h, lifted)
 
-    def _solve(self, q: Vector, G: Matrix, h: Vector, flat: Flat) -> Outcome:
+    def _solve(self, q: Vector, G: Matrix, h: Vector, flat: Flat) -> tuple[Vector, Vector]:
+        """The x on the flat that minimises q'x subject to Gx ≤ h, and the multipliers."""
         from qpdsl.solving.driver import solve_form
 
         self._budget -= LP_OVERHEAD + G.nnz
@@ -200,9 +198,9 @@ class Region:
         P, A = sp.csr_array((len(q), len(q))), flat.across.T
         program = bare_form(P, q, G, h, A, A @ flat.origin)
         solution = solve_form(program, time_limit=LP_SECONDS)
-        if solution.status != "optimal":
+        if solution.status != "optimal" or solution.x is None or solution.z is None:
             raise Undecided("no solver could settle whether some rows imply another")
-        return solution
+        return solution.x, solution.z
 
 
 def bare_form(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Vector
+from qpdsl.ir.standard_form import Matrix, Vector
 from qpdsl.verification.findings import Slip
 from qpdsl.verification.halfspaces import Halfspaces, keys_of, nearest, probes, side_by_side
 from qpdsl.verification.tolerance import Indices, Mask, Precision, is_rounding, plain_factor
@@ -44,7 +44,7 @@ class Entries(NamedTuple):
     lengths: Vector
     """Of each pair's stated row."""
 
-    def count(self, which: Mask) -> Indices:
+    def tally(self, which: Mask) -> Indices:
         return np.bincount(self.pair[which], minlength=len(self.lengths))
 
     def classified(self, factors: Vector, precision: Precision) -> tuple[Mask, Mask, Mask]:
@@ -103,7 +103,7 @@ def candidates(stated: Halfspaces, written: Halfspaces) -> tuple[Indices, Indice
     if s * (written.normals.nnz + w) + w * stated.normals.nnz <= MAX_PAIRED_ENTRIES:
         return np.divmod(np.arange(s * w), w)
 
-    def outlines(spaces: Halfspaces) -> list[Vector]:
+    def outlines(spaces: Halfspaces) -> list[Matrix]:
         """What survives a change of sign, of the bound, of values, and of all but the place."""
         R = probes(spaces.normals.shape[1])
         sizes = keys_of(abs(spaces.unit) @ R, np.abs(spaces.offsets))
@@ -119,7 +119,7 @@ def likely_factors(entries: Entries) -> list[Vector]:
     """±1, and the ratios at each pair's first, middle and last shared entry."""
     shared = (entries.expected != 0) & (entries.found != 0)
     ratios = np.append(np.abs(entries.found[shared] / entries.expected[shared]), 1.0)
-    counts = entries.count(shared)
+    counts = entries.tally(shared)
     starts = np.cumsum(counts) - counts
     found = [ratios[np.where(counts, starts + k, -1)] for k in (0, counts // 2, counts - 1)]
     sizes = [np.ones(len(counts)), *found, plain_factor(found[0])]
@@ -133,20 +133,20 @@ def costs_at(
     right, rounded, negated = entries.classified(factors, precision)
     in_normal, shared = entries.column < n, (entries.expected != 0) & (entries.found != 0)
     agreeing = right | rounded
-    same, signs = entries.count(agreeing), entries.count(negated)
-    wrong, turned = entries.count(~agreeing & ~negated), factors < 0
+    same, signs = entries.tally(agreeing), entries.tally(negated)
+    wrong, turned = entries.tally(~agreeing & ~negated), factors < 0
     rescaled = ~np.isclose(np.abs(factors) if not equalities else factors, 1)
     cost = (
         np.where(wrong, COSTS[Slip.WRONG] * (wrong + signs), COSTS[Slip.ROW_SIGN] * (signs > 0))
-        + 0.1 * entries.count(~agreeing & in_normal) / (same + signs + wrong + 1)
-        + COSTS[Slip.ROUNDED] * (entries.count(rounded) > 0)
+        + 0.1 * entries.tally(~agreeing & in_normal) / (same + signs + wrong + 1)
+        + COSTS[Slip.ROUNDED] * (entries.tally(rounded) > 0)
         + COSTS[Slip.FLIPPED] * (turned & (not equalities))
         + RESCALING_COST * rescaled
     )
-    one_pattern = (entries.count(in_normal & ~shared) == 0) & (entries.count(in_normal) >= 3)
+    one_pattern = (entries.tally(in_normal & ~shared) == 0) & (entries.tally(in_normal) >= 3)
     evidence = same - (turned & (not equalities)) - (rescaled & (wrong + signs > 1))
     believable = (wrong == 0) | (evidence >= wrong + signs)
     believable |= one_pattern & ~turned & (same > rescaled)
-    blank = entries.count(in_normal & (entries.found != 0)) == 0
-    overlapping = (entries.count(in_normal & shared) > 0) | (blank & ~rescaled)
+    blank = entries.tally(in_normal & (entries.found != 0)) == 0
+    overlapping = (entries.tally(in_normal & shared) > 0) | (blank & ~rescaled)
     return np.where(believable & overlapping, cost, np.inf)

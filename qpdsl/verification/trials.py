@@ -71,9 +71,9 @@ def like(value: Any, random: np.random.Generator) -> Any:
         and array.shape == array.T.shape
         and np.allclose(array, array.T)
     ):
-        scales, factor = stretch(len(array), random), random.standard_normal((len(array), 3))
+        sizes, factor = stretch(len(array), random), random.standard_normal((len(array), 3))
         extra = factor @ factor.T * np.abs(array.diagonal()).mean() / 3
-        return (array + array.T + extra) * np.outer(scales, scales) / 2
+        return (array + array.T + extra) * np.outer(sizes, sizes) / 2
     if array.min() >= 0 or array.max() <= 0:
         return array * stretch(array.shape, random)
     return array.mean() + array.std() * random.standard_normal(array.shape)
@@ -111,7 +111,8 @@ def built(function: Callable[..., Any], model: Model) -> Hand:
 
 def parameters_of(function: Callable[..., Any], model: Model) -> dict[str, str]:
     """For each keyword that the function takes, the parameter, size or definition that it gets."""
-    known, wanted = [*model.values, *model.definitions], {}
+    known = [*model.values, *model.definitions]
+    wanted: dict[str, str] = {}
     for name, taken in inspect.signature(function).parameters.items():
         key = "lambda" if name == "lambda_" else name
         if taken.kind is taken.VAR_KEYWORD:
@@ -130,8 +131,10 @@ def structural_names(model: Model) -> tuple[set[str], set[str]]:
     counts = [end for variable in model.variables for axis in variable.shape for end in axis]
     for node in walk(*expressions_of(model)):
         match node:
-            case e.Reduce() | e.Table():
+            case e.Reduce():
                 domains.append(node.domain)
+            case e.Table():
+                domains.append(e.Domain(node.ranges))
             case e.Entry():
                 counts += node.subscripts
             case e.Power(exponent=e.Parameter() as exponent):

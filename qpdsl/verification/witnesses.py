@@ -67,10 +67,11 @@ def forbidden(mistake: Finding, stated: Region, written: Region) -> Forbidden | 
     trials = ((stated, written.spaces, mistake.written), (written, stated.spaces, mistake.stated))
     for region, spaces, places in trials:
         for block, row in places[:ROWS_TRIED]:
-            for k in np.flatnonzero((spaces.rows == row) & ((spaces.sides != 0) == (block == "A"))):
+            sides = (spaces.rows == row) & ((spaces.sides != 0) == (block == "A"))
+            for k in np.flatnonzero(sides).tolist():
                 if (point := breaking(region, spaces, k)) is not None:
                     side = spaces.sides[k] or 1
-                    value, bound = side * spaces.normal(k) @ point, side * spaces.bounds[k]
+                    value, bound = float(side * spaces.normal(k) @ point), side * spaces.bounds[k]
                     return Forbidden(point, region is written, (block, row), value, bound)
     return None
 
