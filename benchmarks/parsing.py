@@ -61,11 +61,11 @@ def comparisons(scale: int = 1) -> Iterator[Comparison]:
         in_new_process(
             "from qpdsl.diagnostics import Source\n"
             "from qpdsl.syntax.parser import parse_statement\n"
-            "parse_statement(Source('min x1 s.t. 2 x1 + 3 x2 <= 1'))"
+            "parse_statement(Source('min x1 s.t. 2 x1 <= 1'))"
         ),
         {
             "lark": in_new_process(
-                f"import lark\nlark.Lark({ARITHMETIC!r}, parser='lalr').parse('2 x1 + 3 x2 <= 1\\n')"
+                f"import lark\nlark.Lark({ARITHMETIC!r}, parser='lalr').parse('2 x1 <= 1\\n')"
             )
         },
     )

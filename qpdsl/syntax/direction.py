@@ -10,7 +10,6 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.rows import Row
 from qpdsl.syntax.tokens import (
     APART,
-    EDGE,
     Token,
     at,
     back,
@@ -31,7 +30,7 @@ _SHORT = {
 
 
 class Place(NamedTuple):
-    """A direction at position `word` in the item `start:end` of a row. A lower `doubt` is likelier."""
+    """A direction at `word` in the item `start:end` of a row. A lower `doubt` is likelier."""
 
     doubt: int
     row: Row
@@ -82,13 +81,11 @@ def _spell_direction(row: Row) -> bool:
     """Rewrites `[max] z = …`, `z = … (max)` and `Z_max = …` with the direction in front."""
     tokens = row.tokens
     first, second = at(tokens, 0), at(tokens, 1)
-    words = [token.inner[0] if len(token.inner) == 1 else EDGE for token in (first, second)]
-    if first.type == "GROUP" and sense_of(words[0]):
-        tokens[0] = words[0].recast("SENSE", sense_of(words[0]) or "")
-    elif row.label and (sense := _SHORT.get(row.label.text.lower())):
-        tokens.insert(0, row.label.recast("SENSE", sense))
-        row.label = None
-    elif first.means("NAME", *"zZfF") and second.type == "SUB" and (sense := sense_of(words[1])):
+    if first.type == "GROUP" and (sense := _sense_within(first)):
+        tokens[0] = first.recast("SENSE", sense)
+    elif len(tokens) > 1 and tokens[-1].type == "GROUP" and (sense := _sense_within(tokens[-1])):
+        tokens.insert(0, tokens.pop().recast("SENSE", sense))
+    elif first.means("NAME", *"zZfF") and second.type == "SUB" and (sense := _sense_within(second)):
         tokens[:2] = [second.recast("SENSE", sense), first]
     elif named := re.fullmatch("[zZfF](min|max)", first.text):
         tokens.insert(0, first.recast("SENSE", named[1]))
@@ -96,6 +93,10 @@ def _spell_direction(row: Row) -> bool:
         return False
     row.kinds.add("SENSE")
     return True
+
+
+def _sense_within(pair: Token) -> str | None:
+    return sense_of(pair.inner[0]) if len(pair.inner) == 1 else None
 
 
 def sense_of(token: Token) -> str | None:
@@ -124,9 +125,9 @@ def _doubt(before: list[Token], after: list[Token]) -> int | None:
         : next((n for n, t in enumerate(after) if t.type in ("KEYWORD", "OVER")), len(after))
     ]
     relations = [token for token in body if token.type == "RELATION"]
-    if any(token.text != "=" for token in relations[:1]) and not any(
-        t.space == APART for t in body[2:]
-    ):
+    first = 2 if at(body, 0).type == "SUB" else 1
+    has_gap = any(token.space == APART for token in body[first:])
+    if relations and relations[0].text != "=" and not has_gap:
         return None
     if back(before).means("RELATION", "=", "in"):
         return None if holds(before[:-1], "RELATION") else 3

@@ -145,7 +145,7 @@ def refuse_decimal_commas(tokens: list[Token]) -> None:
             continue
         is_constraint = _claims(right) and (_claims(left) or holds(left, "ARROW"))
         if not is_constraint or (part.text[0] == "0" and part.text[1:2].isdigit()):
-            thousands = f", {whole.text}{part.text}" if len(part.text) == 3 else ""
+            thousands = f" or {whole.text}{part.text}" if len(part.text) == 3 else ""
             raise QpdslError(
                 f"the comma in {whole.text},{part.text} has two readings",
                 (whole.start, part.end),

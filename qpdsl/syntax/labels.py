@@ -38,7 +38,8 @@ class Labels:
     def take_leading(self, tokens: list[Token]) -> Token | None:
         """Removes `cap:`, `(P)` or `[cap]` from the start of an item."""
         first, second = at(tokens, 0), at(tokens, 1)
-        if first.means("GROUP", "(", "[") and first.inner and self._stands_apart(first, second):
+        is_group = first.means("GROUP", "(", "[") and first.inner
+        if is_group and not _says_something(first.inner) and self._stands_apart(first, second):
             del tokens[: 2 if second.type == "COLON" else 1]
             return self._label(first.inner)
         head = tokens[:_LONGEST_LABEL]
@@ -124,8 +125,7 @@ class Labels:
         written, inner = self._label(group.inner).text, group.inner
         if _NUMBERING.fullmatch(written):
             return True
-        is_restriction = len(inner) == 1 and inner[0].means("QUALITY", "integer", "binary")
-        if holds(inner, *_ARITHMETIC) or inner[0].type == "KEYWORD" or is_restriction:
+        if _says_something(inner) or holds(inner, *_ARITHMETIC):
             return False
         if len(inner) == 1 and inner[0].type == "NAME":
             return is_apart or self._is_lone_label(inner[0], group)
@@ -162,6 +162,14 @@ class Labels:
     @cached_property
     def _stems(self) -> set[str]:
         return {name[0] for name in self._uses if len(name.rstrip("0123456789")) == 1}
+
+
+def _says_something(tokens: Sequence[Token]) -> bool:
+    """`(for all i)`, `(integer)` and `(min)` are part of the problem, and no remark on it."""
+    first = tokens[0]
+    is_direction = first.type == "SENSE" or first.means("NAME", "min", "max")
+    is_restriction = first.means("QUALITY", "integer", "binary")
+    return first.type == "KEYWORD" or (len(tokens) == 1 and (is_direction or is_restriction))
 
 
 def _is_leader(tokens: list[Token], index: int) -> bool:

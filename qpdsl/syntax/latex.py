@@ -21,8 +21,8 @@ from qpdsl.syntax.tokens import (
     too_deep,
 )
 
-MAX_EXPANSION = 500_000
-"""Tokens that macros may produce. One that refers to itself would never stop."""
+MAX_EXPANSION = 100_000
+"""Tokens that macros may add to a text. One that refers to itself would never stop."""
 
 _MATRICES = {"bmatrix", "pmatrix", "Bmatrix", "bsmallmatrix", "psmallmatrix"}
 _GRIDS = {"array", "matrix", "smallmatrix"}  # a matrix or a layout, by what they hold
@@ -79,7 +79,7 @@ class _Expansion:
             body += map(replace, arguments[int(piece[0]) - 1])
             body += _placed(piece[1:], token)
         self.produced += len(body) + 1
-        if self.produced > MAX_EXPANSION:
+        if self.produced > MAX_EXPANSION + len(self.text):
             raise QpdslError(f"{token.text} expands without end", token.span)
         stack += reversed(body)
         _inherit_space(token, back(stack))
@@ -193,6 +193,7 @@ class _Expansion:
             inner = _enclosed(stack, ("OPEN", "bare"), ("CLOSE", "bare"))
             if inner is None:
                 raise QpdslError("this '{' is never closed", brace.span)
+            command.end = max(command.end, inner[-1].end)
             return [token for token in inner[:-1] if token.text != "\n"]
         if not stack or stack[-1].type in ("CLOSE", "FORMULA", *BREAKS):
             raise QpdslError(f"{self._raw([command])} lacks an argument", command.span)

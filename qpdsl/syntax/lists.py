@@ -71,7 +71,7 @@ def _read(
             if is_product and not is_point:
                 return [token.recast("JOINT", "·")]
             return [] if before.type == "NUMBER" and not (token.space or is_point) else [token]
-        case "COPULA" if after.type in ("QUALITY", "RELATION"):
+        case "COPULA" if after.type in (*CLAIMS, "PROSE"):
             return []
         case "COPULA" if before.type in _DIVIDERS and (after.whole or len(after.text) <= 2):
             return []  # all x_i ≥ 0

@@ -46,7 +46,7 @@ def as_matrix(token: Token, before: Token, after: Token) -> Token | None:
 
 def _without_continuations(tokens: Sequence[Token]) -> Sequence[Token]:
     """Drops each `...` with which MATLAB breaks a line of numbers, and the break."""
-    dots = {n for n, t in enumerate(tokens) if t.text == "..." and at(tokens, n + 1).text == "\n"}
+    dots = {n for n, t in enumerate(tokens) if t.type == "DOTS" and at(tokens, n + 1).text == "\n"}
     kept = [token for n, token in enumerate(tokens) if n not in dots and n - 1 not in dots]
     for index in dots:
         if index + 2 < len(tokens):
