@@ -125,7 +125,7 @@ def saddle_solver(
 ) -> Callable[[Vector], Vector]:
     """Solves with [H + ρI, B'; B, −ρI] on the free variables. It is regular whatever the ranks.
 
-    ρ is `damping` times what is safe. Raises `LinAlgError` if rounding makes it singular all the same.
+    ρ is `damping` times what is safe. Raises `LinAlgError` if rounding makes it singular.
     """
     m, n = B.shape[0], len(free)
     signs = np.repeat([damping, -damping], [n, m])

@@ -54,7 +54,8 @@ def lowest_eigenpair(S: Matrix, floor: float) -> Eigenpair:
     """
     if blocks.is_dense(S) or S.shape[0] <= DENSE_ORDER // 3:
         values, vectors = np.linalg.eigh(dense(S))
-        return Eigenpair(float(values[0]), vectors[:, 0])
+        v = vectors[:, 0]
+        return Eigenpair(float(values[0]), v * np.sign(v[np.argmax(np.abs(v).round(9))]))
     low, high = floor, 2 * blocks.largest(blocks.row_sums(S))
     for _ in range(BISECTIONS):
         middle = np.sqrt(low * high)

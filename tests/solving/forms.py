@@ -84,15 +84,3 @@ def planted(seed, kind, spread=0, size=10):
         b * a,
     )
     return Planted(form, status, objective and unit * objective, unit)
-
-
-def verdict(case, outcome):
-    """`right`, `wrong`, or `failed` where no answer was given."""
-    if outcome.status == "failed":
-        return "failed"
-    if outcome.status != case.status:
-        return "wrong"
-    if case.objective is None:
-        return "right"
-    close = abs(outcome.objective - case.objective) <= 1e-6 * max(abs(case.objective), case.unit)
-    return "right" if close else "wrong"
