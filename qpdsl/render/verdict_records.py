@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
@@ -12,6 +10,7 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.render.notation import one_line
+from qpdsl.render.spreadsheet import csv_text
 from qpdsl.render.tables import paragraphs, table
 from qpdsl.render.verdict import is_examined, notes
 from qpdsl.render.verdict_mistakes import headline
@@ -77,8 +76,4 @@ def verdicts_table(rows: Sequence[Row]) -> str:
 
 
 def verdicts_csv(rows: Sequence[Row]) -> str:
-    """A file's name or a script's error may look like a formula: a leading quote keeps it text."""
-    text = io.StringIO()
-    body = (["'" * cell.startswith(tuple("=+-@")) + cell for cell in cells(*row)] for row in rows)
-    csv.writer(text, lineterminator="\n").writerows([HEADER, *body])
-    return text.getvalue()
+    return csv_text([HEADER, *(cells(*row) for row in rows)])

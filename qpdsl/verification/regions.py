@@ -198,9 +198,10 @@ class Region:
         P, A = sp.csr_array((len(q), len(q))), flat.across.T
         program = bare_form(P, q, G, h, A, A @ flat.origin)
         solution = solve_form(program, time_limit=LP_SECONDS)
-        if solution.status != "optimal" or solution.x is None or solution.z is None:
+        if solution.status != "optimal":
             raise Undecided("no solver could settle whether some rows imply another")
-        return solution.x, solution.z
+        x, multipliers = solution.point
+        return x, multipliers[flat.rank :]
 
 
 def bare_form(
