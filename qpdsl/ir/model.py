@@ -76,6 +76,8 @@ class Model:
     """Parameters and sizes, as `Datum.values`, with labelled axes already aligned."""
     labels: Mapping[str, Labels] = field(default_factory=dict)
     """The labels of the variables, parameters and outputs that have any."""
+    single: bool = False
+    """Whether any value came in single precision."""
     lacking: QpdslError | None = None
     """What to raise when numbers are asked for, if a value or a size is missing."""
 
