@@ -58,7 +58,7 @@ def sweep(
     results = []
     for number, setting in enumerate(settings, 1):
         if progress:
-            progress(f"run {number:,} of {runs:,}")
+            progress(f"sweeping, run {number:,} of {runs:,}")
         changed = problem.with_data(**setting)
         _check_used(changed, setting)
         results.append(changed.solve(**options))

@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from qpdsl.api.problem import Problem
 from qpdsl.api.result import Result
 from qpdsl.api.sweep import MAX_RUNS, Sweep, sweep
 from qpdsl.cli.arguments import (
@@ -24,11 +25,14 @@ from qpdsl.cli.arguments import (
     typed_value,
 )
 from qpdsl.cli.progress import progress
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import NonconvexError, QpdslError
 from qpdsl.formats.files import writing
 from qpdsl.render.spreadsheet import csv_text
+from qpdsl.solving.adapters import ADAPTERS
+from qpdsl.solving.blocks import nonzero_count
 
 SUFFIXES = (".csv", ".json")
+LARGE = 1_000_000
 NO_OPTIMUM, NOT_JUDGED = 1, 2
 
 
@@ -38,7 +42,7 @@ NO_OPTIMUM, NOT_JUDGED = 1, 2
 @data_option
 @click.option(
     "--solver",
-    type=click.Choice(["cvxopt", "clarabel", "piqp"], case_sensitive=False),
+    type=click.Choice(list(ADAPTERS), case_sensitive=False),
     help="Use this solver alone. Otherwise each that suits the problem is tried in turn.",
 )
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Give up after this long.")
@@ -72,11 +76,12 @@ def command(
     firsts = {name: values[0] for name, values in swept.items()}
     stated = read_problem(problem, read_data(assignments, data_files) | firsts)
     with progress() as report:
-        answer = (
-            sweep(stated, swept, progress=report, **options)
-            if swept
-            else stated.solve(progress=report, **options)
-        )
+        answer: Result | Sweep
+        if swept:
+            answer = sweep(stated, swept, progress=report, **options)
+        else:
+            report.speaking = is_large(stated)
+            answer = stated.solve(progress=report, **options)
         report("writing the answer")
         text = json_text(answer.to_dict()) if as_json else str(answer)
         if output:
@@ -85,6 +90,15 @@ def command(
     statuses = {each.status for each in (answer.results if isinstance(answer, Sweep) else [answer])}
     if statuses != {"optimal"}:
         raise click.exceptions.Exit(NOT_JUDGED if "failed" in statuses else NO_OPTIMUM)
+
+
+def is_large(problem: Problem) -> bool:
+    """Whether a solver may be silent for so long that its start should be announced."""
+    try:
+        form = problem.standard_form()
+    except NonconvexError:
+        return False
+    return sum(map(nonzero_count, (form.P, form.G, form.A))) > LARGE
 
 
 def read_sweeps(words: Iterable[str]) -> dict[str, list[Any]]:

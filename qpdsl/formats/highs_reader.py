@@ -39,11 +39,15 @@ HELP = re.compile(r"= help: (.*)")
 
 
 class Entries(NamedTuple):
-    """A matrix's non-zeros, column by column."""
+    """A matrix's non-zeros."""
 
     values: Vector
     rows: NDArray[Any]
     columns: NDArray[Any]
+
+
+def joined(*parts: Entries) -> Entries:
+    return Entries(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class Reading(NamedTuple):
@@ -154,10 +158,10 @@ def _in_fixed_columns(text: str) -> bool:
 
 
 def _restored(kept: Entries, lifted: Entries) -> Entries:
-    places = ((each.columns << 32) + each.rows for each in (lifted, kept))
-    lost = np.isin(*places, invert=True)
+    new, old = ((each.columns << 32) + each.rows for each in (lifted, kept))
+    lost = np.isin(new, old, invert=True)
     values = [float(Decimal(repr(value)).scaleb(-LIFT)) for value in lifted.values[lost].tolist()]
-    return Entries(*map(np.append, kept, (values, lifted.rows[lost], lifted.columns[lost])))
+    return joined(kept, Entries(np.array(values), lifted.rows[lost], lifted.columns[lost]))
 
 
 def _error(complaint: str, source: Source) -> QpdslError:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError, Source
 from qpdsl.formats.files import FilePath, read_text
-from qpdsl.formats.highs_reader import INFINITE, Entries, read_model
+from qpdsl.formats.highs_reader import INFINITE, Entries, joined, read_model
 from qpdsl.formats.highs_writer import write_lp
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint
@@ -49,7 +49,7 @@ def read_lp(path: FilePath) -> StandardForm:
 
     # A variable's bounds limit a row of the identity.
     bounded = Entries(np.ones(n), lp.num_row_ + np.arange(n), np.arange(n))
-    limited = Entries(*map(np.append, rows, bounded))
+    limited = joined(rows, bounded)
     lower, upper = np.append(lp.row_lower_, lp.col_lower_), np.append(lp.row_upper_, lp.col_upper_)
     equal, sides = np.flatnonzero(lower == upper), np.column_stack([-lower, upper])
     if np.isnan(sides).any() or np.any(sides <= -INFINITE):
@@ -71,7 +71,7 @@ def read_lp(path: FilePath) -> StandardForm:
 
 
 def _block(shape: tuple[int, int], *parts: Entries) -> Matrix:
-    values, rows, columns = map(np.concatenate, zip(*parts, strict=True))
+    values, rows, columns = joined(*parts)
     if shape[0] * shape[1] <= DENSE_ENTRIES:
         block = np.zeros(shape)
         block[rows, columns] = values

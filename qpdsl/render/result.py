@@ -85,7 +85,7 @@ def value_rows(solution: Solution, notation: Notation) -> Iterator[tuple[str, st
         for symbol, value in islice(entries(name, found[name], notation), most):
             yield symbol, amount(value, notation)
         if sizes[name] > most:
-            zeros = sizes[name] - np.count_nonzero(found[name].values)
+            zeros = sizes[name] - int(np.count_nonzero(found[name].values))
             yield "", f"{name} has {sizes[name]:,} entries" + f", {zeros:,} of them 0" * (zeros > 0)
     if len(found) > len(shown):
         yield "", f"and {counted(len(found) - len(shown), 'more variable')}"

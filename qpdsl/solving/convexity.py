@@ -144,6 +144,6 @@ def _slightly_nonconvex(
         program,
         P=program.P + blocks.diagonal(weights, program.P),
         q=program.q - weights * (lower + upper) / 2,
-        constant=program.constant + weights @ (lower * upper) / 2,
+        constant=program.constant + float(weights @ (lower * upper)) / 2,
     )
     return Convexity(below, direction, -lowest)

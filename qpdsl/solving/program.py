@@ -73,8 +73,8 @@ class Program:
     @cached_property
     def owners(self) -> Indices:
         """The constraint of each row."""
-        cones = np.repeat(np.arange(len(self.cones)), self.cones) if self.cones else []
-        return np.concatenate([np.arange(self.linear), np.add(cones, self.linear)]).astype(np.intp)
+        cones = np.repeat(np.arange(len(self.cones)), np.array(self.cones, int))
+        return np.append(np.arange(self.linear), self.linear + cones)
 
     @cached_property
     def heads(self) -> Indices:
@@ -110,7 +110,7 @@ class Program:
 
     def by_constraint(self, values: Vector) -> Vector:
         """Values of the rows, added up within each cone."""
-        return np.bincount(self.owners, values) if self.cones else values
+        return np.asarray(np.bincount(self.owners, values), float) if self.cones else values
 
     def tails(self, values: Vector) -> Vector:
         """‖s₁‖ for each cone."""

@@ -108,7 +108,7 @@ def _conjugate_gradients(times: Callable[[Vector], Vector], right: Vector, diag:
         step = residual / diag
         if np.abs(step).max() < SETTLED:
             break
-        progress = residual @ step
+        progress = float(residual @ step)
         direction = step + progress / last * direction
         image, last = times(direction), progress
         length = progress / (direction @ image)
