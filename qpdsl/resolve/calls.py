@@ -108,6 +108,7 @@ def undefined(
         if not following.joint and not words.is_taken(name):
             with reader.constants(f"an argument of {name}"):
                 reader.draft.places.setdefault(name, spelling.span)
+                reader.draft.absent.add(name)
                 return e.Apply(name, tuple(map(reader.read, group.items)), span=span)
     stem = found[1] if (found := NUMBERED.fullmatch(name)) else name
     word = len(stem) > 2 and "_" not in stem and stem not in GREEK

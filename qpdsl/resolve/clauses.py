@@ -74,7 +74,9 @@ def segments_of(line: t.Line, outline: Outline) -> list[Segment]:
                 hint = "solve each alternative as a problem of its own"
                 raise QpdslError("a choice between constraints is not convex", item.span, hint)
             conditional = item if item.word == "with" and last.items else None
-            if position + 1 < len(line) and is_range(line[position + 1 :], last, conditional, words):
+            if position + 1 < len(line) and is_range(
+                line[position + 1 :], last, conditional, words
+            ):
                 last.ranges.append(item)
             elif conditional and CONDITIONAL.search(outline.source.text[slice(*item.span)]):
                 hint = "a condition may test indices and their data, as in if y_i = 1"
@@ -102,7 +104,9 @@ def is_range(
     if not words.survey.bound and not words.survey.subscripts:
         return False
     sides = item.operands
-    indexed = [side for side in sides if (ls := bound_by(side)) and all(is_index(i, words) for i in ls)]
+    indexed = [
+        side for side in sides if (ls := bound_by(side)) and all(is_index(i, words) for i in ls)
+    ]
     if indexed and (sides[0] is indexed[0] and item.operators[0] in ("in", "not in")):
         return True
     unknowns = unknowns_in(item, words)

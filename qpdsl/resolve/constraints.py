@@ -94,8 +94,9 @@ def read_clause(reader: Reader, clause: Clause, subjects: Subjects | None) -> No
     if subjects is None:
         return read_relation(reader, clause, clause.relation, None)
     position, items = subjects
-    span = min(clause.relation.span[0], items[0].span[0]), max(
-        clause.relation.span[1], items[-1].span[1]
+    span = (
+        min(clause.relation.span[0], items[0].span[0]),
+        max(clause.relation.span[1], items[-1].span[1]),
     )
     relation = replace(clause.relation, span=span)
     # The items around an ellipsis are read together, and any other by itself.
@@ -154,11 +155,16 @@ class Emitter:
         return self.whole._replace(ranges=self.whole.ranges + runs)
 
     def __call__(
-        self, left: e.Expr, operator: t.Operator, right: e.Expr, place: Span, run: e.Interval | None = None
+        self,
+        left: e.Expr,
+        operator: t.Operator,
+        right: e.Expr,
+        place: Span,
+        run: e.Interval | None = None,
     ) -> None:
         draft, domain = self.reader.draft, self.domain(left, right, run=run)
         closed = operator in ("<=", ">=", "=")
-        if closed and not self.clause.remark or has_variables(left) or has_variables(right):
+        if (closed and not self.clause.remark) or has_variables(left) or has_variables(right):
             if operator not in ("<=", ">=", "="):
                 raise not_closed(operator, place)
             # x_0 = x0 says that an entry is its own value.
@@ -166,7 +172,9 @@ class Emitter:
                 constraint = Constraint(left, operator, right, domain, self.clause.label, self.span)
                 draft.constraints.append(constraint)
         else:
-            draft.assumptions.append(Assumption(e.Condition(left, operator, right), domain, self.span))
+            draft.assumptions.append(
+                Assumption(e.Condition(left, operator, right), domain, self.span)
+            )
 
 
 def not_closed(operator: str, place: Span) -> QpdslError:
@@ -180,14 +188,20 @@ def not_closed(operator: str, place: Span) -> QpdslError:
 def read_chain(emit: Emitter, relation: t.Relation, known: dict[int, e.Expr]) -> None:
     reader, operands, operators = emit.reader, relation.operands, relation.operators
     if len(operands) == 2 and not known and not any(map(infinity, operands)):
-        return emit(reader.read(operands[0]), operators[0], reader.read(operands[1]), relation.places[0])
+        return emit(
+            reader.read(operands[0]), operators[0], reader.read(operands[1]), relation.places[0]
+        )
     skipped = [infinity(side) or isinstance(side, t.Dots) for side in operands]
     values = {
         k: known.get(k) or reader.read(side) for k, side in enumerate(operands) if not skipped[k]
     }
     refuse_lost_separator(relation, values)
     covered: set[int] = set()
-    runs = {k: run_at(reader, relation, values, k, covered) for k, side in enumerate(operands) if isinstance(side, t.Dots)}
+    runs = {
+        k: run_at(reader, relation, values, k, covered)
+        for k, side in enumerate(operands)
+        if isinstance(side, t.Dots)
+    }
     for k, (left, right) in enumerate(pairwise(operands)):
         if run := runs.get(k):
             last = (Affine.of(run.interval.last) - run.interval.step).expr()

@@ -64,7 +64,9 @@ class Definitions:
         frame.for_all = False
         with reader.within(frame):
             body = reader.read(definition.body)
-        intervals = [each for each in frame.ranges if isinstance(each, e.Interval) and each.step == 1]
+        intervals = [
+            each for each in frame.ranges if isinstance(each, e.Interval) and each.step == 1
+        ]
         if frame.domain().conditions or len(intervals) != len(definition.indices):
             hint = "define it for i = 1..n, or write each case as a constraint of its own"
             raise QpdslError(f"{name} must be defined over whole ranges", definition.span, hint)
@@ -131,15 +133,25 @@ class Definitions:
 
     def is_itself(self, argument: str, item: t.Item) -> bool:
         spelling = spelling_of(item, self.reader.words)
-        plain = spelling and spelling.name == argument and (spelling.numbers or not spelling.subscripts)
+        plain = (
+            spelling and spelling.name == argument and (spelling.numbers or not spelling.subscripts)
+        )
         return bool(plain) and argument not in self.reader.arguments
+
+    def read_entries(self) -> None:
+        """`where x_0 = 1` concerns x_k, though x_0 may be written nowhere else."""
+        for name, definition in self.written.items():
+            stem = name.rstrip("0123456789")
+            if stem != name and isinstance(self.reader.draft.symbols.get(stem), e.Variable):
+                self.value(name, definition.span)
+                self.reader.draft.places.setdefault(name, definition.span)
 
     def outputs(self) -> dict[str, Function]:
         """The definitions that hold variables, used or not. The rest are kept only if used."""
         reader, found = self.reader, {}
         known = dict(reader.draft.symbols)
         variables = {name for name, each in known.items() if isinstance(each, e.Variable)}
-        stems = variables | {reader.draft.members.get(name, (name,))[0] for name in variables}
+        stems = variables | {reader.draft.stem(name) for name in variables}
         for name, definition in self.written.items():
             if definition.optional or not self.mentions(definition, stems, {name}):
                 continue
@@ -151,7 +163,7 @@ class Definitions:
             else:
                 found[name] = self.function(name, definition.span)
         for name in reader.draft.symbols.keys() - known.keys():
-            family = reader.draft.members.get(name, (name,))[0]
+            family = reader.draft.stem(name)
             if isinstance(reader.draft.symbols[name], e.Variable) and family not in stems:
                 reader.must_be_fixed.add(name)
         return {name: each for name, each in found.items() if has_variables(each.body)}
@@ -162,7 +174,9 @@ class Definitions:
         roots = {name.partition("_")[0] for name in names}
         inner = (texts & self.written.keys()) - seen
         seen |= inner
-        return bool(texts & roots) or any(self.mentions(self.written[i], names, seen) for i in inner)
+        return bool(texts & roots) or any(
+            self.mentions(self.written[i], names, seen) for i in inner
+        )
 
     @contextmanager
     def inside(self, name: str, arguments: Mapping[str, e.Expr], span: Span) -> Iterator[None]:
@@ -200,7 +214,6 @@ class Definitions:
 
 
 def variables_in(body: e.Expr) -> list[str]:
-
 
     return [node.name for node in walk(body) if isinstance(node, e.Variable)]
 

@@ -61,6 +61,8 @@ class Draft:
     outputs: dict[str, Function] = field(default_factory=dict)
     kernels: dict[str, str] = field(default_factory=dict)
     """For each feature map, the name of its kernel."""
+    absent: set[str] = field(default_factory=set)
+    """The kernels that are applied and not defined."""
     sets: dict[str, str] = field(default_factory=dict)
     """For an index over a set that has no value, and so is the whole of an axis, the set's name."""
     vector_norms: set[Span] = field(default_factory=set)
@@ -71,6 +73,9 @@ class Draft:
     """Where each symbol, index, function and feature map is first written."""
     members: dict[str, tuple[str, tuple[int, ...]]] = field(default_factory=dict)
     """For a symbol such as x12, its stem and numbers."""
+
+    def stem(self, name: str) -> str:
+        return self.members[name][0] if name in self.members else name
 
     def change(self, changed: Callable[[e.Expr], e.Expr]) -> None:
         """Replaces each whole expression but those of ranges, which hold only constants."""

@@ -59,7 +59,9 @@ def pattern(reader: Reader, before: Sequence[e.Expr], last: e.Expr, span: Span) 
         gap = end - first
         if not gap.weights and gap.constant < 0:
             raise unclear
-        return Pattern(body, e.Interval(index.name, first.expr(), end.expr(), int(step or 1)), count)
+        return Pattern(
+            body, e.Interval(index.name, first.expr(), end.expr(), int(step or 1)), count
+        )
     raise unclear
 
 

@@ -127,9 +127,9 @@ def range_of(reader: Reader, names: tuple[str, ...], said: Range) -> e.Interval 
         assert isinstance(among, t.Expr)
         among = reader.set_named(among)
         match among:
-            case t.Group("[", (t.Expr() as last,)) if not isinstance(last, t.Range):
+            case t.Group("[", (last,)) if not isinstance(last, t.Range):
                 return e.Interval(name, e.ONE, reader.read(last))
-            case t.Group("[", (t.Expr() as first, t.Expr() as last)):
+            case t.Group("[", (first, last)):
                 return e.Interval(name, reader.read(first), reader.read(last))
             case t.Group(_, items):
                 values = items

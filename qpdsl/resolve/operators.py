@@ -87,15 +87,17 @@ def called(
     reader: Reader, kind: e.Reduction, following: Factor, group: t.Group, span: Span
 ) -> e.Expr:
     match group.items:
-        case [t.Expr() as body, t.Keyword(), *items]:
+        case [body, t.Keyword(), *items]:
             said = quantifier(items, reader.words, outer_letters(reader))
-        case [t.Expr() as body, t.Relation() as first, *items]:
+        case [body, t.Relation() as first, *items]:
             said = quantifier([first, *items], reader.words, outer_letters(reader))
-        case [t.Expr() as body]:
+        case [body]:
             said = free_ranges(reader, [body], None, span)
             if said.ranges and kind == "sum" and following.postfixes:
                 hint = "write sum((…)^2) for a sum of squares, or (sum(…))^2 for a sum squared"
-                raise QpdslError("the power may be of each term or of the sum", following.span, hint)
+                raise QpdslError(
+                    "the power may be of each term or of the sum", following.span, hint
+                )
         case _ if kind == "sum" or not group.items:
             raise QpdslError(f"{kind}(…) needs one expression", span, "write sum(x_i for i = 1..n)")
         case _:
@@ -234,6 +236,11 @@ def refuse_lost_subscript(body: e.Expr, domain: e.Domain, rest: Sequence[Factor]
     """In `Σ_i xi` the body would not depend on i."""
     unused = {name[0] for name in domain.indices if name not in free_indices(body)}
     for name in names_in(*(factor.core for factor in rest)):
-        if len(name.text) > 1 and name.text[-1] in unused and has_variables(body) and not name.whole:
+        if (
+            len(name.text) > 1
+            and name.text[-1] in unused
+            and has_variables(body)
+            and not name.whole
+        ):
             hint = f"write {name.text[:-1]}_{name.text[-1]} if that is meant"
             raise QpdslError(f"nothing in this sum depends on {name.text[-1]}", name.span, hint)

@@ -48,9 +48,16 @@ class Outline:
             raise QpdslError(f"{name} is defined twice", definition.span, hint)
         self.definitions[name] = definition
         (words.functions if definition.arguments else words.valued).add(name)
-        if not definition.arguments and not definition.indices and is_number(definition.body, words):
+        if (
+            not definition.arguments
+            and not definition.indices
+            and is_number(definition.body, words)
+        ):
             words.scalars.add(name)
-        elif not {each.text for each in names_in(definition.body)} <= words.data.keys() | words.indices:
+        elif (
+            not {each.text for each in names_in(definition.body)}
+            <= words.data.keys() | words.indices
+        ):
             words.formulas.add(name)
 
 
@@ -71,7 +78,9 @@ def outline_of(statement: t.Statement, given: Supplied) -> Outline:
     for line in replacements:
         for name, definition in definitions_on(line, words)[0]:
             found.define(name, definition._replace(optional=True))
-    remarks = [rest for line in statement.definitions if (rest := take_definitions(found, line, given))]
+    remarks = [
+        rest for line in statement.definitions if (rest := take_definitions(found, line, given))
+    ]
     for head in heads:
         name_objective(found, head)
     constraints = [take_functions(found, line) for line in statement.constraints]

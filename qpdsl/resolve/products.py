@@ -113,7 +113,7 @@ def is_subscript(reader: Reader, head: Factor, factor: Factor) -> bool:
     if group.bracket == "(" and subscripts and not NUMBERED.fullmatch(head.core.text):
         return len(inside) == 1 and indexed
     alone = len(inside) == 1 or group.bracket == "["
-    data = group.bracket == "[" or words.is_array(stem) and len(group.items) == 1 and indexed
+    data = group.bracket == "[" or (words.is_array(stem) and len(group.items) == 1 and indexed)
 
     def counts(name: t.Name) -> bool:
         text = name.text
@@ -193,7 +193,7 @@ def refuse_two_readings(reader: Reader, before: Factor, factor: Factor, value: e
     text, span = reader.outline.source.text, (before.span[0], factor.span[1])
     if isinstance(factor.core, t.Number) and factor.joint in ("", " ") and not factor.postfixes:
         ones = factor.core.value == 1 and not isinstance(before.core, t.Number)
-        if not ones and factor.core.text[0].isdigit() or isinstance(before.core, t.Number):
+        if (not ones and factor.core.text[0].isdigit()) or isinstance(before.core, t.Number):
             hint = "a relation, an operator or a separator may have been lost; a product needs *"
             raise QpdslError(f"nothing joins {factor.core.text} to what is before it", span, hint)
     if before.joint == "/" and factor.joint == "" and is_number_like(reader, value):

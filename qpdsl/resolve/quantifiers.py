@@ -144,7 +144,9 @@ def compare(item: t.Relation, found: Quantifier, words: Vocabulary, outer: Colle
             for k in below:
                 limit(found, index_at(k), "last", operands[left + 1], operator)
         else:
-            found.conditions.append(t.Relation(operands[left : left + 2], (operator,), (), item.span))
+            found.conditions.append(
+                t.Relation(operands[left : left + 2], (operator,), (), item.span)
+            )
 
 
 def limit(found: Quantifier, old: Range | None, end: str, value: t.Expr, operator: str) -> None:

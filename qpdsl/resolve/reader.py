@@ -96,7 +96,9 @@ class Reader:
         symbol = draft.symbols[name]
         if self.constant_place and isinstance(symbol, e.Variable):
             if words.declared:
-                raise QpdslError(f"{self.constant_place} cannot depend on the variable {name}", span)
+                raise QpdslError(
+                    f"{self.constant_place} cannot depend on the variable {name}", span
+                )
             self.must_be_fixed.add(name)
         return symbol
 

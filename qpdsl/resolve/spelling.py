@@ -25,7 +25,9 @@ class Spelling(NamedTuple):
         """The subscripts, if there are some and all are written as whole numbers."""
         values = [item.value for item in self.subscripts if isinstance(item, t.Number)]
         whole = all(isinstance(value, Fraction) and value.denominator == 1 for value in values)
-        return tuple(map(int, values)) if whole and 0 < len(values) == len(self.subscripts) else None
+        return (
+            tuple(map(int, values)) if whole and 0 < len(values) == len(self.subscripts) else None
+        )
 
     @property
     def name(self) -> str:
@@ -122,4 +124,6 @@ def digits_of(digits: str, stem: str, span: Span, words: Vocabulary) -> list[t.I
 
 
 def part_of(text: str, span: Span) -> t.Expr:
-    return t.Number(Fraction(int(text)), text, span) if text.isdecimal() else t.Name(text, span, True)
+    return (
+        t.Number(Fraction(int(text)), text, span) if text.isdecimal() else t.Name(text, span, True)
+    )

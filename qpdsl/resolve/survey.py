@@ -133,7 +133,9 @@ def note_ranges(found: Survey, items: Sequence[t.Item], letters: set[str]) -> No
         if isinstance(item, t.Keyword):
             quantified = item.word == "for"
         elif isinstance(item, t.Dots) and following:
-            last = following[0].operands[0] if isinstance(following[0], t.Relation) else following[0]
+            last = (
+                following[0].operands[0] if isinstance(following[0], t.Relation) else following[0]
+            )
             if not isinstance(last, t.Subscript) and position and is_count(items[position - 1]):
                 found.limits.update(name.text for name in names_in(last))
         elif isinstance(item, t.Range):

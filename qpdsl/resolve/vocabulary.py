@@ -112,7 +112,7 @@ class Vocabulary:
             return [word]
         letters = re.findall(r"\d+|\D", word)
         allowed = counts if len(letters) == 2 else self.indices.__contains__
-        if len(letters) > 4 or word in ("min", "max", "init", "in") and self.arity(stem) != 2:
+        if len(letters) > 4 or (word in ("min", "max", "init", "in") and self.arity(stem) != 2):
             return None
         return letters if all(each.isdigit() or allowed(each) for each in letters) else None
 
@@ -128,7 +128,7 @@ class Vocabulary:
         if self.is_taken(apart):
             return apart
         known = self.is_taken(together) or (together in self.survey.names and word.isupper())
-        return together if known or word in ("min", "max") and len(stem) == 1 else apart
+        return together if known or (word in ("min", "max") and len(stem) == 1) else apart
 
     def arity(self, stem: str) -> int | None:
         """How many subscripts a name takes, if that is plain. It tells x_{12} from x_{1,2}."""

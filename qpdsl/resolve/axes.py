@@ -1,0 +1,69 @@
+"""The axes of symbols, which of them must be equally long, and the subscripts put on them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.ir import expressions as e
+
+
+class Use(NamedTuple):
+    """A subscript, inside all the ranges and conditions around it."""
+
+    subscript: e.Expr
+    domain: e.Domain
+    span: Span | None
+
+
+@dataclass(eq=False)
+class Dim:
+    """One axis of a symbol or of a literal."""
+
+    key: str
+    """The name of the parameter that stands for its length until that is known."""
+    owner: str
+    kind: Literal["data", "literal", "variable", "free"]
+    """A variable's range follows from its use. A `free` axis only takes another's length."""
+    position: int = 0
+    rank: int = 1
+    count: int | None = None
+    fixed: e.Axis | None = None
+    """Its range, if the statement gives one outright."""
+    span: Span | None = None
+    whole: bool = False
+    """Whether it is ever left without a subscript."""
+    uses: list[Use] = field(default_factory=list)
+    group: list[Dim] = field(default_factory=list)
+    """The axes that have its length, itself among them."""
+
+    def __post_init__(self) -> None:
+        self.group = [self]
+
+    @property
+    def placeholder(self) -> e.Axis:
+        first = e.ONE if self.kind in ("data", "literal") else e.Parameter(self.key + "first")
+        return e.Axis(first, e.Parameter(self.key))
+
+    @property
+    def counted(self) -> Dim | None:
+        """An axis of its group whose length is known as a number."""
+        return next((dim for dim in self.group if dim.count is not None), None)
+
+    def __str__(self) -> str:
+        units = {(1, 0): "entries", (2, 0): "rows", (2, 1): "columns"}
+        unit = units.get((self.rank, self.position), f"entries along axis {self.position + 1}")
+        singular = unit.replace("ies", "ys").replace("s", "", 1)
+        return f"{self.owner} has {self.count} {singular if self.count == 1 else unit}"
+
+
+def join(a: Dim, b: Dim, span: Span | None) -> None:
+    if a.group is b.group:
+        return
+    one, other = a.counted, b.counted
+    if one and other and one.count != other.count:
+        raise QpdslError(f"sizes disagree: {one}, and {other}", span)
+    a.group += b.group
+    for dim in b.group:
+        dim.group = a.group

@@ -1,0 +1,69 @@
+"""What is missing before a model can give numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.ir.model import Model
+from qpdsl.resolve.assembly import Assembly
+from qpdsl.resolve.drafts import Draft
+from qpdsl.resolve.given import Supplied, near_miss
+from qpdsl.resolve.outline import Outline
+
+
+def refuse_near_misses(draft: Draft, outline: Outline, given: Supplied) -> None:
+    """Unused data is ignored, unless it looks meant for a symbol that has none."""
+    words = outline.words
+    unused = [key for key in given.data if key not in draft.places and key not in words.declared]
+    for name in draft.symbols if unused else ():
+        if name not in words.valued and name not in words.declared:
+            if key := near_miss(name, unused):
+                hint = f"give it as {name}, or write {key} in the statement"
+                raise QpdslError(f"{name} has no value, though {key} has", draft.places[name], hint)
+
+
+def lacking(model: Model, assembly: Assembly, forgotten: Collection[str]) -> QpdslError | None:
+    draft, outline, source = assembly.draft, assembly.outline, assembly.outline.source
+    names = [each.name for each in model.parameters if each.name not in model.values]
+    applied = [name for name in draft.places if is_absent_function(name, draft, outline)]
+    missing = sorted(names + applied, key=lambda name: draft.places.get(name, (0, 0)))
+    if missing:
+        first = missing[0]
+        hint = hint_for(first, draft, outline, first in forgotten)
+        verb = "have no values" if len(missing) > 1 else "has no value"
+        return QpdslError(f"{listed(missing)} {verb}", draft.places.get(first), hint, source)
+    for name in assembly.sets:
+        place = next(draft.places[index] for index, own in draft.sets.items() if own == name)
+        return QpdslError(f"the set {name} has no value", place, "give its members", source)
+    for what, span in assembly.unfixed:
+        hint = "give a range such as i = 1..n, a size such as x ∈ R^n, or data that has it"
+        return QpdslError(f"nothing fixes {what}", span, hint, source)
+    return None
+
+
+def is_absent_function(name: str, draft: Draft, outline: Outline) -> bool:
+    if name in draft.kernels:
+        return not outline.words.is_taken(draft.kernels[name])
+    return name in draft.absent
+
+
+def hint_for(name: str, draft: Draft, outline: Outline, forgotten: bool) -> str:
+    if name in draft.kernels or name in draft.absent:
+        kernel = draft.kernels.get(name, name)
+        return f"define the kernel, as in where {kernel}(u, v) = u'v, or give its Gram matrix"
+    give = f"give it as data, or write where {name} = …"
+    if forgotten:
+        return f"as a variable it would make its constraint say nothing: {give}"
+    if name in outline.words.survey.limits:
+        return f"it is a size that follows from no data: {give}"
+    variables = list(outline.words.declared)
+    stem, numbers = draft.members.get(name, ("", ()))
+    if len(numbers) == 1 and numbers[0] % 10 == 2 and f"{stem}{numbers[0] // 10}" in variables:
+        return f"it is not among the variables; is it {stem}{numbers[0] // 10}^2, flattened by a paste?"
+    return f"it is not among the variables ({listed(variables)}): {give}" if variables else give
+
+
+def listed(names: list[str]) -> str:
+    shown = names if len(names) <= 8 else [*names[:7], f"{len(names) - 7} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))

@@ -1,0 +1,124 @@
+"""A statement's tree and its data to a model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from qpdsl.diagnostics import QpdslError, Source, UndeclaredError
+from qpdsl.ir import expressions as e
+from qpdsl.ir import tree as t
+from qpdsl.ir.data import Given
+from qpdsl.ir.model import Model
+from qpdsl.ir.walk import expressions_of
+from qpdsl.resolve.assembly import Assembly
+from qpdsl.resolve.clauses import Clause, clauses_of
+from qpdsl.resolve.constraints import read_line
+from qpdsl.resolve.degree import NotQuadraticError, degree
+from qpdsl.resolve.families import join_families
+from qpdsl.resolve.forgotten import forgotten
+from qpdsl.resolve.forms import nodes
+from qpdsl.resolve.given import Supplied, supplied
+from qpdsl.resolve.lacking import lacking, refuse_near_misses
+from qpdsl.resolve.outline import Outline, outline_of
+from qpdsl.resolve.reader import Reader
+
+
+def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -> Model:
+    given = supplied(data, source)
+    with given.source.placing_errors():
+        outline = outline_of(statement, given)
+        refuse_exponent_or_symbol(outline)
+        reader, unbound = read(outline)
+        draft = reader.draft
+        for name in given.unusable.keys() & draft.places.keys():
+            error = given.unusable[name]
+            raise QpdslError(error.message, draft.places[name], error.hint)
+        refuse_near_misses(draft, outline, given)
+        try:
+            assembly = Assembly(draft, outline, join_families(draft, outline.words))
+            model = assembly.model()
+            for expr in expressions_of(model):
+                degree(expr)
+        except QpdslError as error:
+            raise explained(error, reader) from None
+        missing = lacking(model, assembly, unbound)
+        if not model.variables:
+            raise missing or no_variables(outline, given)
+    return replace(model, lacking=missing)
+
+
+def read(outline: Outline) -> tuple[Reader, set[str]]:
+    """Reads the statement, and again if that shows some symbol to be no variable.
+
+    Also gives the symbols that were taken for forgotten parameters.
+    """
+    lines = list(clauses_of(outline))
+    fixed, unbound = set(outline.words.survey.limits), set[str]()
+    while True:
+        reader = read_once(outline, lines, fixed)
+        if not (found := reader.must_be_fixed - fixed):
+            found = forgotten(reader) - fixed
+            unbound |= found
+        if not found:
+            return reader, unbound
+        fixed |= found
+
+
+def read_once(outline: Outline, lines: list[list[Clause]], fixed: set[str]) -> Reader:
+    reader = Reader(outline, fixed)
+    reader.draft.objective = reader.read(outline.body)
+    for line in lines:
+        read_line(reader, line)
+    reader.definitions.read_entries()
+    reader.draft.outputs = reader.definitions.outputs()
+    return reader
+
+
+def refuse_exponent_or_symbol(outline: Outline) -> None:
+    """2e1 is twenty, or twice e1."""
+    words = outline.words
+    symbols = {name for name in words.survey.names if re.fullmatch(r"[eE]\d*", name)}
+    symbols -= words.survey.subscripts.keys() - words.numbered
+    if not symbols and not words.survey.subscripts.keys() & {"e", "E"} & words.numbered:
+        return
+    for node in nodes(*outline.items):
+        found = (
+            re.fullmatch(r"(.*)([eE])([-+]?)(\d+)", node.text)
+            if isinstance(node, t.Number)
+            else None
+        )
+        if not found:
+            continue
+        number, letter, sign, digits = found.groups()
+        if letter in symbols and number != "1" if sign else letter in words.numbered:
+            other = f"{number}*{letter}{f' {sign} ' if sign else ''}{digits}"
+            hint = f"write {number}*10^{{{sign}{digits}}} for the number, or {other} for the symbol"
+            raise QpdslError(f"{found[0]} has two readings", node.span, hint)
+
+
+def explained(error: QpdslError, reader: Reader) -> QpdslError:
+    """Where no variables are named, an error may only mean that some data is yet to come."""
+    draft = reader.draft
+    names = [name for name, each in draft.symbols.items() if isinstance(each, e.Variable)]
+    involved = error.variables if isinstance(error, NotQuadraticError) else []
+    stems = {draft.stem(name) for name in involved or names}
+    if reader.words.declared or len(stems) < 2:
+        if (
+            len({draft.stem(name) for name in names}) < 2
+            or reader.words.declared
+        ):
+            return error
+        if not isinstance(error, NotQuadraticError) or error.is_power:
+            return error
+    if not involved and reader.words.data:
+        return error
+    listed = ", ".join((involved or names)[:8])
+    hint = f"symbols without values are variables ({listed}): give values, or name the variables as in min_x"
+    return UndeclaredError(error.message, error.span, hint)
+
+
+def no_variables(outline: Outline, given: Supplied) -> QpdslError:
+    hint = "every symbol has a value: leave the variables out of the data" if given.data else None
+    return QpdslError("the problem has no variables", outline.body.span, hint)
