@@ -71,6 +71,9 @@ def array_terms(expr: e.Expr, at: Positions, span: Span | None) -> list[Term]:
         return terms_of(inner, positions, span)
 
     match expr:
+        case e.Dot(e.Dot(left, middle), right) if len(shape_of(middle)) == 2:
+            # So that indices are named from left to right: x_i Q_ij x_j.
+            return part(e.Dot(left, e.Dot(middle, right)), *at)
         case e.Dot(left, right):
             split = len(shape_of(left)) - 1
             axis = shape_of(right)[0] if has_variables(right) else shape_of(left)[-1]

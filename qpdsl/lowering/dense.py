@@ -71,10 +71,11 @@ def add_into(target: Array, address: Address, piece: Piece) -> None:
         arrays = np.broadcast_arrays(address.array(piece.shape), piece.values())
         np.add.at(target, *(array.ravel() for array in arrays))
         return
-    height = max(1, SLAB * piece.shape[0] // piece.size)
-    for start in range(0, piece.shape[0], height):
-        slab = slice(start, start + height)
-        factors = (f[slab] if np.ndim(f) and len(f) > 1 else f for f in piece.factors)
+    axis = address.steps.index(max(address.steps, key=abs))
+    height = max(1, SLAB * piece.shape[axis] // piece.size)
+    for start in range(0, piece.shape[axis], height):
+        slab = (*[slice(None)] * axis, slice(start, start + height))
+        factors = (f[slab] if np.ndim(f) and f.shape[axis] > 1 else f for f in piece.factors)
         window[slab] += reduce(np.multiply, factors)
 
 
