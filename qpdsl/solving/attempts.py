@@ -10,7 +10,7 @@ import numpy as np
 
 from qpdsl.solving.adapters import ADAPTERS
 from qpdsl.solving.clock import Clock
-from qpdsl.solving.polish import polished
+from qpdsl.solving.polish import polished, without_noise
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.residuals import Judge, Residuals
 from qpdsl.solving.scaling import Units
@@ -25,6 +25,8 @@ GUESSES = 4
 """How many active sets are tried on one answer."""
 DAMPINGS = (1.0, 1e-11)
 """Polishing with next to no damping settles rows that are nearly, but not quite, dependent."""
+INTERIOR_NOISE = 1e-8
+"""What an interior-point method leaves of a true 0, in natural units."""
 
 UNJUDGED = Residuals(np.inf, np.inf, np.inf)
 
@@ -84,4 +86,7 @@ def best_near(start: Point, scaled: Program, judge: Judge) -> tuple[Point, Resid
             found.append(judged(point))
             if found[-1][1].sharp:
                 return found[-1]
-    return min([*found, judged(start)], key=lambda each: each[1].worst)
+    found.append(judged(start))
+    if not any(residuals.passed for _, residuals in found):
+        found.append(judged(without_noise(start, INTERIOR_NOISE)))
+    return min(found, key=lambda each: each[1].worst)

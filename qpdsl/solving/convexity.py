@@ -90,15 +90,21 @@ def _projected(
     program: Program, S: Matrix, A: Matrix, scale: Vector, top: float, rounding: float
 ) -> Convexity:
     """With Π the projector on the null space of A, ΠSΠ = S + A'W + W'A."""
-    lengths = np.linalg.norm(A, axis=1, keepdims=True)
+    lengths = np.linalg.norm(A, axis=1)
     lengths[lengths == 0] = 1
-    inverse = np.linalg.pinv(A / lengths, DOUBLE_ROUNDING) / lengths.T
+    A, b = A / lengths[:, None], program.d[: program.equalities] / lengths
+    inverse = np.linalg.pinv(A, DOUBLE_ROUNDING)
     pulled = inverse.T @ S
     W = pulled @ inverse @ A / 2 - pulled
+
+    # Where the true value is 0, rounding would pass for a curvature or a slope in small units.
+    noise = DOUBLE_NOISE * max(top, blocks.largest(W))
     S = S + A.T @ W + W.T @ A
-    S = np.where(np.abs(S) > DOUBLE_NOISE * top, (S + S.T) / 2, 0.0)
-    P, W = blocks.rescaled(S, 1 / scale, 1 / scale), W / scale
-    convex = replace(program, P=P, q=program.q - program.d[: program.equalities] @ W)
+    S, W = (np.where(np.abs(M) > noise, M, 0.0) for M in ((S + S.T) / 2, W))
+    q = program.q * scale - b @ W
+    q[W.any(axis=0) & (np.abs(q) <= noise * np.abs(b).sum())] = 0
+    convex = replace(program, P=blocks.rescaled(S, 1 / scale, 1 / scale), q=q / scale)
+    W = blocks.rescaled(W, 1 / lengths, 1 / scale)
     if is_definite(S, rounding):
         return Convexity(_without_negative_noise(convex), W=W)
     return _slightly_nonconvex(convex, S, scale, top, rounding)._replace(W=W)

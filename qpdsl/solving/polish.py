@@ -42,7 +42,7 @@ def polished(program: Program, start: Point, damping: float) -> Iterator[Point]:
                 point = _newton_step(program, active, point, damping)
         except np.linalg.LinAlgError:
             return
-        yield Point(*map(_without_noise, point))
+        yield without_noise(point, NOISE)
 
         rows, among = active.rows.copy(), program.inequalities
         slack, z = (program.d - program.C @ point.x)[among], point.w[among]
@@ -133,5 +133,5 @@ def _stationary(
     return Point(x, y)
 
 
-def _without_noise(values: Vector) -> Vector:
-    return np.where(np.abs(values) > NOISE * min(1.0, blocks.largest(values)), values, 0.0)
+def without_noise(point: Point, level: float) -> Point:
+    return Point(*(np.where(np.abs(values) > level, values, 0.0) for values in point))

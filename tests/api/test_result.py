@@ -155,7 +155,7 @@ REPORTS = {
     "long": ("min ||x - c||^2 s.t. x >= 0", {"c": np.arange(-50.0, 50)}),
     "infeasible": ("min x_1\ns.t. x_i >= d_i\n     total: sum(x) <= 2", {"d": [1, 2]}),
     "unbounded": ("max x + y s.t. x = 2y", {}),
-    "curved": ("min x s.t. x^2 <= y", {}),
+    "curved": ("min x s.t. x^2 <= y, y >= 1", {}),
     "nonconvex": ("min x^2 + y^2 + z^2 - 3xy + yz", {}),
     "nonconvex-norm": ("max |x - 3| s.t. 0 <= x <= 5", {}),
 }

@@ -4,7 +4,7 @@ import scipy.sparse as sp
 
 import qpdsl
 from qpdsl.solving.driver import solve_form
-from tests.solving.forms import form_of
+from tests.solving.forms import KINDS, form_of, planted
 
 BOX = np.vstack([np.eye(2), -np.eye(2)])
 
@@ -82,3 +82,18 @@ def test_a_large_sparse_matrix_is_judged_at_its_least_eigenvalue(n):
     P = P - 1e-3 * sp.eye_array(n)
     v = solve_form(form_of(P, np.zeros(n))).direction
     assert v @ P @ v < 0
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_terms_that_vanish_on_the_equalities_change_no_answer(seed):
+    case, rng = planted(seed, KINDS[seed % 6], size=5), np.random.default_rng(seed)
+    P, q, G, h, A, b = (getattr(case.form, block) for block in "PqGhAb")
+    W = rng.integers(-3, 4, A.shape) * (rng.random(A.shape) < 0.5)
+    outcome = solve_form(form_of(P + A.T @ W + W.T @ A, q - b @ W, G, h, A, b))
+    assert outcome.status == case.status
+    assert outcome.objective == pytest.approx(case.objective, abs=1e-9)
+
+
+def test_an_objective_that_is_constant_on_the_equalities_has_no_slope():
+    text = "min (0.3x + 0.7y - 1)(x - 3y + 0.1z) + 1 s.t. 0.3x + 0.7y = 1"
+    assert qpdsl.parse(text).solve().objective == pytest.approx(1)

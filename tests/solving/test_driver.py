@@ -38,6 +38,13 @@ def test_a_degenerate_bound_gives_exactly_zero(n):
     assert not solve_form(form_of(identity, np.zeros(n), -identity, np.zeros(n))).x.any()
 
 
+def test_an_optimum_at_which_every_term_is_zero_passes():
+    root, above = 0.7071067811865475, 0.7071067811865476
+    G = [[0, 1, 1], [-root, -root, 1], [0, 0, 1]]
+    outcome = solve_form(form_of(None, [0, 0, -1], G, [0, 0, 1], [[-above, root, 0]], [0]))
+    assert outcome.x.tolist() == [0, 0, 0]
+
+
 @pytest.mark.parametrize("hair", [1e-6, 1e-9, 1e-11])
 def test_infeasible_by_a_hair_is_infeasible(hair):
     corner = form_of(np.eye(2), [0, 0], [[1, 1], [-1, 0], [0, -1]], [1, -0.5, -0.5 - hair])
