@@ -52,7 +52,8 @@ QUADRATIC = {
         {"S": random(3, 3), "lambda": 0.4, "mu": random(3), "d": random(3)},
     ),
     "literals": Case(
-        "min 1/2 x'H x + f'x s.t. [1 2; 3 4; 5 6] x <= [1; 2; 3]\nwhere H = [2 -1; -1 3], f = [1; -2]",
+        "min 1/2 x'H x + f'x s.t. [1 2; 3 4; 5 6] x <= [1; 2; 3]\n"
+        "where H = [2 -1; -1 3], f = [1; -2]",
         {},
     ),
     "linear kernel": Case(SVM_DUAL.format("x_i'x_j"), SAMPLES),
@@ -100,7 +101,8 @@ QUADRATIC = {
         {"Q": random(3, 3), "A": random(3, 3), "B": random(3, 2), "s": random(3), "r": 2, "N": 4},
     ),
     "transport": Case(
-        "min_x Σ_i Σ_j (c_ij x_ij + s_i x_ij²)\ns.t. Σ_j x_ij ≤ s_i\n Σ_i x_ij ≥ d_j\n 0 ≤ x_ij ≤ c_ij",
+        "min_x Σ_i Σ_j (c_ij x_ij + s_i x_ij²)\n"
+        "s.t. Σ_j x_ij ≤ s_i\n Σ_i x_ij ≥ d_j\n 0 ≤ x_ij ≤ c_ij",
         {"c": positive(2, 3), "s": positive(2), "d": positive(3)},
     ),
     "three indices": Case(
@@ -146,6 +148,11 @@ CONIC = {
         "min_{w,b} ½‖w‖² s.t. y_i (w'φ(x_i) + b) ≥ 1\nwhere K(u, v) = exp(−‖u − v‖²/2)", SAMPLES
     ),
 }
+
+
+def template_data(name):
+    """ε is a variable of ν-SVR, and data to the other regression."""
+    return SAMPLES | {"nu": 0.4, "C1": 1, "C2": 2} | ({} if "nu-svr" in name else {"epsilon": 0.1})
 
 
 def assert_blocks(found, form):

@@ -136,11 +136,6 @@ class Arrays:
                 inner, code, indices = self.within(reduction, domain, body)
                 code = inner.filled(code, indices)
                 return reduce(partial(inner.math.reduced, reduction), indices[::-1], code)
-            case e.Label(text):
-                raise QpdslError(
-                    f'exported code takes data by position, and cannot look up "{text}"',
-                    hint="write the position instead, or give the data to qpdsl matrices",
-                )
         raise AssertionError(expr)
 
     def span(self, interval: e.Interval) -> str:

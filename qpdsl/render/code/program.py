@@ -8,11 +8,13 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from qpdsl.algebra.polynomials import joined
+from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine, length
-from qpdsl.ir.model import EVERYWHERE
+from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.normal_form import Family
 from qpdsl.ir.standard_form import BLOCKS
+from qpdsl.ir.walk import expressions_of, walk
 from qpdsl.render.code.arithmetic import Arithmetic, number
 from qpdsl.render.code.arrays import Arrays
 from qpdsl.render.code.dialect import Code, Dialect, Names
@@ -46,6 +48,7 @@ class Rows(NamedTuple):
 
 
 def program(form: SymbolicForm, dialect: Dialect) -> Program:
+    refuse_labels(form.statement)
     inputs, names = inputs_of(form), Names({*dialect.keywords, *dialect.helpers})
     # The user's symbols choose their identifiers first.
     required = [names(each.name) for each in inputs.required]
@@ -57,6 +60,15 @@ def program(form: SymbolicForm, dialect: Dialect) -> Program:
     paragraphs.append(builder.constraints("G", "h", form.inequalities))
     paragraphs.append(builder.constraints("A", "b", form.equalities))
     return Program(required, optional, paragraphs, [names(name, "own") for name in BLOCKS])
+
+
+def refuse_labels(model: Model) -> None:
+    for node in walk(*expressions_of(model), *model.definitions.values()):
+        if isinstance(node, e.Label):
+            raise QpdslError(
+                f'exported code takes data by position, and cannot look up "{node.text}"',
+                hint=f"write its position, {node.position}, instead",
+            )
 
 
 class Builder:

@@ -1,0 +1,91 @@
+import pandas as pd
+import pytest
+
+import qpdsl
+from qpdsl.ir.standard_form import BLOCKS
+from qpdsl.templates.catalogue import NAMES
+from tests.render.statements import CONIC, QUADRATIC, assert_blocks, template_data
+
+CASES = QUADRATIC | CONIC
+PRINTERS = {"text": str, "latex": qpdsl.Problem.to_latex}
+
+in_each_notation = pytest.mark.parametrize("printed", PRINTERS.values(), ids=list(PRINTERS))
+
+
+def assert_reads_back(text, problem, data):
+    print(text)
+    form, again = problem.standard_form(), qpdsl.parse(text, **data).standard_form()
+    assert again.variables == form.variables
+    assert_blocks([getattr(again, name) for name in BLOCKS], form)
+    assert (again.sign, again.offset, again.dims) == (
+        form.sign,
+        pytest.approx(form.offset),
+        form.dims,
+    )
+
+
+@in_each_notation
+@pytest.mark.parametrize("name", CASES)
+def test_a_printed_problem_reads_back_with_the_same_columns_and_matrices(name, printed):
+    text, data = CASES[name]
+    problem = qpdsl.parse(text, **data)
+    assert_reads_back(printed(problem), problem, data)
+
+
+@in_each_notation
+@pytest.mark.parametrize("name", [name for name in CASES if CASES[name].text[3] == "_"])
+def test_a_problem_printed_without_data_is_the_same_once_it_has_data(name, printed):
+    text, data = CASES[name]
+    assert_reads_back(printed(qpdsl.parse(text)), qpdsl.parse(text, **data), data)
+
+
+@in_each_notation
+@pytest.mark.parametrize("name", NAMES)
+def test_every_template_reads_back(name, printed):
+    data = template_data(name)
+    assert_reads_back(printed(qpdsl.template(name)), qpdsl.template(name, **data), data)
+
+
+@in_each_notation
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "x - (y - x)", "-(x + y)^2 + 3x^2", "(-x)^2", "x/(2a)", "x/2/a", "(x/a)^2", "x * (-2)",
+        "2 * 3 * x", "a^(-2) x", "(a^2)^3 x", "2^(a + 1) x", "(-a)^2 x", "(2/3)^a x", "1e-9^a x",
+        "2 * e1", "sqrt(2) * 3 * x", "sqrt(a)^3 x", "abs(abs(a) - 4) x", "floor(a/2) x", "pi x",
+        "1/(1/a) x", "x * (1/a)", "a * (2) * x", "max(a, 2, -a) x", "0 x", "a^(T + 0) x", "1e30 x",
+        "x_ref + y_hat + z_bar + w_tilde + alpha1 + x_{1,2} + xi_star",
+    ],
+)  # fmt: skip
+def test_brackets_and_spaces_keep_the_meaning(expression, printed):
+    data = {"a": 3, "T": 2}
+    problem = qpdsl.parse(f"min x^2 + y^2 + {expression}", **data)
+    assert_reads_back(printed(problem), problem, data)
+
+
+@in_each_notation
+def test_a_label_of_the_data_stays_a_label(printed):
+    data = {"mu": pd.Series([1.0, 2, 3], index=["Gold", "Real estate", "R&D"])}
+    problem = qpdsl.parse('max mu\'w - w\'w s.t. w["Real estate"] <= 1, w["R&D"] >= 0', **data)
+    assert '"Real estate"' in printed(problem)
+    assert_reads_back(printed(problem), problem, data)
+
+
+@in_each_notation
+def test_constraints_keep_their_names(printed):
+    again = qpdsl.parse(printed(qpdsl.parse(CASES["labels"].text)))
+    assert set(again.solve().multipliers) >= {"wood", "floor space", "3"}
+
+
+@in_each_notation
+def test_a_long_sum_is_broken_into_lines_without_recursion(printed):
+    problem = qpdsl.parse("min " + " + ".join(f"(x{k % 9} - {k})^2" for k in range(3000)))
+    text = printed(problem)
+    assert max(map(len, text.splitlines())) < 250
+    assert_reads_back(text, problem, {})
+
+
+@in_each_notation
+def test_how_problems_look(printed, snapshot):
+    texts = (printed(qpdsl.parse(text, **data)) for text, data in CASES.values())
+    assert "\n\n".join(texts) == snapshot
