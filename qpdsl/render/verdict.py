@@ -142,7 +142,7 @@ def witness_lines(judgement: Judgement) -> list[str]:
             outside = "" if feasible else " (inequalities aside)"
             return [
                 f"The statement prefers {names}{first} to {second}{outside}: {margin}.",
-                f"Your matrices prefer the second: {higher} against {lower}.",
+                f"Your matrices prefer the second: ½x'Px + q'x falls from {higher} to {lower}.",
             ]
     return []
 

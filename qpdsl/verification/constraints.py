@@ -7,7 +7,6 @@ answered even where the hand-made one is empty.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from typing import TypeVar
@@ -19,6 +18,7 @@ from qpdsl.verification.findings import Cells, Finding, Place, Slip, blocks_of
 from qpdsl.verification.halfspaces import Halfspaces, nearest, twins
 from qpdsl.verification.regions import Region
 from qpdsl.verification.row_pairs import COSTS, Change, paired
+from qpdsl.verification.row_slips import Edit, by_cause
 from qpdsl.verification.tolerance import Indices, Mask
 
 Item = TypeVar("Item")
@@ -94,7 +94,7 @@ class Mismatch:
         theirs = unexplained(self.written, self.foreign, equalities)
         if not equalities:
             theirs = theirs[self.written.sides[theirs] == 0]
-        groups = defaultdict(list)
+        edits: list[Edit] = []
         pairs = paired(self.stated[ours], self.written[theirs], equalities, self.region.precision)
         for pair in pairs:
             s, w = int(ours[pair.stated]), int(theirs[pair.written])
@@ -102,29 +102,20 @@ class Mismatch:
             self.absent[sides] = self.foreign[[w, self.written.opposite[w]]] = False
             if self.tight[s]:
                 self.imposed += self.stated[sides]
-            for change in pair.changes:
-                # Typing errors in different constraints are different mistakes.
-                origin = self.origin(s) if change.slip is Slip.WRONG else None
-                groups[change.slip, origin].append((w, s, change))
+            edits += (Edit(w, s, change) for change in pair.changes)
+        edits.sort(key=lambda edit: edit.written)
+        for slip, group in by_cause(edits, self.origin, len(self.columns) - 1):
+            if kept := those_that(self.matters, group):
+                stated = tuple(self.stated.place(edit.stated) for edit in kept)
+                written = tuple(self.written.place(edit.written) for edit in kept)
+                cells = self.cells([(at, e.change) for at, e in zip(written, kept, strict=True)])
+                count = sum(len(edit.change.columns) for edit in kept)
+                cost = COSTS[slip] * spread(count, 0.5 if slip is Slip.WRONG else 0.05)
+                yield Finding(slip, blocks_of(cells), cost, cells, stated, written)
 
-        def matters(item: tuple[int, int, Change]) -> bool:
-            w, s, change = item
-            return change.slip is Slip.ROUNDED or self.needed(s) or self.cuts(w)
-
-        for (slip, _), group in groups.items():
-            if items := sorted(those_that(matters, group), key=lambda item: item[0]):
-                cells = self.cells([(self.written.place(w), change) for w, _, change in items])
-                count = sum(len(change.columns) for *_, change in items)
-                yield Finding(
-                    slip,
-                    blocks_of(cells),
-                    COSTS[slip] * spread(count if slip is Slip.WRONG else 1)
-                    + 0.1 * spread(count)
-                    - 0.1,
-                    cells,
-                    tuple(self.stated.place(s) for _, s, _ in items),
-                    tuple(self.written.place(w) for w, _, _ in items),
-                )
+    def matters(self, edit: Edit) -> bool:
+        noted = edit.change.slip is Slip.ROUNDED
+        return noted or self.needed(edit.stated) or self.cuts(edit.written)
 
     def missing(self) -> Iterator[Finding]:
         stated = self.stated
@@ -230,6 +221,6 @@ def those_that(matters: Callable[[Item], bool], group: Collection[Item]) -> list
     return list(group) if any(map(matters, group)) else []
 
 
-def spread(count: int) -> float:
+def spread(count: int, rate: float = 0.5) -> float:
     """Many alike are dearer than one, but are likely to have a common cause."""
-    return 1 + 0.5 * float(np.log2(count))
+    return 1 + rate * float(np.log2(count))

@@ -36,8 +36,7 @@ class Slip(Enum):
     FLIPPED = "flipped-inequality", "Gx ≤ h takes a ≥ negated on both sides, and a ≤ as it stands."
     TRANSPOSED = (
         "transposed",
-        "Give it a row for each constraint. cvxopt.matrix takes inner lists as columns, and"
-        " fills a size column by column: use matrix(np.array(rows)).",
+        "cvxopt.matrix fills columns first, and takes inner lists as columns: give it a NumPy array.",
     )
     ASYMMETRIC = "asymmetric", "cvxopt reads only the lower triangle: give the whole symmetric P."
     MISSING = "missing-constraint", "Add it: the other rows do not imply it."
@@ -49,8 +48,7 @@ class Slip(Enum):
     ONE_SIDE = "equality-as-inequality", "An equality belongs in A and b."
     SHAPE = (
         "shape",
-        "For n variables, P is n×n and q is n×1; G and A have n columns, and h and b are columns"
-        " with an entry for each of their rows.",
+        "cvxopt takes a column for each variable, a row for each constraint, and q, h, b as columns.",
     )
     WIDTH = (
         "shape",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import combinations
 from math import comb
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qpdsl.ir.standard_form import StandardForm, Vector, dense
+from qpdsl.verification.findings import Undecided
 from qpdsl.verification.halfspaces import Halfspaces
 from qpdsl.verification.regions import Region
 from qpdsl.verification.tolerance import DOUBLE, Indices, largest
@@ -47,8 +49,9 @@ def optimum(form: StandardForm) -> Optimum:
     from qpdsl.solving.driver import solve_form
 
     outcome = solve_form(form, time_limit=SOLVE_SECONDS)
-    if outcome.status == "nonconvex" and (x := best_on_any_face(form)) is not None:
-        return Optimum("optimal", x)
+    with suppress(Undecided):
+        if outcome.status == "nonconvex" and (x := best_on_any_face(form)) is not None:
+            return Optimum("optimal", x)
     return Optimum(outcome.status, outcome.x if outcome.status == "optimal" else None)
 
 

@@ -48,14 +48,19 @@ def last_place(values: Vector, digits: Any) -> Vector:
 
 
 def is_rounding(found: Vector, true: Vector) -> Mask:
-    """Where `found` is `true` rounded to three or more digits, none of them before the point."""
+    """Where `found` is `true` rounded to three or more digits, and not before the point.
+
+    They are significant digits, or decimals that are as accurate: 0.083 for 1/12.
+    """
     answer = np.zeros(len(found), dtype=bool)
-    near = np.flatnonzero(np.abs(found - true) <= 0.006 * np.abs(true))
-    unit = last_place(true[near, None], np.arange(LEAST_DIGITS, 11))
+    near = np.flatnonzero(np.abs(found - true) <= 0.00501 * np.abs(true))
+    digits = np.arange(LEAST_DIGITS - 1, 11)
+    unit = last_place(true[near, None], digits)
+    enough = unit <= np.where(digits < LEAST_DIGITS, 1.1 * 10.0**-LEAST_DIGITS, 1)
     steps = found[near, None] / unit
     on_grid = np.abs(steps - np.round(steps)) <= 1e-14 * np.abs(steps)
     nearest = np.abs(found - true)[near, None] <= unit * (0.5 + 1e-6)
-    answer[near] = (on_grid & nearest & (unit <= 1)).any(axis=1)
+    answer[near] = (on_grid & nearest & enough).any(axis=1)
     return answer
 
 

@@ -50,6 +50,11 @@ def test_a_value_rounded_to_three_digits_earns_only_a_note(third, same):
     assert any("rounded" in note for note in verdict.notes) is same
 
 
+def test_three_decimals_count_as_three_digits_only_if_they_are_as_accurate():
+    assert verify("min x^2 s.t. x <= 1/12", P=2, G=1, h=0.083)
+    assert not verify("min x^2 s.t. x <= 1/300", P=2, G=1, h=0.003)
+
+
 def test_a_typing_error_is_not_a_scaled_rounding():
     assert found(verify("min x^2 s.t. x <= 2.5", P=2, G=1, h=2.501)) == [("wrong-entry", "h")]
 
@@ -155,6 +160,14 @@ def test_a_systematic_slip_in_a_large_shuffled_form_is_one_mistake():
     assert found(permuted(P=data["K"])) == [("sign", "P")]
     assert found(permuted(P=right["P"] / 2)) == [("factor-two", "P")]
     assert found(permuted(h=right["h"] * 3)) == [("wrong-entry", "h")]
+
+
+def test_one_cause_in_several_constraints_is_one_mistake():
+    statement, G = "min x1^2 + 2x2^2 s.t. 0 <= x1 <= 3, 1 <= x2 <= 3", np.vstack([I2, -I2])
+    right = {"P": np.diag([2, 4]), "G": G, "h": [3, 3, 0, -1]}
+    assert found(verify(statement, **right | {"G": abs(G)})) == [("sign", "G")]
+    assert found(verify(statement, **right | {"h": [5, 5, 0, -1]})) == [("wrong-entry", "h")]
+    assert found(verify(statement, **right | {"h": [5, 7, 0, -1]})) == [("wrong-entry", "h")] * 2
 
 
 class TestAddedVariables:

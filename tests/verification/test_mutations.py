@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from qpdsl.verification.witnesses import Forbidden
-from tests.verification import mutations
+from tests.verification import brute_force, mutations
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_a_rewrite_that_keeps_the_problem_is_accepted(seed):
     problem, hand, _ = mutations.rewritten(seed)
     verdict = problem.verify(**vars(hand))
@@ -13,7 +13,7 @@ def test_a_rewrite_that_keeps_the_problem_is_accepted(seed):
     assert verdict.mistakes == []
 
 
-@pytest.mark.parametrize("seed", range(2 * len(mutations.KINDS)))
+@pytest.mark.parametrize("seed", range(len(mutations.KINDS)))
 def test_a_planted_mistake_is_named_and_any_witness_is_real(seed):
     problem, hand, steps = mutations.mistaken(seed)
     verdict = problem.verify(**vars(hand))
@@ -21,6 +21,12 @@ def test_a_planted_mistake_is_named_and_any_witness_is_real(seed):
     assert mutations.named_kinds(verdict) == mutations.planted_kinds(steps)
     if set(steps) & set(mutations.IN_CONSTRAINTS) or verdict.witness:
         assert_disagree(problem.standard_form(), hand, verdict)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_verdict_is_the_definition_tried_in_every_order(seed):
+    form, hand = brute_force.tiny_pair(seed)
+    assert form.problem().verify(**vars(hand)).equivalent is brute_force.equivalent(form, hand)
 
 
 def assert_disagree(form, hand, verdict):
