@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.labels import Labels
@@ -11,6 +11,7 @@ from qpdsl.syntax.programs import declared, with_range_last
 from qpdsl.syntax.rows import Row
 from qpdsl.syntax.tokens import (
     APART,
+    BREAKS,
     CLAIMS,
     OPERAND_ENDS,
     OPERAND_STARTS,
@@ -32,22 +33,27 @@ def line_of(row: Row, labels: Labels) -> list[Token]:
     is_plain = tokens is row.tokens and row.kinds <= _PLAIN and not row.label
     if is_plain and [token.type for token in tokens].count("RELATION") < 2:
         return tokens
+    if labels.is_alone(tokens):
+        return []
     if "COLON" in row.kinds:
         tokens = with_range_last(tokens)
     refuse_decimal_commas(tokens)
     items: list[list[Token]] = []
-    waiting = None
+    waiting, numbered = None, 0
     for piece in split(tokens, lambda token: token.type == "_COMMA"):
         is_in_range = any(holds(item, "KEYWORD") for item in items[-3:]) and not _claims(items[-1])
         is_in_range |= bool(items) and at(piece, 0).means("NAME", *"ijk")
         waiting = waiting or (None if is_in_range else labels.take_leading(piece))
-        trailing = labels.take_trailing(piece) if _claims(piece) else None
         for item in _parted(piece):
-            if (label := waiting or trailing) and _claims(item) and item[0].type != "KEYWORD":
-                item, waiting, trailing = [label, *item], None, None
+            own = labels.take_trailing(item) if _is_constraint(item) else None
+            if (label := own or waiting) and _is_constraint(item):
+                item, waiting = [label, *item], None
+                numbered += own is not None
             items.append(item)
-    if row.label:
-        _attach(row.label, items)
+    # A row's own label names its first constraint, or the next one where each has a number.
+    constraints = [item for item in items if _is_constraint(item)][numbered:]
+    if row.label and constraints and constraints[0][0].type != "LABEL":
+        constraints[0].insert(0, row.label)
     line = [t for item in items if item for t in (item[0].implying("_COMMA", ","), *item)]
     return punctuated(line)
 
@@ -56,22 +62,16 @@ def _claims(item: list[Token]) -> bool:
     return holds(item, *CLAIMS)
 
 
-def _attach(label: Token, items: list[list[Token]]) -> None:
-    """A row's label names its first constraint that has none."""
-    for item in items:
-        if _claims(item) and item[0].type not in ("LABEL", "KEYWORD"):
-            item.insert(0, label)
-            return
-        if _claims(item):
-            return
+def _is_constraint(item: list[Token]) -> bool:
+    return _claims(item) and item[0].type != "KEYWORD"
 
 
 def _parted(piece: list[Token]) -> list[list[Token]]:
     """The items in a piece that has no comma."""
-    last = back(piece)
-    is_bracketed = last.means("GROUP", "(", "[") and holds(last.inner, *CLAIMS, "KEYWORD")
-    if is_bracketed and _opens_with_range(last) and (len(piece) == 1 or _claims(piece)):
-        return [*_cut_at_gaps(piece[:-1]), list(last.inner)]
+    ranges = [*takewhile(_is_bracketed_range, reversed(piece))]
+    if ranges and (len(piece) == len(ranges) or _claims(piece)):
+        inner = [[t for t in group.inner if t.type not in BREAKS] for group in reversed(ranges)]
+        return [*_cut_at_gaps(piece[: -len(ranges)]), *inner]
     if at(piece, 0).type == "QUALITY" and at(piece, 1).type == "NAME":
         return [piece[1:] + piece[:1]]
     return _cut_at_gaps(piece)
@@ -90,10 +90,13 @@ def _cut_at_gaps(piece: list[Token]) -> list[list[Token]]:
     return [piece[start:end] for start, end in pairwise([*cuts, len(piece)])]
 
 
-def _opens_with_range(group: Token) -> bool:
+def _is_bracketed_range(group: Token) -> bool:
     """`(i = 1..n)`, and not the argument in `sum(x_i for i = 1..n)`."""
-    first = at(group.inner, 0)
-    return first.type == "KEYWORD" or not any(t.means("KEYWORD", "for") for t in group.inner)
+    if not group.means("GROUP", "(", "[") or not holds(group.inner, *CLAIMS, "KEYWORD"):
+        return False
+    return group.inner[0].type == "KEYWORD" or not any(
+        t.means("KEYWORD", "for") for t in group.inner
+    )
 
 
 def _begins_item(piece: list[Token], index: int, relation: int) -> bool:
@@ -102,6 +105,11 @@ def _begins_item(piece: list[Token], index: int, relation: int) -> bool:
         return False
     if token.space == APART:
         return token.type in OPERAND_STARTS or token.means("SIGN", "-")
+    label, number = piece[index - 1], piece[index - 2]
+    if label.means("GROUP", "(") and label.space and number.type == "NUMBER":  # = 1 (1) x + y = 2
+        return [part.text.isdigit() for part in label.inner] == [
+            True
+        ] and token.type in OPERAND_STARTS
     if index + 1 != relation:
         return False
     values = piece[relation + 1 : relation + 8]

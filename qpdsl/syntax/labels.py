@@ -12,9 +12,12 @@ from qpdsl.syntax.spellings import FUNCTIONS, GREEK
 from qpdsl.syntax.tokens import APART, OPERAND_ENDS, OPERAND_STARTS, WIDE, Token, at, base_of, holds
 
 _NUMBERING = re.compile(r"[1-9][0-9]*(?:\.[0-9]+)*[a-f']?|\*+|(?:[Ee]q\.? ?|[A-Z]\.)[0-9]+")
-_LETTERING = re.compile(r"[a-hi]|i[iv]|vi|[A-Z]{1,2}|[A-Za-z][0-9]")
+_LETTERING = re.compile(r"[a-hi]|i[iv]|vi?|[A-Z]{1,2}|[A-Za-z][0-9]")
 _ARITHMETIC = ("SUB", "POWER", "RELATION", "TRANSPOSE", "FENCE", "MATRIX", "GROUP", "DOTS")
 _WORDS = frozenset({"NAME", "PROSE", "FILLER", "COPULA", "QUALITY", "OVER", "_TO"})
+_LABELLED = OPERAND_ENDS | {"_COMMA", "QUALITY", "SENSE"}
+"""What a trailing label may follow."""
+
 _LONGEST_LABEL = 12
 """In tokens."""
 
@@ -33,7 +36,15 @@ class Labels:
     def _label(self, tokens: Sequence[Token]) -> Token:
         start, end = tokens[0].start, tokens[-1].end
         written = re.sub(r"\\[a-zA-Z]{2,}(?=\{)|\\[ ,;]|[{}$]", "", self._text[start:end])
-        return Token("LABEL", " ".join(written.strip("()[] ").split()), start, end)
+        written = re.sub(r"^\((.*)\)$", r"\1", " ".join(written.split()))
+        return Token("LABEL", written.strip(), start, end)
+
+    def is_alone(self, tokens: Sequence[Token]) -> bool:
+        """Whether these are only a label, as is the `(P)` beside a whole system."""
+        group = at(tokens, 0)
+        if len(tokens) != 1 or not group.means("GROUP", "(") or not group.inner:
+            return False
+        return self._is_remark(group, is_apart=group.inner[0].text[:1].isupper())
 
     def take_leading(self, tokens: list[Token]) -> Token | None:
         """Removes `cap:`, `(P)` or `[cap]` from the start of an item."""
@@ -92,19 +103,13 @@ class Labels:
             start -= 1
         before = at(tokens, start - 1)
         is_apart = start < end - 1 or last.space >= WIDE or before.type == "_COMMA"
-        if not (
-            before.type in (*OPERAND_ENDS, "_COMMA", "QUALITY", "SENSE")
-            and (is_apart or last.space)
-        ):
+        if before.type not in _LABELLED or not (is_apart or last.space):
             return None
         base = base_of(tokens[max(0, start - 4) : start])
         is_function = base.type == "SENSE" or (base.type == "NAME" and base.text in FUNCTIONS)
         is_argument = is_function and at(tokens, start - 2).type != "ARROW"
-        if (
-            is_argument
-            or (last.text == "[" and not is_apart)
-            or not self._is_remark(last, is_apart)
-        ):
+        is_index = last.text == "[" and not is_apart and len(last.inner[0].text) <= 3
+        if is_argument or is_index or not self._is_remark(last, is_apart):
             return None
         del tokens[start:]
         return self._label(last.inner)
@@ -125,6 +130,8 @@ class Labels:
         written, inner = self._label(group.inner).text, group.inner
         if _NUMBERING.fullmatch(written):
             return True
+        if group.space == APART and [token.type for token in inner] == ["NAME", "SUB"]:
+            return True  # the constraint's multiplier
         if _says_something(inner) or holds(inner, *_ARITHMETIC):
             return False
         if len(inner) == 1 and inner[0].type == "NAME":
@@ -135,9 +142,13 @@ class Labels:
             else token.type in _WORDS
             for token in inner
         )
-        if not holds(inner, "SIGN", "JOINT"):
-            return has_word and (is_apart or inner[0].type != "NUMBER")
         is_phrase = is_apart or written[:1].isupper() or written.startswith("non")
+        if not holds(inner, "SIGN", "JOINT"):
+            symbols = [t for t in inner if t.type == "NAME" and self._is_symbol(t)]
+            is_product = inner[0].type == "NUMBER" or any(
+                len(t.text) < 3 or t.text in GREEK for t in symbols
+            )
+            return has_word and (is_phrase or not is_product)
         return has_word and is_phrase and not re.search(r"[+*]|\s[-−/]\s", written)
 
     def _is_lone_label(self, name: Token, group: Token) -> bool:
@@ -157,7 +168,8 @@ class Labels:
         letters = [char for char in name.text if char.isalpha()]
         used = [char for char in letters if char in self._stems]
         is_glued = len(used) == len(letters) or (len(letters) == 2 and bool(used))
-        return is_glued or name.text.rstrip("0123456789") in GREEK or self._uses[name.text] > 0
+        is_known = name.text.rstrip("0123456789") in GREEK or name.text in FUNCTIONS
+        return is_glued or is_known or self._uses[name.text] > 0
 
     @cached_property
     def _stems(self) -> set[str]:

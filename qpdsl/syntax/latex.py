@@ -96,6 +96,11 @@ class _Expansion:
             case "text":
                 _skip_star(stack)
                 return [replace(part, whole=True) for part in argument()]
+            case "gap":
+                _skip_star(stack)
+                self._argument(token, stack)
+                token.space = APART
+                return []
             case "frac":
                 above, below = argument(), argument()
                 if not above or not below:
@@ -194,13 +199,16 @@ class _Expansion:
             if inner is None:
                 raise QpdslError("this '{' is never closed", brace.span)
             command.end = max(command.end, inner[-1].end)
+            _inherit_space(inner[-1], back(stack))
             return [token for token in inner[:-1] if token.text != "\n"]
         if not stack or stack[-1].type in ("CLOSE", "FORMULA", *BREAKS):
             raise QpdslError(f"{self._raw([command])} lacks an argument", command.span)
         token = stack.pop()
-        if token.means("COMMAND", "font", "text", "hat", "bar", "tilde"):
-            if back(stack).type == "COMMAND":
-                raise QpdslError(f"the argument of {self._raw([command])} needs braces", token.span)
+        takes_argument = token.means("COMMAND", "font", "text", "hat", "bar", "tilde")
+        is_decimal = token.type == "NUMBER" and len(token.text) > 1 and not token.text.isdigit()
+        if is_decimal or (takes_argument and back(stack).type == "COMMAND"):
+            raise QpdslError(f"the argument of {self._raw([command])} needs braces", token.span)
+        if takes_argument:
             return [token, *_within("bare", token, self._argument(token, stack))]
         if token.type in ("NAME", "NUMBER") and not token.whole and len(token.text) > 1:
             rest = Token(token.type, token.text[1:], token.start + 1, token.end)

@@ -10,6 +10,7 @@ from qpdsl.syntax.lists import punctuated
 from qpdsl.syntax.spellings import FUNCTIONS, GREEK
 from qpdsl.syntax.tokens import (
     APART,
+    CLAIMS,
     OPERAND_ENDS,
     Token,
     at,
@@ -40,7 +41,8 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
         label = labels.take_leading(lead := [*before, word.recast("SENSE")])
         _require_preamble(lead[:-1])
         body, rest = _body(after)
-        label = labels.take_leading(body) or label
+        if at(body, 0).type != "GROUP" or at(body, 1).type == "COLON":
+            label = labels.take_leading(body) or label
     rest += row.tokens[place.end :]
     if not over and at(rest, at(rest, 0).type == "_COMMA").type == "OVER":
         over, rest = [as_subscript(rest[rest[0].type == "_COMMA" :])], []
@@ -51,7 +53,9 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
         raise QpdslError("the objective is missing", word.span, "write what is to be optimised")
     while at(rest, 0).type == "_COMMA" or at(rest, 0).means("KEYWORD", "with"):
         del rest[0]
-    row.tokens = [*row.tokens[: place.start], *rest]
+    earlier = row.tokens[: place.start]
+    is_preamble = _is_word(at(earlier, 0)) and not holds(earlier, *CLAIMS, "SIGN", "NUMBER")
+    row.tokens = rest if is_preamble else earlier + rest  # Choose x, y to maximise …
     row.kinds |= {token.type for token in row.tokens}
     label, row.label = label or row.label, row.label if label else None
     sense = word.recast("SENSE", sense_of(word) or "")

@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from qpdsl.syntax.lists import is_range_colon
 from qpdsl.syntax.rows import Row
-from qpdsl.syntax.tokens import CLAIMS, Token, at, holds, pair, split
+from qpdsl.syntax.tokens import CLAIMS, MAX_NESTING, Token, at, holds, pair, split, too_deep
 
 _DECLARATIONS = ("var", "variable", "variables")
 _COMMANDS = {("cvx", ""), ("cvx", "", "quiet"), ("solve",), ("model", ":"), ("end",), ("endfor",)}
@@ -28,6 +28,8 @@ def without_loops(rows: list[Row], text: str) -> Iterator[Row]:
         if is_header and following and (has_colon or _indent(following, text) > indent):
             header = row.tokens[:-1] if has_colon else row.tokens
             if has_colon or not _body_start(header):
+                if len(loops) >= MAX_NESTING:
+                    raise too_deep(header[0])
                 loops.append((min(indent, _indent(following, text) - 1), header))
                 row.tokens = []
         if row.tokens and not _is_command(row):

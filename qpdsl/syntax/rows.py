@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.tokens import (
@@ -28,6 +29,8 @@ _ITEM_ENDS = BREAKS | _HEADINGS | {"EDGE", "_COMMA", "COLON", "STOP", "LABEL", "
 _UNFINISHED = frozenset(
     {"SIGN", "JOINT", "RELATION", "ARROW", "COLON", "KEYWORD", "SENSE", "FILLER"}
 )
+_LONGEST_RANGE = 40
+"""In tokens."""
 
 
 @dataclass(slots=True)
@@ -87,7 +90,7 @@ def rows_of(tokens: Sequence[Token], text: str) -> list[Row]:
                 edge = token.recast("_NEWLINE")
                 stack += [*([edge] if after.type in BREAKS else []), *reversed(token.inner)]
             case "_CONSTRAINTS" | "_DEFINITIONS" if _qualifies_range(token, row, stack):
-                word = "with" if holds(row.tokens, "KEYWORD") else "for"
+                word = "with" if holds(row.tokens[-_LONGEST_RANGE:], "KEYWORD") else "for"
                 row.tokens.append(token.recast("KEYWORD", word))
             case "_NEWLINE" if token.text == "cases" and before.means("RELATION", "="):
                 raise QpdslError(
@@ -157,15 +160,17 @@ def _qualifies_range(heading: Token, row: Row, stack: list[Token]) -> bool:
     """The `such that` of `for all i such that y_i = 1`, and the `where` of `where i = 1..n`."""
     ahead = stack[:-9:-1]
     ahead = ahead[: next((n for n, token in enumerate(ahead) if token.type in BREAKS), len(ahead))]
-    keyword = next((n for n, t in enumerate(row.tokens) if t.means("KEYWORD", "for")), None)
-    if keyword is not None and not row.directs():
-        indices = {t.text for t in row.tokens[keyword + 1 : keyword + 4] if t.type == "NAME"}
-        bound = [t for t in row.tokens[keyword + 1 :] if t.text in indices][:1]
-        uses = [t.text for token in ahead for t in (token, *token.inner)]
-        return bool(bound) and bound[0].text in uses
+    recent = row.tokens[-_LONGEST_RANGE:]
+    indices = {
+        b.text for a, b in pairwise(recent) if a.means("KEYWORD", "for") and b.type == "NAME"
+    }
+    if indices and not row.directs():
+        defines_function = at(ahead, 1).type == "GROUP" and holds(ahead[1].inner, "_COMMA")
+        uses = {part.text for token in ahead for part in (token, *token.inner)}
+        return bool(indices & uses) and not (heading.type == "_DEFINITIONS" and defines_function)
     is_range = at(ahead, 0).means("NAME", *"ijkt") and at(ahead, 1).means("RELATION", "=", "in")
     is_listed = holds(ahead, "DOTS", "COLON", "_TO") or at(ahead, 1).text == "in"
-    return is_range and is_listed and holds(row.tokens, "RELATION") and heading.type != "HEADING"
+    return is_range and is_listed and holds(recent, "RELATION") and heading.type != "HEADING"
 
 
 def _ends_numbering(row: Row, after: Token) -> bool:

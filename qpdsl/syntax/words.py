@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from qpdsl.syntax.spellings import CYRILLIC, PHRASES
-from qpdsl.syntax.tokens import BREAKS, OPERAND_ENDS, SCRIPT_SIGNS, Token, at, holds
+from qpdsl.syntax.tokens import BREAKS, OPERAND_ENDS, OPERAND_STARTS, SCRIPT_SIGNS, Token, at, holds
 
 _BEGINNINGS = frozenset(phrase[:n] for phrase in PHRASES for n in range(1, len(phrase) + 1))
 _FIRST_WORDS = frozenset(phrase[0] for phrase in PHRASES)
 _ENDS = ("EDGE", "_COMMA", "STOP", *BREAKS)
 _INFINITIES = frozenset({"inf", "infty", "infinity", "oo"})
-_SPECIAL = _FIRST_WORDS | _INFINITIES | {"min", "max", "sum"}
+_SPECIAL = _FIRST_WORDS | _INFINITIES | {"min", "max", "sum", "y"}
 
 
 def with_keywords(tokens: Sequence[Token]) -> list[Token]:
@@ -46,6 +46,8 @@ def _read(tokens: Sequence[Token], start: int) -> tuple[Token, int]:
         kind, meaning = PHRASES[tuple(token.text.lower() for token in tokens[start:end])]
         if _stands_as_word(kind, before, tokens[start:end], at(tokens, end)):
             return Token(kind, meaning, first.start, tokens[end - 1].end, first.space), end
+    if _is_spanish_and(before, first, at(tokens, start + 1)):
+        return first.recast("_COMMA", "and"), start + 1
     word, folded = first.text.lower(), first.text.translate(CYRILLIC)
     if word in _INFINITIES and at(tokens, start + 1).type != "UNDERSCORE":
         return first.recast("NUMBER", "∞"), start + 1
@@ -56,6 +58,12 @@ def _read(tokens: Sequence[Token], start: int) -> tuple[Token, int]:
     elif folded.isascii():
         first.text = folded
     return first, start + 1
+
+
+def _is_spanish_and(before: Token, word: Token, after: Token) -> bool:
+    """`\\text{ y }`. Outside `\\text`, y is always a symbol."""
+    is_between = before.type in OPERAND_ENDS and after.type in OPERAND_STARTS
+    return word.text == "y" and word.whole and is_between and word.space > 0 and after.space > 0
 
 
 def _phrase_ends(tokens: Sequence[Token], start: int) -> list[int]:

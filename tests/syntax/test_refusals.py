@@ -35,6 +35,7 @@ REFUSED = {
     "unclosed argument": r"\min \frac{1}{2",
     "missing argument": r"\min \frac{1}",
     "nested argument": r"\min \hat\bar\hat x",
+    "decimal argument": r"\min \sqrt 2.5 x",
     "empty fraction": r"\min \frac{1}{}",
     "cube root": r"\min \sqrt[3]{2} x",
     "reach of a root": "min √x²",
