@@ -89,8 +89,9 @@ def test_a_linear_machine_has_libsvms_weights(kinds):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("density", [0.03, 0.5])
 def test_sparse_samples_give_libsvms_scores(kernel, density):
-    x = sparse.random(90, 100, density, "csr", random_state=0) * 3
-    ours, theirs = models = both("SVC", x, np.arange(90) % 3, **KERNELS[kernel])
+    x = sparse.random(90, 100, density, "csr", random_state=0) / (10 * density) ** 0.5
+    options = KERNELS[kernel] | {"decision_function_shape": "ovo"}
+    ours, theirs = models = both("SVC", x, np.arange(90) % 3, **options)
     assert_same_scores(models, x * 0.9)
     assert_same_scores(models, x.toarray() * 0.9)
     assert sparse.issparse(ours.support_vectors_)

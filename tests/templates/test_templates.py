@@ -13,7 +13,11 @@ from qpdsl.templates.catalogue import MACHINES, NAMES
 
 X = np.random.default_rng(0).normal(size=(14, 3)) + 0.5
 Y = np.resize([1.0, -1.0], 14)
-NUMBERS = {"C": 0.7, "C1": 0.4, "C2": 0.3, "nu": 0.6, "epsilon": 0.1}
+
+
+def numbers(name):
+    tube = {"epsilon": 0.1} if name.startswith("svr") else {}
+    return {"C": 0.7, "C1": 0.4, "C2": 0.3, "nu": 0.6, **tube}
 
 
 def gram(**data):
@@ -24,7 +28,14 @@ def gram(**data):
 @pytest.mark.parametrize("name", MACHINES)
 def test_the_primals_optimum_is_the_duals(name, kernel):
     y = np.sin(X[:, 0]) + Y if name.endswith("svr") else Y
-    data = {"x": X + Y[:, None] / 2, "y": y, "kernel": kernel, "coef0": 1, "degree": 2, **NUMBERS}
+    data = {
+        "x": X + Y[:, None] / 2,
+        "y": y,
+        "kernel": kernel,
+        "coef0": 1,
+        "degree": 2,
+        **numbers(name),
+    }
     dual, primal = (qpdsl.template(name + form, **data).solve() for form in ("", "-primal"))
     assert dual.status == primal.status == "optimal"
     assert dual.objective == pytest.approx(primal.objective, rel=1e-6, abs=1e-8)
@@ -32,7 +43,7 @@ def test_the_primals_optimum_is_the_duals(name, kernel):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_template_prints_without_data_and_reads_back(name):
-    data = {"x": X, "y": Y, **NUMBERS}
+    data = {"x": X, "y": Y, **numbers(name)}
     again = qpdsl.parse(str(qpdsl.template(name)), **data).standard_form()
     assert_allclose(again.P, qpdsl.template(name, **data).standard_form().P)
 
