@@ -11,7 +11,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.spellings import FUNCTIONS, GREEK
 from qpdsl.syntax.tokens import APART, OPERAND_ENDS, OPERAND_STARTS, WIDE, Token, at, base_of, holds
 
-_NUMBERING = re.compile(r"[1-9][0-9]*(?:\.[0-9]+)*[a-f']?|\*+|(?:[Ee]q\.? ?|[A-Z]\.)[0-9]+")
+_NUMBERING = re.compile(r"[0-9]+(?:\.[0-9]+)*[a-f']?|\*+|(?:[Ee]q\.? ?|[A-Z]\.)[0-9]+")
 _LETTERING = re.compile(r"[a-hi]|i[iv]|vi?|[A-Z]{1,2}|[A-Za-z][0-9]")
 _ARITHMETIC = ("SUB", "POWER", "RELATION", "TRANSPOSE", "FENCE", "MATRIX", "GROUP", "DOTS")
 _WORDS = frozenset({"NAME", "PROSE", "FILLER", "COPULA", "QUALITY", "OVER", "_TO"})
@@ -128,7 +128,7 @@ class Labels:
 
     def _is_remark(self, group: Token, is_apart: bool) -> bool:
         written, inner = self._label(group.inner).text, group.inner
-        if _NUMBERING.fullmatch(written):
+        if _NUMBERING.fullmatch(written) and (is_apart or not written.startswith("0.")):
             return True
         if group.space == APART and [token.type for token in inner] == ["NAME", "SUB"]:
             return True  # the constraint's multiplier
@@ -148,6 +148,7 @@ class Labels:
             is_product = inner[0].type == "NUMBER" or any(
                 len(t.text) < 3 or t.text in GREEK for t in symbols
             )
+            has_word |= is_apart and len(symbols) < sum(t.type == "NAME" for t in inner)
             return has_word and (is_phrase or not is_product)
         return has_word and is_phrase and not re.search(r"[+*]|\s[-−/]\s", written)
 

@@ -155,6 +155,8 @@ def test_ranges_come_after_their_constraint(text, expected):
         ("1. x <= 2", "1"),
         ("a) x <= 2", "a"),
         ("x <= 2 (3)", "3"),
+        ("x <= 2 (0)", "0"),
+        ("x <= 2    (g1 x)", "g1 x"),
         ("x <= 2, (2.1)", "2.1"),
         ("x <= 2 ....(3)", "3"),
         ("x <= 2 (wood)", "wood"),
