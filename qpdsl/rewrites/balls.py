@@ -9,8 +9,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from typing import NamedTuple
 
 from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.ir import expressions as e
@@ -20,7 +18,7 @@ from qpdsl.ir.walk import free_indices, has_variables, mapped, substituted, walk
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.signs import Signs
-from qpdsl.rewrites.slacks import BallRows, cost_of_shrinking
+from qpdsl.rewrites.slacks import BallRows, Distance, saving
 from qpdsl.rewrites.structure import (
     DIRECTIONS,
     difference,
@@ -35,23 +33,6 @@ from qpdsl.rewrites.structure import (
 
 TOLERANCE = 1e-12
 """Costs that differ by less than this share are equal, as n · (1/n) and 1 are."""
-
-
-class Distance(NamedTuple):
-    """‖point − centre‖², however it was written, and the inner product that it comes from."""
-
-    point: e.Expr
-    centre: e.Expr
-    inner: Callable[[e.Expr, e.Expr], e.Expr]
-
-    @property
-    def shared(self) -> e.Expr:
-        return self.inner(self.centre, self.centre)
-
-    @property
-    def linear(self) -> e.Expr:
-        terms = self.inner(self.point, self.point), self.inner(self.point, self.centre)
-        return e.Add(terms, (Fraction(1), Fraction(-2)))
 
 
 def distance_in(node: e.Expr) -> Distance | None:
@@ -90,32 +71,32 @@ def lifted_on(radius: e.Variable, start: Rewritten) -> Rewritten:
     users = [each for each in model.constraints if radius in walk(each.left, each.right)]
     nonnegative = [each for each in users if held_nonnegative(each) == radius]
     found = [ball_rows(each, radius) for each in users if each not in nonnegative]
-    balls = [each for each in found if each]
-    centres = {distance.shared for _, distance in balls}
+    rows = [each for each in found if each]
+    centres = {each.distance.shared for each in rows}
     costs = [p for p in parts(model.objective, DIRECTIONS[model.sense]) if radius in walk(p.core)]
     linear = all(part.core == radius and part.domain == EVERYWHERE for part in costs)
-    if len(balls) < len(found) or len(centres) != 1 or not linear:
+    if len(rows) < len(found) or len(centres) != 1 or not linear:
         return start
-    cost, rows = total(part.coefficient for part in costs), [each for each, _ in balls]
+    cost = total(part.coefficient for part in costs)
     if signs.of(cost, EVERYWHERE) != 1:
         return start
 
     # The lift loses s ≥ 0. That is safe if going below 0 costs more in slacks than it saves.
     if nonnegative and not any(row.is_hard(signs) for row in rows):
-        price = cost_of_shrinking(model, rows, signs)
-        if price is None:
+        saved = saving(model, rows, signs)
+        if saved is None:
             return start
         try:
-            paid, saved = (signs.extent(x, EVERYWHERE)[0] for x in (price, cost))
-            if paid <= saved * (1 + TOLERANCE):
-                return collapsed(radius, rows, nonnegative, start)
+            gain, loss = (signs.extent(each, EVERYWHERE)[0] for each in (saved.amount, cost))
+            if gain <= loss * (1 + TOLERANCE):
+                return collapsed(radius, rows, nonnegative, start) if saved.exact else start
         except MissingValueError:
-            signs.assumptions[difference(price, cost)] = None
+            signs.assumptions[difference(saved.amount, cost)] = None
     start = start._replace(assumptions=tuple(signs.assumptions))
     return shifted(radius, centres.pop(), rows, nonnegative, start)
 
 
-def ball_rows(constraint: Constraint, radius: e.Variable) -> tuple[BallRows, Distance] | None:
+def ball_rows(constraint: Constraint, radius: e.Variable) -> BallRows | None:
     """The constraint as k·(‖p − a‖² − s) + the rest, if it has that form."""
     # Σ_k (p_k − a_k)² is one term here, though `parts` would open its sum.
     distances: list[Distance] = []
@@ -135,7 +116,7 @@ def ball_rows(constraint: Constraint, radius: e.Variable) -> tuple[BallRows, Dis
             and ball.domain == square.domain == EVERYWHERE
             and not any(node in (mark, radius) for part in rest for node in walk(part.core))
         ):
-            return BallRows(constraint, ball.coefficient, rest), distances[0]
+            return BallRows(constraint, ball.coefficient, distances[0], rest)
     return None
 
 
@@ -152,7 +133,7 @@ def shifted(
         distance = distance_in(node)
         return distance.linear if distance else t if node == radius else None
 
-    changes = {each: mapped(each, lambda side: replaced(side, linear)) for each, _, _ in rows}
+    changes = {each: mapped(each, lambda side: replaced(side, linear)) for each, *_ in rows}
     value, old = total((t, shared)), start.added.get(radius.name, radius)
     return start._replace(
         model=without(radius, value, (t,), changes, dropped, model),
@@ -166,7 +147,7 @@ def collapsed(
 ) -> Rewritten:
     """The model at s = 0, which is optimal where slacks are cheap. Every point is then outside."""
     changes, signs = {}, Signs(start.model)
-    for constraint, weight, _ in rows:
+    for constraint, weight, *_ in rows:
         inside = e.Domain((), (e.Condition(weight, ">", e.ZERO),))
         changed = substituted(constraint, {radius: e.ZERO})
         if signs.of(weight, constraint.domain) == 1:

@@ -95,7 +95,7 @@ class Epigraphs:
     def unfolded(self, kink: e.Expr, way: int, other: e.Expr, like: Constraint) -> list[Constraint]:
         """Polynomial and cone constraints that say kink ≤ other, or kink ≥ other if `way` is −1."""
         place = Place(like.domain, 1)
-        if is_size(kink):
+        if is_size(kink) and not self.has_two_quadratic_sides(kink, like.domain):
             kink = mapped(kink, lambda argument: self.magnitude(argument, place))
         if not is_cone(kink):
             found, points = pieces(kink)
@@ -107,6 +107,12 @@ class Epigraphs:
             return self.constraints(like._replace(left=square, relation="<=", right=argument))
         left = mapped(kink, lambda argument: self.side(argument, place))
         return [like._replace(left=left, relation="<=", right=other)]
+
+    def has_two_quadratic_sides(self, kink: e.Expr, domain: e.Domain) -> bool:
+        """Whether it is like |R² − 4|, whose two sides a change of variable may yet make convex."""
+        (argument,) = children(kink)
+        quadratic = isinstance(argument, e.Add) and is_nonlinear(argument)
+        return quadratic and not is_cone(kink) and self.signs.of(argument, domain) is None
 
     def side(self, expr: e.Expr, place: Place) -> e.Expr:
         return self.relaxed(collected(expr), place) if is_kinked(expr) else expr

@@ -1,8 +1,16 @@
-"""What the slacks of a ball cost when it shrinks: the S = ΣC_i that decides if R is 0."""
+"""What the slacks of a ball cost when it shrinks: the S = ΣC_i that decides whether R is 0.
+
+Below s = 0 every point is outside the ball. A unit more of s then saves r_i of each slack that
+holds a point inside, and needs no more of any other. So s ≥ 0 holds unasked if that saving is
+worth more than the unit costs.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +25,7 @@ from qpdsl.rewrites.signs import Signs
 from qpdsl.rewrites.structure import (
     DIRECTIONS,
     Part,
+    difference,
     held_nonnegative,
     joined,
     parts,
@@ -27,127 +36,178 @@ from qpdsl.rewrites.structure import (
 )
 
 
+class Distance(NamedTuple):
+    """‖point − centre‖², however it was written, and the inner product that it comes from."""
+
+    point: e.Expr
+    centre: e.Expr
+    inner: Callable[[e.Expr, e.Expr], e.Expr]
+
+    @property
+    def shared(self) -> e.Expr:
+        return self.inner(self.centre, self.centre)
+
+    @property
+    def linear(self) -> e.Expr:
+        terms = self.inner(self.point, self.point), self.inner(self.point, self.centre)
+        return e.Add(terms, (Fraction(1), Fraction(-2)))
+
+
 class BallRows(NamedTuple):
-    """weight · (‖p − a‖² − s) + rest ≤ 0. Points of positive weight belong inside the ball."""
+    """weight · (distance − s) + rest ≤ 0. Points of positive weight belong inside the ball."""
 
     constraint: Constraint
     weight: e.Expr
+    distance: Distance
     rest: Sequence[Part]
 
     def is_hard(self, signs: Signs) -> bool:
         """Whether some point must lie inside whatever it costs, which implies s ≥ 0."""
+        domain = self.constraint.domain
         if self.rest:
             return False
         try:
-            domain = self.constraint.domain
-            return (
-                Grid.of(domain, signs.scope).size > 0 and signs.extent(self.weight, domain)[1] > 0
-            )
+            has_points = Grid.of(domain, signs.scope).size > 0
+            return has_points and signs.extent(self.weight, domain)[1] > 0
         except MissingValueError:
             return signs.of(self.weight, domain) == 1
 
-
-def cost_of_shrinking(model: Model, rows: Sequence[BallRows], signs: Signs) -> e.Expr | None:
-    """What the objective loses in slacks for each unit that s falls below 0.
-
-    None unless each point has a slack of its own, which is non-negative, has a linear cost and
-    does nothing else.
-    """
-    soft = [row for row in rows if row.rest]
-    slacks = [slack_of(row) for row in soft]
-    variables = {slack for slack in slacks if slack}
-    if None in slacks or any(row.constraint.relation == "=" for row in rows):
-        return None
-    own = [row.constraint for row in rows]
-    others = [
-        each
-        for each in model.constraints
-        if each not in own and any(node in variables for node in symbols(each.left, each.right))
-    ]
-    for variable in variables:
-        uses = [(row.rest[0].core, row.constraint.domain) for row in soft]
-        bounds = [(held_nonnegative(each), each.domain) for each in others]
-        if not are_separate_and_bounded(variable, uses, bounds, signs.scope):
+    @property
+    def slack(self) -> e.Variable | None:
+        """The ξ of a rest −m·ξ_i, with m a positive number and i the only index."""
+        part, indices = self.rest[0], tuple(map(e.Index, self.constraint.domain.indices))
+        if len(self.rest) > 1 or part.weight >= 0 or part.factors or part.domain != EVERYWHERE:
             return None
-    terms = []
-    for part in parts(model.objective, DIRECTIONS[model.sense]):
-        for row, slack in zip(soft, slacks, strict=True):
-            if slack in symbols(part.core):
-                terms.append(cost_in(part, row))
-    return None if None in terms else total(term for term in terms if term)
-
-
-def symbols(*exprs: e.Expr) -> list[e.Variable]:
-    return [node for node in walk(*exprs) if isinstance(node, e.Variable)]
-
-
-def slack_of(row: BallRows) -> e.Variable | None:
-    """The ξ of a rest −m·ξ_i, with m positive and i the only index."""
-    part, indices = row.rest[0], tuple(map(e.Index, row.constraint.domain.indices))
-    if len(row.rest) > 1 or part.weight >= 0 or part.factors or part.domain != EVERYWHERE:
+        match part.core:
+            case e.Entry(e.Variable(_, (_,)) as slack, subscripts) if subscripts == indices:
+                return slack
+            case e.Variable(_, ()) if not indices:
+                return part.core
         return None
-    match part.core:
-        case e.Entry(e.Variable(_, (_,)) as slack, subscripts) if subscripts == indices:
-            return slack
-        case e.Variable(_, ()) if not indices:
-            return part.core
-    return None
+
+    @property
+    def rate(self) -> e.Expr:
+        """The r_i by which the slack follows s, while the point is outside the ball."""
+        inside = isinstance(self.weight, e.Number) and self.weight.value > 0
+        weight = self.weight if inside else e.Call("max", (self.weight, e.ZERO))
+        return scaled(weight, -1 / self.rest[0].weight)
 
 
-def are_separate_and_bounded(
+class Penalty(NamedTuple):
+    """Σ over the domain of price · ξ_i, or of price · ξ_i², for the slacks of some rows."""
+
+    rows: BallRows
+    domain: e.Domain
+    price: e.Expr
+    squared: bool
+
+
+class Saving(NamedTuple):
+    amount: e.Expr
+    exact: bool
+    """Whether that is the saving at any s < 0, and not only a lower bound on it."""
+
+
+def saving(model: Model, rows: Sequence[BallRows], signs: Signs) -> Saving | None:
+    """None unless each point has a slack of its own, which has a penalty and no other use."""
+    soft = [each for each in rows if each.rest]
+    if any(not each.slack for each in soft) or any(x.constraint.relation == "=" for x in rows):
+        return None
+    costs = list(parts(model.objective, DIRECTIONS[model.sense]))
+    found = [
+        penalty(part, each) for part in costs for each in soft if each.slack in walk(part.core)
+    ]
+    penalties = [each for each in found if each]
+    linear, squares = ([x for x in penalties if x.squared == kind] for kind in (False, True))
+    if None in found or any(signs.of(each.price, each.domain) != 1 for each in squares):
+        return None
+    own = [each.constraint for each in rows]
+    others = [each for each in model.constraints if each not in own]
+    for slack in {each.slack for each in soft if each.slack}:
+        uses = [(x.rest[0].core, x.constraint.domain) for x in soft if x.slack == slack]
+        bounds = [(held_nonnegative(x), x.domain) for x in others if slack in walk(x.left, x.right)]
+        # A slack that is only squared gains nothing by being negative.
+        must_bound = any(each.rows.slack == slack for each in linear)
+        if not are_separate(slack, uses, bounds, must_bound, signs.scope):
+            return None
+    terms = [summed(each.domain, product((each.price, each.rows.rate))) for each in linear]
+    return Saving(total([*terms, *spread(squares, signs)]), exact=not squares)
+
+
+def spread(squares: Sequence[Penalty], signs: Signs) -> list[e.Expr]:
+    """2 Σ w_i ‖p_i − a‖² at the best a, with w = price · r². The squares save at least this."""
+
+    def weighted(value: Callable[[Distance], e.Expr]) -> e.Expr:
+        return total(
+            summed(domain, product((price, rows.rate, rows.rate, value(rows.distance))))
+            for rows, domain, price, _ in squares
+        )
+
+    weight, moment = weighted(lambda _: e.ONE), weighted(lambda each: each.point)
+    with suppress(MissingValueError):
+        if not signs.extent(weight, EVERYWHERE)[0]:
+            return []
+    lengths = weighted(lambda each: each.inner(each.point, each.point))
+    mean = e.Divide(squares[0].rows.distance.inner(moment, moment), weight)
+    return [scaled(difference(lengths, mean), 2)]
+
+
+def are_separate(
     slack: e.Variable,
     uses: Sequence[tuple[e.Expr, e.Domain]],
     bounds: Sequence[tuple[e.Expr | None, e.Domain]],
+    must_bound: bool,
     scope: Scope,
 ) -> bool:
-    """Whether no entry of the slack serves two points, and each that serves one is non-negative."""
+    """Whether no entry of the slack serves two points, and all else is ξ ≥ 0."""
 
-    def entries(places: Sequence[tuple[e.Expr | None, e.Domain]]) -> list[int]:
+    def entries(places: Sequence[tuple[e.Expr | None, e.Domain]]) -> list[float]:
         # With each entry's number as its value, an expression says which entries it picks.
         lengths = scope.lengths(slack.shape)
-        numbered = scope.at({slack.name: np.arange(np.prod(lengths)).reshape(lengths)})
-        found: list[int] = []
-        for expr, domain in places:
-            if expr and symbols(expr) == [slack]:
-                found += np.ravel(numbered.tensor(expr, Grid.of(domain, scope)).data).tolist()
-        return found
+        numbered = scope.at({slack.name: np.arange(math.prod(lengths)).reshape(lengths)})
+        grids = ((expr, Grid.of(domain, scope)) for expr, domain in places if expr)
+        return [k for expr, grid in grids for k in np.ravel(numbered.tensor(expr, grid).data)]
 
-    if not bounds or not all(isinstance(x, e.Variable | e.Entry) for x, _ in bounds):
+    if any(getattr(bounded, "base", bounded) != slack for bounded, _ in bounds):
         return False
     try:
         used = entries(uses)
-        return len(set(used)) == len(used) and set(used) <= set(entries(bounds))
+        return len(set(used)) == len(used) and not (must_bound and set(used) - set(entries(bounds)))
     except MissingValueError:
-        return True
+        return bool(bounds) or not must_bound
 
 
-def cost_in(part: Part, row: BallRows) -> e.Expr | None:
-    """What one term of the objective adds when the slacks of these rows take up a unit of s."""
-    (rest,), domain = row.rest, row.constraint.domain
-    inside = isinstance(row.weight, e.Number) and row.weight.value > 0
-    share = scaled(row.weight if inside else e.Call("max", (row.weight, e.ZERO)), -1 / rest.weight)
+def penalty(part: Part, rows: BallRows) -> Penalty | None:
+    """One term of the objective, at the points of these rows."""
+    domain = rows.constraint.domain
     index = tuple(map(e.Index, domain.indices))
     match part.core, part.domain.ranges:
         case e.Variable(_, ()) | e.Total("sum", e.Variable()), ():
-            return summed(domain, product((part.coefficient, share)))
-        case e.Dot(prices, e.Variable()) | e.Dot(e.Variable(), prices), () if not has_variables(
-            prices
-        ):
-            return summed(domain, product((part.coefficient, e.Entry(prices, index), share)))
-        case e.Entry(e.Variable(), (e.Index(name),)), (points,) if part.domain.indices == (name,):
-            if getattr(points, "step", 1) == 1:
-                renaming: dict[e.Expr, e.Expr] = {e.Index(name): index[0]}
-                tests = e.Domain((), membership(points, domain) + part.domain.conditions)
-                cost = product((substituted(part.coefficient, renaming), share))
-                return summed(joined(domain, substituted(tests, renaming)), cost)
+            return Penalty(rows, domain, part.coefficient, False)
+        case e.Power(e.Variable(_, ()) | e.Norm(e.Variable(), "2")), ():
+            return Penalty(rows, domain, part.coefficient, True)
+        case e.Dot(e.Variable() as slack, prices) | e.Dot(prices, e.Variable() as slack), ():
+            if prices == slack:
+                return Penalty(rows, domain, part.coefficient, True)
+            price = product((part.coefficient, e.Entry(prices, index)))
+            return None if has_variables(prices) else Penalty(rows, domain, price, False)
+        case e.Entry(e.Variable(), (own,)) | e.Power(e.Entry(e.Variable(), (own,))), (points,):
+            if (own,) == tuple(map(e.Index, part.domain.indices)) and getattr(
+                points, "step", 1
+            ) == 1:
+                tests = e.Domain((), membership(own, points, domain) + part.domain.conditions)
+                domain = joined(domain, substituted(tests, {own: index[0]}))
+                price = substituted(part.coefficient, {own: index[0]})
+                return Penalty(rows, domain, price, isinstance(part.core, e.Power))
     return None
 
 
-def membership(points: e.Interval | e.Member, known: e.Domain) -> tuple[e.Condition, ...]:
+def membership(
+    index: e.Expr, points: e.Interval | e.Member, known: e.Domain
+) -> tuple[e.Condition, ...]:
     """The tests that an index in the known domain must pass to be in a range."""
     if points[1:] == known.ranges[0][1:]:
         return ()
     if isinstance(points, e.Member):
-        return (e.Condition(e.Index(points.names[0]), "in", points.among),)
-    index = e.Index(points.name)
+        return (e.Condition(index, "in", points.among),)
     return e.Condition(index, ">=", points.first), e.Condition(index, "<=", points.last)

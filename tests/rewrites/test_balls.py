@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 import qpdsl
+from qpdsl.evaluation.scope import Scope
+from qpdsl.evaluation.values import evaluate
 
 rng = np.random.default_rng(1)
 x = rng.normal(size=(10, 2))
@@ -58,7 +60,6 @@ def test_negative_examples_have_the_optimum_of_the_dual_or_a_ball_of_no_size(tex
 @pytest.mark.parametrize(
     "text",
     [
-        "min_{a, R, xi} R^2 + C sum_i xi_i^2 s.t. ||x_i - a||^2 <= R^2 + xi_i",
         "min_{a, R, xi} R^2 + C sum_i xi_i s.t. ||x_i - a||^2 <= R^2 + xi_i - 50, xi_i >= 0",
         "min_{a, R, xi} R^2 + 9C xi s.t. ||x_i - a||^2 <= R^2 + xi, xi >= 0",
         """min_{a, R, xi} R^2 + 6C sum_i xi_i
@@ -69,6 +70,18 @@ def test_a_ball_whose_radius_may_vanish_in_other_ways_stays_a_cone(text):
     problem = qpdsl.parse(text, x=x, C=0.01)
     assert problem.standard_form().dims["q"]
     assert problem.check().ok
+
+
+@pytest.mark.parametrize("penalty", ["C sum_i xi_i^2", "C ||xi||^2", "C xi'xi"])
+@pytest.mark.parametrize("C", [0.02, 0.04, 0.06, 1])
+def test_squared_slacks_are_lifted_where_the_points_are_far_enough_apart(penalty, C):
+    a, s = cp.Variable(2), cp.Variable(nonneg=True)
+    loss = sum(cp.pos(cp.sum_squares(point - a) - s) ** 2 for point in x)
+    expected = cp.Problem(cp.Minimize(s + C * loss)).solve(cp.CLARABEL)
+    text = f"min_{{a, R, xi}} R^2 + {penalty} s.t. ||x_i - a||^2 <= R^2 + xi_i"
+    problem = qpdsl.parse(text, x=x, C=C)
+    assert problem.solve().objective == pytest.approx(expected, 1e-6)
+    assert (not problem.standard_form().dims["q"]) == (2 * C * len(x) * x.var(axis=0).sum() > 1)
 
 
 def test_the_smallest_enclosing_ball_is_a_qp():
@@ -84,9 +97,6 @@ def test_a_free_radius_is_unbounded_where_slacks_are_cheap():
 
 
 def test_without_data_the_lift_states_what_it_assumes():
-    from qpdsl.evaluation.scope import Scope
-    from qpdsl.evaluation.values import evaluate
-
     problem = qpdsl.parse(SVDD[0])
     (assumption,) = problem.rewritten.assumptions
     assert evaluate(assumption, Scope(problem.with_data(x=x, C=0.5).model)) == 10 * 0.5 - 1
@@ -96,5 +106,6 @@ def test_a_scalar_that_is_only_squared_is_renamed_only_where_it_is_not_convex():
     circle = qpdsl.parse("min u^2 + 2v^2 s.t. u^2 + v^2 = 4")
     assert dict(circle.solve().values) == pytest.approx({"u": 2, "v": 0}, abs=1e-6)
     assert circle.check().ok
+    assert qpdsl.parse("min |R^2 - 4|").solve()["R"] == pytest.approx(2)
     assert qpdsl.parse("min z + R^2 s.t. R^2 <= z").standard_form().variables == ["R", "z"]
     assert qpdsl.parse("min R^2 + R s.t. R^2 >= 4").solve().status == "nonconvex"
