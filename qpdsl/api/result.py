@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, KeysView, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from qpdsl.api.labelled import Named, entry, entry_names, gathered, presented, spelled, unknown
+from qpdsl.api.labelled import (
+    Named,
+    UnknownNameError,
+    entry,
+    entry_names,
+    gathered,
+    presented,
+    spelled,
+    unknown,
+)
 from qpdsl.diagnostics import NonconvexError, QpdslError
 from qpdsl.formats.data import label_text
 from qpdsl.solving.clock import Progress
@@ -101,6 +110,18 @@ class Result:
 
     def __getitem__(self, key: str | tuple[Any, ...]) -> Any:
         return presented(self._quantity(key))
+
+    def __contains__(self, key: str | tuple[Any, ...]) -> bool:
+        try:
+            return self.status == "optimal" and bool(self._quantity(key))
+        except UnknownNameError:
+            return False
+
+    def keys(self) -> KeysView[str]:
+        return self.values.keys()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.values)
 
     def labels(self, name: str) -> tuple[tuple[Any, ...], ...]:
         """The labels or subscripts along each axis of `result[name]`."""

@@ -27,7 +27,8 @@ MAX_ENTRIES = 12
 """Of a direction, of one constraint's points, and of one array among too many."""
 MAX_TERMS = 3
 OBJECTIVE_DIGITS = 9
-LONGEST_FRACTION = 24
+LISTED_POINTS = 20
+"""With more points than this in all, only a labelled constraint is listed point by point."""
 
 
 def result_text(finding: Finding) -> str:
@@ -56,7 +57,7 @@ def amount(value: Fraction | float, notation: Notation, digits: int = 6) -> str:
     if not isinstance(value, Fraction):
         return written(float(value), digits)
     text, rounded = number_text(value), written(float(value), digits)
-    if len(text) > LONGEST_FRACTION:
+    if len(text) > 2 * digits:
         return rounded
     about = r"\approx" if notation.latex else "≈"
     recurring = "/" in text and Fraction(number_text(float(value), digits)) != value
@@ -65,7 +66,7 @@ def amount(value: Fraction | float, notation: Notation, digits: int = 6) -> str:
 
 def quantities(solution: Solution) -> dict[str, Quantity]:
     variables = solution.by_variable(solution.exact.x) if solution.exact else solution.variables
-    return variables | {name: solution.output(name) for name in solution.output_names}
+    return variables | solution.outputs
 
 
 def entries(name: str, quantity: Quantity, notation: Notation) -> Iterator[tuple[str, Any]]:
@@ -102,7 +103,7 @@ def constraint_lines(solution: Solution) -> list[str]:
     found = solution.best_readings
     if len(found) > MAX_LINES:
         found = sorted(found, key=lambda reading: not reading.shadow_price.any())
-    room = sum(len(reading.slack) for reading in found) <= MAX_LINES
+    room = sum(len(reading.slack) for reading in found) <= LISTED_POINTS
     rows = [row for reading in found[:MAX_LINES] for row in constraint_rows(reading, room)]
     lines = table([("constraint", "slack", "shadow price"), *rows]) if rows else []
     return lines + [f"… and {len(found) - MAX_LINES:,} more"] * (len(found) > MAX_LINES)

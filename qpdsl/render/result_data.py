@@ -61,7 +61,7 @@ def optimum_data(solution: Solution) -> dict[str, Any]:
 
 
 def named_values(solution: Solution) -> dict[str, Quantity]:
-    return {name: solution.output(name) for name in solution.output_names} | solution.variables
+    return solution.outputs | solution.variables
 
 
 def plain(quantity: Quantity) -> Any:

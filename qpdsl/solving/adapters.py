@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qpdsl.formats.cvxopt_matrices import cvxopt_matrix
-from qpdsl.ir.standard_form import dense
+from qpdsl.ir.standard_form import Matrix, dense
 from qpdsl.solving import blocks
 from qpdsl.solving.clock import Clock
 from qpdsl.solving.program import Point, Program
 
 CVXOPT_LDL_SIZE = 400
 """Up to this many rows and columns, cvxopt factors the whole system, which needs no full rank."""
+BLAS_SPEEDUP = 10
+"""How many dense operations cost as much as one in PIQP's sparse factorisation."""
 
 
 class Candidate(NamedTuple):
@@ -84,8 +86,7 @@ def run_piqp(program: Program, accuracy: float, clock: Clock) -> Candidate:
     # Bounds on single variables cost PIQP nothing when it is told that they are bounds.
     (lower, upper, others), p = program.box, program.equalities
     matrices = program.P, program.C[:p], program.C[others[p:]]
-    filled = sum(map(blocks.nonzero_count, matrices))
-    if filled > 2 * blocks.DENSE_SHARE * len(program.q) * (len(program.q) + len(others)):
+    if _dense_is_faster(*matrices):
         solver, (P, A, G) = piqp.DenseSolver(), (np.asfortranarray(dense(M)) for M in matrices)
     else:
         solver, (P, A, G) = piqp.SparseSolver(), map(csc_matrix, matrices)
@@ -109,6 +110,15 @@ def run_piqp(program: Program, accuracy: float, clock: Clock) -> Candidate:
         present = bound.row >= 0
         w[bound.row[present]] = (z / np.abs(bound.coefficient))[present]
     return Candidate(Point(np.array(found.x), w), status != piqp.PIQP_SOLVED)
+
+
+def _dense_is_faster(P: Matrix, *constraints: Matrix) -> bool:
+    """By counting operations. Eliminating a row or a column with k non-zeros costs about k²."""
+    n, m = P.shape[0], sum(block.shape[0] for block in constraints)
+    by_rows = sum(np.sum(blocks.row_counts(block) ** 2) for block in constraints)
+    by_columns = np.sum(sum(blocks.row_counts(block.T) for block in constraints) ** 2)
+    least_sparse = np.sum(blocks.row_counts(P) ** 2) / 3 + min(by_rows, by_columns)
+    return bool(n * n * (n / 3 + m) < BLAS_SPEEDUP * least_sparse)
 
 
 ADAPTERS: dict[str, Callable[[Program, float, Clock], Candidate]] = {

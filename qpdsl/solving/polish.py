@@ -123,8 +123,11 @@ def _stationary(
     if not len(free):
         return start
     solve = blocks.saddle_solver(H, B, free, damping)
+    # Residuals in extended precision turn 0.24999999999999994 into 0.25. BLAS has none.
+    precision = np.longdouble if sum(B.shape) <= blocks.SMALL_ORDER else float
     for _ in range(REFINEMENTS):
-        residual = np.concatenate([-(H @ x + q + transposed @ y)[free], right - B @ x])
+        u, v = np.asarray(x, precision), np.asarray(y, precision)
+        residual = np.append(-(H @ u + q + transposed @ v)[free], right - B @ u).astype(float)
         if not (size := blocks.largest(residual)) < 0.9 * last:
             break
         step, last = solve(residual), size

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qpdsl.diagnostics import NonconvexError, Span
+from qpdsl.diagnostics import NonconvexError, QpdslError, Span
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir.model import Model
@@ -90,6 +90,17 @@ class Solution:
         body = self.model.outputs[name].body
         value, axes = evaluate(body, self.scope), self._axes(name, body)
         return Quantity(np.array(dense(value), float) if axes else float(value), axes)
+
+    @cached_property
+    def outputs(self) -> dict[str, Quantity]:
+        """Every one of them, as NaN if it has no value here: a ratio may divide by 0."""
+        found = {}
+        for name in self.output_names:
+            try:
+                found[name] = self.output(name)
+            except QpdslError:
+                found[name] = Quantity(np.nan)
+        return found
 
     def _axes(self, name: str, expr: Any) -> Axes:
         assert self.model

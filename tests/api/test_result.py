@@ -54,6 +54,19 @@ def test_without_pandas_labelled_values_are_arrays_that_can_be_read_by_label(mon
     assert result["w[Gold]"] == result["w", "Gold"] == 0.5
 
 
+def test_a_result_is_a_mapping_of_its_names():
+    result = solved("min (x1 - 1)^2 + x2^2 where twice = 2x1")
+    assert dict(result) == {"x1": 1, "x2": 0, "twice": 2}
+    assert ("x" in result, "y" in result) == (True, False)
+
+
+def test_an_expression_that_is_undefined_at_the_optimum_costs_only_itself():
+    result = solved("min x^2 where ratio = 1/x")
+    assert result.to_dict()["values"] == {"x": 0, "ratio": None}
+    with pytest.raises(qpdsl.QpdslError, match="zero"):
+        result["ratio"]
+
+
 def test_changing_a_value_does_not_change_the_result():
     result = solved("min ||x - c||^2", c=[1, 2])
     result["x"][0] = 9
