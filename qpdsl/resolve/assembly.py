@@ -18,7 +18,7 @@ from qpdsl.ir.model import Constraint, FeatureMap, Model
 from qpdsl.ir.walk import walk
 from qpdsl.resolve import coverage, labels
 from qpdsl.resolve.axes import Dim
-from qpdsl.resolve.drafts import Draft
+from qpdsl.resolve.drafts import Draft, is_written_out
 from qpdsl.resolve.families import Pins
 from qpdsl.resolve.finishing import Finisher
 from qpdsl.resolve.limits import Limits
@@ -54,6 +54,9 @@ class Assembly:
         objective = shaper.scalar(draft.objective, "the objective", outline.body.span, hint)
         constraints = [shaper.constraint(each) for each in draft.constraints]
         shaper.declare()
+        for symbol in draft.symbols.values():
+            if isinstance(symbol, e.Variable):
+                shaper.symbol(symbol)
         assumptions = [self.assumption(*each) for each in draft.assumptions]
         outputs = {name: shaper.function(each) for name, each in draft.outputs.items()}
         for _, member in self.pins.values():
@@ -189,7 +192,8 @@ def has_arrays(draft: Draft, outline: Outline) -> bool:
     """Whether any symbol could be more than a number."""
     if any(map(outline.words.is_array, draft.symbols)) or draft.declarations:
         return True
-    return any(not isinstance(node, SCALAR_NODES) for node in walk(*draft.expressions()))
+    others = (each for each in draft.expressions() if not is_written_out(each))
+    return any(not isinstance(node, SCALAR_NODES) for node in walk(*others))
 
 
 def labelled(

@@ -12,6 +12,8 @@ from qpdsl.ir import tree as t
 from qpdsl.ir.walk import walk
 from qpdsl.resolve.drafts import MINUS, Chain, chain, scaled, transposed
 from qpdsl.resolve.forms import Postfix, infinity
+from qpdsl.resolve.frames import Frame
+from qpdsl.resolve.quantifiers import quantifier
 from qpdsl.resolve.spelling import subscripts_of
 from qpdsl.resolve.symbols import entry, filled
 
@@ -39,6 +41,8 @@ def enclosed(reader: Reader, core: t.Expr, postfixes: Sequence[Postfix]) -> e.Ex
             value = construct(reader, core)
         case t.Group(_, (t.Group("[") as row,), span) if core.bracket == "[" and len(row.items) > 1:
             value = reader.array(core.items, span)
+        case t.Group(_, (body, t.Keyword("for"), *items), span):
+            value = comprehension(reader, body, items, span)
         case t.Group(_, (item,)):
             value = reader.read(item)
         case t.Group(_, items, span):
@@ -58,6 +62,16 @@ def listed(reader: Reader, items: Sequence[t.Item], span: Span) -> e.Expr:
         case [(body, interval)] if interval:
             return e.Table((interval,), body, span=span)
     raise QpdslError("a vector with … must follow one pattern", span, "write (x_1, …, x_n)")
+
+
+def comprehension(reader: Reader, body: t.Item, items: Sequence[t.Item], span: Span) -> e.Table:
+    """[x_k for k = 1..n]"""
+    said = quantifier(items, reader.words, ())
+    frame = Frame(reader, [said])
+    for letter in said.ranges:
+        frame.index(letter, span)
+    with reader.within(frame):
+        return frame.table(reader.read(body), "a list", span)
 
 
 def construct(reader: Reader, node: t.Construct) -> e.Expr:
@@ -89,6 +103,8 @@ def carrying(reader: Reader, value: e.Expr, postfixes: Sequence[Postfix], start:
     for postfix in postfixes:
         span = start, postfix.span[1]
         match postfix:
+            case t.Power(_, t.Name("t")) if is_lower_case_transpose(reader):
+                value = transposed(value, span)
             case t.Power(_, exponent):
                 value = e.Power(value, reader.read(exponent), span=span)
             case t.Transpose(letter=True) if is_power_of_t(reader, value):
@@ -104,6 +120,12 @@ def carrying(reader: Reader, value: e.Expr, postfixes: Sequence[Postfix], start:
             case t.Marked(_, mark):
                 raise QpdslError(f"only a symbol can carry a {mark}", span)
     return value
+
+
+def is_lower_case_transpose(reader: Reader) -> bool:
+    """In w^t w, where t means nothing else."""
+    words = reader.words
+    return not words.is_taken("t") and "t" not in words.survey.bound | words.in_subscripts
 
 
 def is_power_of_t(reader: Reader, base: e.Expr) -> bool:

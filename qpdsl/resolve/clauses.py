@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import covering, names_in, unlabelled
+from qpdsl.resolve.forms import REALS, core_name, covering, names_in, unlabelled
 from qpdsl.resolve.outline import Outline
 from qpdsl.resolve.quantifiers import Quantifier, quantifier
 from qpdsl.resolve.survey import bound_by, letters_of
@@ -113,7 +113,8 @@ def is_range(
     if not any(is_index(letter, words) for letter in words.letters_in(item)):
         return False
     if not unknowns:
-        return bool(indexed or segment.items)
+        shape = item.operators == ("in",) and core_name(sides[1]) in REALS
+        return bool(indexed) or (not shape and any(unknowns_in(i, words) for i in segment.items))
     if indexed and not any(isinstance(side, t.Subscript | t.Product) for side in sides):
         return sides[0] is indexed[0] or len(sides) > 2
     constrained = {name.text for name in names_in(*segment.items)}

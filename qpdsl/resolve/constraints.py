@@ -20,6 +20,7 @@ from qpdsl.resolve.drafts import Assumption
 from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, infinity, nodes, terms_of
 from qpdsl.resolve.frames import Frame
 from qpdsl.resolve.sets import restrict
+from qpdsl.resolve.spelling import spelling_of
 
 if TYPE_CHECKING:
     from qpdsl.resolve.reader import Reader
@@ -32,13 +33,48 @@ def read_line(reader: Reader, clauses: list[Clause]) -> None:
     while position < len(clauses):
         clause = clauses[position]
         position += 1
-        if position < len(clauses) and (box := boxed(reader, clause, clauses[position])):
+        if position < len(clauses):
+            refuse_lost_comma(reader, clause, clauses[position])
+        if subject_of(clause) == "variables" and not reader.words.is_taken("variables"):
+            reader.on_all_variables.append(clause)
+        elif position < len(clauses) and (box := boxed(reader, clause, clauses[position])):
             position += 1
             read_clause(reader, *box)
         elif clause.before or clause.after:
             read_clause(reader, clause, listed(reader, clause))
         else:
             read_clause(reader, clause, None)
+
+
+def subject_of(clause: Clause) -> str | None:
+    said = clause.relation
+    subject = said.operands[0] if isinstance(said, t.Relation) else said.subject
+    return subject.text if isinstance(subject, t.Name) else None
+
+
+def bound_all_variables(reader: Reader) -> None:
+    """`all variables ≥ 0`, once it is known which they are."""
+    for clause in reader.on_all_variables:
+        symbols, said = reader.draft.symbols, clause.relation
+        for name, symbol in list(symbols.items()):
+            stem = reader.draft.stem(name)
+            if isinstance(symbol, e.Variable) and (stem == name or stem not in symbols):
+                reader.uses[name] += 1
+                read_value(Emitter(reader, clause, Frame(reader), said.span, None), said, 0, symbol)
+
+
+def refuse_lost_comma(reader: Reader, clause: Clause, following: Clause) -> None:
+    """`x1 + x2 ≤ 4 x1, x2 ≥ 0` is two constraints and a list, run together."""
+    match clause.relation, following.relation:
+        case t.Relation((left, t.Product((t.Number(value), last), (" ",)) as right)), after:
+            first = after.operands[0] if isinstance(after, t.Relation) else after.subject
+            if not (first and is_bare(reader, first) and is_bare(reader, last)):
+                return
+            spellings = [spelling_of(node, reader.words) for node in (last, *nodes(left))]
+            names = [each and each.name for each in spellings]
+            if value in (0, 1) or names[0] in names[1:]:
+                hint = "put a comma after the number, or * if it is a coefficient"
+                raise QpdslError("a separator seems to have been lost here", right.span, hint)
 
 
 Subjects = tuple[int, Sequence[t.Item]]
@@ -117,11 +153,18 @@ def read_relation(
     position, items = subjects or (0, operands[:1])
     for value, interval in ellipses.runs_in(reader, items) if subjects else [(None, None)]:
         emit = Emitter(reader, clause, frame, relation.span, interval)
-        if isinstance(relation, t.Property) or "in" in relation.operators[0].split():
-            restrict(emit, relation, value)
-        else:
-            read_chain(emit, relation, {position: value} if value else {})
+        read_value(emit, relation, position, value)
     reader.frames = []
+
+
+def read_value(
+    emit: Emitter, relation: t.Relation | t.Property, position: int, value: e.Expr | None
+) -> None:
+    """A relation, with `value` in the place of one operand if it is given."""
+    if isinstance(relation, t.Property) or relation.operators[0] in ("in", "not in"):
+        restrict(emit, relation, value)
+    else:
+        read_chain(emit, relation, {position: value} if value else {})
 
 
 def outside_sums(reader: Reader, side: t.Expr) -> list[str]:
@@ -129,7 +172,7 @@ def outside_sums(reader: Reader, side: t.Expr) -> list[str]:
     found = []
     for factor in (factor for term in terms_of(side) for factor in factors_of(term)):
         inside = list(nodes(factor))
-        if any(isinstance(node, t.Name) and node.text in OPERATORS for node in inside):
+        if any(isinstance(node, t.Keyword) or core_name(node) in OPERATORS for node in inside):
             break
         lists = [node.items for node in inside if isinstance(node, t.Subscript)]
         found += [each for items in lists for each in reader.words.letters_in(*items)]

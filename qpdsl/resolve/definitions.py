@@ -61,16 +61,9 @@ class Definitions:
         frame.for_all = True
         for letter in definition.indices:
             frame.index(letter, definition.span)
-        frame.for_all = False
+        frame.for_all, frame.quantifiers = False, ()
         with reader.within(frame):
-            body = reader.read(definition.body)
-        intervals = [
-            each for each in frame.ranges if isinstance(each, e.Interval) and each.step == 1
-        ]
-        if frame.domain().conditions or len(intervals) != len(definition.indices):
-            hint = "define it for i = 1..n, or write each case as a constraint of its own"
-            raise QpdslError(f"{name} must be defined over whole ranges", definition.span, hint)
-        return e.Table(tuple(intervals), body, span=definition.span)
+            return frame.table(reader.read(definition.body), name, definition.span)
 
     def entry(self, name: str, subscripts: Sequence[t.Item], span: Span) -> e.Expr | None:
         """r_j written out, of `where r_i = …` with variables."""

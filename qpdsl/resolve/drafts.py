@@ -97,6 +97,11 @@ class Draft:
         ]
 
 
+def is_written_out(expr: e.Expr) -> bool:
+    """Whether an expression is only whole variables with numbers before them, as most rows are."""
+    return type(expr) is e.Add and set(map(type, expr.terms)) == {e.Variable}
+
+
 def written(name: str) -> str:
     """An index's or an argument's name as the user wrote it."""
     return name.partition("#")[0]

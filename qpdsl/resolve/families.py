@@ -70,6 +70,10 @@ def stands_apart(
         return True
     costs = draft.objective.terms if isinstance(draft.objective, e.Add) else (draft.objective,)
     if whole in (cost.base if isinstance(cost, e.Power) else cost for cost in costs):
+        if draft.members[member.name][1] == (1,) and words.valued - words.scalars:
+            name = whole.name
+            hint = f"write {name}*1 for {name} in every entry, or give {member.name} another letter"
+            raise QpdslError(f"{member.name} has two readings", draft.places[member.name], hint)
         return True
     return draft.members[member.name][1] == (0,) and any(
         member in node.terms and any(multiplies(term, whole) for term in node.terms)

@@ -11,7 +11,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Function
 from qpdsl.ir.walk import PARTS, mapped
 from qpdsl.resolve.degree import plain_power
-from qpdsl.resolve.drafts import written
+from qpdsl.resolve.drafts import is_written_out, written
 
 SPARE_INDICES = "ijklst"
 
@@ -30,6 +30,8 @@ class Finisher:
         self.finished: dict[e.Expr, e.Expr] = {}
 
     def __call__(self, expr: e.Expr) -> e.Expr:
+        if type(expr) is e.Number or (not self.stand_ins and is_written_out(expr)):
+            return expr
         match expr:
             case e.Index(name):
                 return e.Index(self.names[name])
@@ -62,6 +64,8 @@ class Finisher:
         return tuple(e.Axis(self(first), self(last)) for first, last in shape)
 
     def entered(self, domain: e.Domain) -> e.Domain:
+        if not domain.ranges:
+            return domain
         self.names = dict(self.names)
         for name in domain.indices:
             taken = self.symbols | set(self.names.values())

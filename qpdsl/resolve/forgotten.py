@@ -50,5 +50,7 @@ def loose(expr: e.Expr, words: Vocabulary) -> Iterator[tuple[str, set[str]]]:
             # In y_i (w'x_i + b) the sign of b differs from one i to the next.
             arrays = (f for f in factors if isinstance(f, e.Parameter) and words.is_array(f.name))
             for factor in () if any(arrays) else factors:
-                others = {i for other in factors if other is not factor for i in free_indices(other)}
+                others = {
+                    i for other in factors if other is not factor for i in free_indices(other)
+                }
                 yield from (each for each in loose(factor, words) if others <= each[1])

@@ -12,6 +12,7 @@ Postfix = t.Subscript | t.Power | t.Transpose | t.Marked
 
 OPERATORS = {"sum": "sum", "Sum": "sum", "SUM": "sum", "Sigma": "sum", "max": "max", "min": "min"}
 """The names that can bind indices, and what they do with them."""
+REALS = ("R", "Reals", "Re")
 
 
 def peeled(expr: t.Expr) -> tuple[t.Expr, list[Postfix]]:

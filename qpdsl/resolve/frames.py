@@ -76,6 +76,13 @@ class Frame:
                         self.conditions.append(condition_of(reader, said))
         return e.Domain(self.in_written_order(), tuple(self.conditions))
 
+    def table(self, body: e.Expr, name: str, span: Span) -> e.Table:
+        ranges = tuple(each for each in self.ranges if isinstance(each, e.Interval))
+        if self.domain().conditions or [each.step for each in ranges] != [1] * len(self.ranges):
+            hint = "define it for i = 1..n, or write each case as a constraint of its own"
+            raise QpdslError(f"{name} must be defined over whole ranges", span, hint)
+        return e.Table(ranges, body, span=span)
+
     def in_written_order(self) -> tuple[e.Interval | e.Member, ...]:
         if len(self.ranges) < 2:
             return tuple(self.ranges)

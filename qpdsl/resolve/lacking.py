@@ -56,7 +56,7 @@ def hint_for(name: str, draft: Draft, outline: Outline, forgotten: bool) -> str:
     if forgotten:
         return f"as a variable it would make its constraint say nothing: {give}"
     if name in outline.words.survey.limits:
-        return f"it is a size that follows from no data: {give}"
+        return f"it gives a range, and follows from no data: {give}"
     variables = list(outline.words.declared)
     stem, numbers = draft.members.get(name, ("", ()))
     if len(numbers) == 1 and numbers[0] % 10 == 2 and f"{stem}{numbers[0] // 10}" in variables:

@@ -84,7 +84,8 @@ class Limits:
         found = {}
         for dim, shifts in self.open[name].items():
             if ends := self.sizes.axis(dim, surely=surely):
-                found[dim] = ends[0] + -int(min(shifts)), ends[1] + -int(max(shifts))
+                first = self.past_start(dim, ends[0]) if shifts == {0} else ends[0]
+                found[dim] = first + -int(min(shifts)), ends[1] + -int(max(shifts))
         # A variable whose subscript is shifted may reach beyond the range that it has elsewhere.
         plain = {dim: ends for dim, ends in found.items() if len(self.open[name][dim]) == 1}
         candidates = list((plain or found).items())
@@ -98,6 +99,16 @@ class Limits:
                 hint = f"say which values {letter} takes, as in {letter} = 1..n"
                 raise QpdslError(message, self.shaper.draft.places[name], hint)
         return candidates[0][1] if candidates else None
+
+    def past_start(self, dim: Dim, first: Affine) -> Affine:
+        """An entry 0 that no plain index reaches, as β_0 or the s_0 of s_{t−1}, is not among "all"."""
+        plain = (use for use in dim.uses if isinstance(use.subscript, e.Index))
+        lows = [self.reach.number(ends[0]) for use in plain if (ends := self.reach.ends(use))]
+        return (
+            self.reach.greater(first, ONE)
+            if lows and all(low and low >= 1 for low in lows)
+            else first
+        )
 
     def by_entries(self, name: str) -> Ends | None:
         """x_i beside x_1, x_2 and x_3 runs over those."""

@@ -39,7 +39,7 @@ def reduction(
     items = [i for each in head.postfixes if isinstance(each, t.Subscript) for i in each.items]
     group = rest[0].core if isinstance(rest[0].core, t.Group) else None
     if group and not head.postfixes:
-        if len(rest) > 1 and group.bracket == "{" and is_quantifier(group.items):
+        if len(rest) > 1 and is_quantifier(group.items):
             items, rest = list(group.items), rest[1:]
         elif is_call(head, rest[0], group, kind):
             value = called(reader, kind, rest[0], group, (head.span[0], group.span[1]))
@@ -74,7 +74,8 @@ def stands_as_operator(
 
 
 def is_quantifier(items: Sequence[t.Item]) -> bool:
-    return isinstance(items[-1], t.Relation) and not isinstance(items[0], t.Product | t.Sum)
+    ranged = any(isinstance(item, t.Relation) for item in items[:2])
+    return ranged and isinstance(items[0], t.Relation | t.Name)
 
 
 def is_call(head: Factor, following: Factor, group: t.Group, kind: str) -> bool:
@@ -214,6 +215,8 @@ def bound_in(reader: Reader, term: t.Item, *, bare: bool = True) -> set[str]:
     """The letters that the sums within a term bind. A `bare` Σ binds all that follow it."""
     found: set[str] = set()
     for node in nodes(term):
+        if isinstance(node, t.Group) and any(isinstance(i, t.Keyword) for i in node.items):
+            found.update(binder_letters([i for i in node.items if isinstance(i, t.Relation)]))
         factors = factors_of(node) if isinstance(node, t.Product) else ()
         for position, factor in enumerate(factors[:-1]):
             name, following = core_name(factor), factors[position + 1]

@@ -78,12 +78,14 @@ def outline_of(statement: t.Statement, given: Supplied) -> Outline:
     for line in replacements:
         for name, definition in definitions_on(line, words)[0]:
             found.define(name, definition._replace(optional=True))
+    sections = (statement.constraints, statement.definitions)
+    subject_to, where = ([without_notation(line, words) for line in each] for each in sections)
     remarks = [
-        rest for line in statement.definitions if (rest := take_definitions(found, line, given))
+        rest for line in where if (rest := take_definitions(found, line, given))
     ]
     for head in heads:
         name_objective(found, head)
-    constraints = [take_functions(found, line) for line in statement.constraints]
+    constraints = [take_functions(found, line) for line in subject_to]
     found.lines, found.remarks = [*over, *filter(None, constraints), *remarks], len(remarks)
     gather_numbered(found)
     return found
@@ -91,6 +93,24 @@ def outline_of(statement: t.Statement, given: Supplied) -> Outline:
 
 def is_named(body: t.Expr | t.Relation) -> bool:
     return isinstance(body, t.Relation) and body.operators == ("=",)
+
+
+def without_notation(line: t.Line, words: Vocabulary) -> t.Line:
+    """`x = (x1, x2)` only says what x1 and x2 mean anyway."""
+    kept: list[t.Item] = []
+    for item in line:
+        match item:
+            case t.Relation((t.Name(stem) as whole, listed, *rest), ("=", *operators)):
+                group = peeled(listed)[0]
+                entries = group.items if isinstance(group, t.Group) else ()
+                spellings = (spelling_of(i, words) for i in entries if not isinstance(i, t.Dots))
+                first = spelling_of(entries[0], words) if len(entries) > 1 else None
+                if first and first.numbers == (1,) and all(s and s.stem == stem for s in spellings):
+                    if not rest:
+                        continue
+                    item = t.Relation((whole, *rest), tuple(operators), item.places[1:], item.span)
+        kept.append(item)
+    return tuple(kept)
 
 
 def is_number(body: t.Expr, words: Vocabulary) -> bool:
@@ -147,7 +167,11 @@ def subjects(item: t.Item, words: Vocabulary) -> Iterator[Spelling]:
             core, postfixes = peeled(item) if isinstance(item, t.Expr) else (None, [])
             if not isinstance(core, t.Name):
                 raise QpdslError("this is not a variable", item.span, "write min_{x, y}")
-            yield spelled(core, postfixes, words)
+            glued = [piece.text for piece in words.pieces(core)] if len(core.text) == 2 else []
+            if len(glued) == 2 and not postfixes and not words.valued.intersection(glued):
+                yield from (spelled(t.Name(text, core.span), (), words) for text in glued)
+            else:
+                yield spelled(core, postfixes, words)
 
 
 def name_objective(found: Outline, head: t.Expr) -> None:
@@ -162,6 +186,9 @@ def name_objective(found: Outline, head: t.Expr) -> None:
         for each in () if isinstance(item, t.Keyword) else subjects(item, words):
             dotted = call and any(isinstance(i, t.Dots) for i in call[1].items)
             name = each.stem if dotted else each.name
+            # F(X) of x1 and x2
+            if name.lower() in words.numbered and name not in words.numbered:
+                name = name.lower()
             if name not in words.valued and (not found.objective.over or name in words.declared):
                 words.declared[name] = None
     if spelling and not call and not words.is_taken(spelling.name):

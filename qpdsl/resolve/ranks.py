@@ -209,6 +209,8 @@ class Ranks:
     def require_vector(self, expr: e.Expr) -> bool:
         """Samples given as a list of numbers have one feature each."""
         match expr:
+            case e.MatrixOp("transpose", argument):
+                return self.require_vector(argument)
             case e.Entry(e.Parameter(name), (_,)) if name in self.data and self.least[name] == 1:
                 self.known[name] = 2
                 return True
@@ -218,8 +220,11 @@ class Ranks:
         match expr:
             case e.MatrixOp("transpose", argument):
                 return not self.is_row(argument)
-            case e.Add() | Chain():
-                return any(self.is_row(part) and self.infer(part) != 0 for part in children(expr))
+            case e.Add(terms):
+                return any(self.is_row(term) and self.infer(term) != 0 for term in terms)
+            case Chain(factors):
+                vectors = [each for each in factors if self.infer(each) in (1, None)]
+                return len(vectors) == 1 and self.is_row(vectors[0])
             case e.Reduce(_, _, body):
                 return self.is_row(body)
         return False
@@ -233,16 +238,23 @@ class Ranks:
         rank, row = 0, False
         for position, each in enumerate(factors):
             later = [other for other in factors[position + 1 :] if other.rank != 0]
+            dotted = each.joint == "·" and want != 1 and has_variables(factors[position - 1].expr)
             if each.rank is None:
                 guess = self.guess(each, rank, row, later, want)
                 if guess is None or self.infer(each.expr, guess, firm=True) is None:
                     self.guess_later(later, want)
                     return None
                 each = each._replace(rank=self.infer(each.expr))
-            elif each.rank == 0 and row and rank == 1 and not later:
+            elif each.rank == 0 and rank == 1 and not later and (row or dotted):
                 ones = each.expr == e.ONE or self.require_vector(each.expr)
                 each = each._replace(rank=int(ones))
-            elif each.expr == e.ONE and rank == 2:
+            elif (
+                each.expr == e.ONE
+                and rank == 2
+                or (
+                    each.rank == 0 and meets_weights(each, later, want) and self.require_vector(each.expr)
+                )
+            ):
                 each = each._replace(rank=1)
             rank, row = times(rank, row, each)
         return rank
@@ -283,11 +295,27 @@ class Ranks:
             thin = bare and factor.expr.name in self.thin - self.single  # type: ignore[union-attr]
             left = evidence >= Evidence.LEFT and (bare or is_capital(factor.expr))
             return 2 if thin or left else None
+        if later[0].joint == "·" and not varies and is_same_array(factor.expr, later[0].expr):
+            return 1
         if later[0].rank == 2 and not varies:
             return 2 if is_capital(factor.expr) else 0
         if later[0].row or (want == 0 and later[0].rank is None and later[0].joint != "·"):
             return 0
-        return 2 if want == 1 and evidence >= Evidence.LEFT and is_capital(factor.expr) else None
+        if evidence < Evidence.LEFT or want != 1:
+            return None
+        if is_capital(factor.expr):
+            return 2
+        # In α_i y_i x_i the vector is the last constant.
+        weights = all(isinstance(o.expr, e.Entry) and has_variables(o.expr) for o in later)
+        return int(weights and not varies and not bare)
+
+
+def meets_weights(factor: Seen, later: Sequence[Seen], want: int | None) -> bool:
+    """Whether a factor stands as x_i does in `x_i'w` and `x_i · w`."""
+    match later:
+        case [Seen(e.Variable(), joint, 1)]:
+            return factor.row or (joint == "·" and want != 1)
+    return False
 
 
 def times(rank: int, row: bool, factor: Seen) -> tuple[int, bool]:
@@ -299,6 +327,11 @@ def times(rank: int, row: bool, factor: Seen) -> tuple[int, bool]:
     if rank == factor.rank == 1 and factor.row and not row and factor.joint != "·":
         return 2, False
     return rank + factor.rank - 2, rank == 1 and factor.rank == 2
+
+
+def is_same_array(a: e.Expr, b: e.Expr) -> bool:
+    """As in x_i · x_j."""
+    return isinstance(a, e.Entry) and isinstance(b, e.Entry) and a.base == b.base
 
 
 def is_capital(expr: e.Expr) -> bool:

@@ -12,6 +12,7 @@ from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.resolve import sums
+from qpdsl.resolve.clauses import Clause
 from qpdsl.resolve.definitions import Definitions
 from qpdsl.resolve.drafts import Draft, transposed
 from qpdsl.resolve.forms import unbracketed
@@ -36,6 +37,7 @@ class Reader:
         self.plain: dict[str, e.Variable] = {}
         """The variables of names that mean the same wherever they stand."""
         self.first_ranges: dict[str, str | None] = {}
+        self.on_all_variables: list[Clause] = []
         self._numbers = count()
 
     def read(self, item: t.Item) -> e.Expr:

@@ -9,7 +9,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import has_variables
 from qpdsl.resolve.drafts import Declaration
-from qpdsl.resolve.forms import factors_of, infinity, peeled, unbracketed
+from qpdsl.resolve.forms import REALS, factors_of, infinity, peeled, unbracketed
 from qpdsl.resolve.frames import members_of
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ SIGNS: dict[str, t.Operator] = {
     **{"nonnegative": ">=", "nonpositive": "<=", "positive": ">", "negative": "<"},
     **{"plus": ">=", "minus": "<="},
 }
-REALS = ("R", "Reals", "Re")
 
 
 def restrict(emit: Emitter, said: t.Relation | t.Property, subject: e.Expr | None) -> None:

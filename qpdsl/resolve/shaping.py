@@ -12,7 +12,7 @@ from qpdsl.ir.model import Constraint, Function
 from qpdsl.ir.walk import children, mapped
 from qpdsl.resolve import linear_algebra
 from qpdsl.resolve.axes import Dim, Use, join
-from qpdsl.resolve.drafts import OPEN, Chain, Draft, span_of, written
+from qpdsl.resolve.drafts import OPEN, Chain, Draft, is_written_out, span_of, written
 from qpdsl.resolve.linear_algebra import Shaped, described
 
 
@@ -69,6 +69,8 @@ class Shaper:
         return self.symbols[name]
 
     def shaped(self, expr: e.Expr) -> Shaped:
+        if type(expr) is e.Number or (not self.ranks and is_written_out(expr)):
+            return Shaped(expr)
         span = span_of(expr)
         match expr:
             case e.Variable() | e.Parameter() if expr is not OPEN:
@@ -177,6 +179,8 @@ class Shaper:
 
     def entered(self, domain: e.Domain) -> e.Domain:
         """A domain with its shapes. Each part is read inside the parts before it."""
+        if not domain.ranges:
+            return domain
         outside, ranges = self.domain, []
         for part in domain.ranges:
             if isinstance(part, e.Member):
@@ -207,7 +211,7 @@ class Shaper:
         ranges = tuple(part for part in inner.ranges if isinstance(part, e.Interval))
         for part in ranges:
             if part.step != 1:
-                raise QpdslError("a vector's subscripts must count by 1", expr.span)
+                raise QpdslError("the subscripts of a vector must count by 1", expr.span)
             fixed = None if OPEN in part[1:3] else e.Axis(part.first, part.last)
             dim = self.tables[part.name] = self.dim(
                 LITERAL, "variable", fixed=fixed, span=expr.span

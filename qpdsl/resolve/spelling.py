@@ -10,6 +10,7 @@ from qpdsl.diagnostics import Span
 from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import Postfix, peeled, unbracketed
 from qpdsl.resolve.vocabulary import NUMBERED, Vocabulary
+from qpdsl.syntax.spellings import GREEK
 
 
 class Spelling(NamedTuple):
@@ -54,6 +55,8 @@ def spelled(name: t.Name, postfixes: Sequence[Postfix], words: Vocabulary) -> Sp
             marks += f"_{postfix.mark}"
         elif letter := sample_index(postfix, stem, words):
             subscripts.insert(0, letter)
+        elif isinstance(postfix, t.Power) and (word := as_word(postfix.exponent, stem, words)):
+            stem = words.joined(stem, word)
         elif not isinstance(postfix, t.Subscript):
             rest.append(postfix)
             continue
@@ -61,6 +64,8 @@ def spelled(name: t.Name, postfixes: Sequence[Postfix], words: Vocabulary) -> Sp
             stem = words.joined(stem, word_of(postfix.items))
         elif len(items) == 2 and rest and is_of_a_matrix(rest[-1]):
             rest.append(t.Subscript(name, tuple(items), postfix.span))
+        elif len(items) > 1 and (word := as_word(items[-1], stem, words)):
+            stem, subscripts = words.joined(stem, word), subscripts + items[:-1]
         else:
             subscripts += items
         end = max(end, postfix.span[1])
@@ -83,6 +88,16 @@ def sample_index(postfix: Postfix, stem: str, words: Vocabulary) -> t.Name | Non
     return None
 
 
+def as_word(item: t.Item, stem: str, words: Vocabulary) -> str | None:
+    """The `max` of u^{max} and of P_{i,max}."""
+    if not isinstance(item, t.Name) or item.text in words.indices or words.is_taken(item.text):
+        return None
+    text = item.text
+    word = len(text) > 2 and text not in GREEK and len(words.pieces(item)) == 1
+    known = words.is_taken(words.joined(stem, text))
+    return text if known or (word and text not in words.survey.limits) else None
+
+
 def is_of_a_matrix(postfix: Postfix) -> bool:
     """Whether a postfix is a transpose or an inverse, of which `A^T_ij` takes an entry."""
     return not isinstance(postfix, t.Power) or isinstance(unbracketed(postfix.exponent), t.Sum)
@@ -97,7 +112,7 @@ def subscripts_of(items: Sequence[t.Item], stem: str, words: Vocabulary) -> list
     """The list under a name, with `ij`, `i j`, `12` and `1j` taken apart. None if it is a word."""
     match items:
         case [t.Name(text, span)]:
-            if len(text) > 1 and is_label(text, stem, words):
+            if text not in {*words.survey.bound, *"ijk"} and is_label(text, stem, words):
                 return [t.Text(text, span)]
             parts = words.subscript_parts(stem, text)
             return None if parts is None else [part_of(part, span) for part in parts]

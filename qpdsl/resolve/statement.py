@@ -14,7 +14,7 @@ from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of
 from qpdsl.resolve.assembly import Assembly
 from qpdsl.resolve.clauses import Clause, clauses_of
-from qpdsl.resolve.constraints import read_line
+from qpdsl.resolve.constraints import bound_all_variables, read_line
 from qpdsl.resolve.degree import NotQuadraticError, degree
 from qpdsl.resolve.families import join_families
 from qpdsl.resolve.forgotten import forgotten
@@ -71,6 +71,11 @@ def read_once(outline: Outline, lines: list[list[Clause]], fixed: set[str]) -> R
     reader.draft.objective = reader.read(outline.body)
     for line in lines:
         read_line(reader, line)
+    bound_all_variables(reader)
+    written = {reader.draft.stem(name) for name in reader.draft.symbols} | reader.draft.symbols.keys()
+    for name in outline.words.declared:
+        if name not in written:
+            reader.symbol(name, outline.objective.span)
     reader.definitions.read_entries()
     reader.draft.outputs = reader.definitions.outputs()
     return reader
@@ -105,10 +110,7 @@ def explained(error: QpdslError, reader: Reader) -> QpdslError:
     involved = error.variables if isinstance(error, NotQuadraticError) else []
     stems = {draft.stem(name) for name in involved or names}
     if reader.words.declared or len(stems) < 2:
-        if (
-            len({draft.stem(name) for name in names}) < 2
-            or reader.words.declared
-        ):
+        if len({draft.stem(name) for name in names}) < 2 or reader.words.declared:
             return error
         if not isinstance(error, NotQuadraticError) or error.is_power:
             return error

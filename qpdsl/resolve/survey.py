@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, names_in, parts, unlabelled
+from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, names_in, nodes, parts, unlabelled
 from qpdsl.syntax.spellings import GREEK
 
 ATOM = re.compile(r"[^\W\d_]\d*")
@@ -25,6 +25,8 @@ class Survey:
     """The letters that a sum or a range binds."""
     limits: set[str] = field(default_factory=set)
     """The other names in ranges and limits: sizes and sets."""
+    ends: set[str] = field(default_factory=set)
+    """The limits that end a pattern, as n does in `x_1 + … + x_n`."""
     kinds: set[type] = field(default_factory=set)
     """The kinds of node that occur, but for the commonest."""
 
@@ -41,7 +43,8 @@ class Survey:
 def survey(lines: Iterable[Sequence[t.Item]]) -> Survey:
     found = Survey()
     lists = list(lines)
-    stack = [item for line in lists for item in line]
+    written = [item for line in lists for item in line]
+    stack = list(written)
     scripted: list[t.Item] = []
     # A written-out problem is nearly all names, numbers, products and sums.
     while stack:
@@ -68,8 +71,28 @@ def survey(lines: Iterable[Sequence[t.Item]]) -> Survey:
     letters = found.subscript_letters() | set("ijk")
     for items in lists:
         note_ranges(found, [unlabelled(item) for item in items], letters)
-    found.limits -= found.bound & set("ij")
+    if t.Dots in found.kinds:
+        for items in (*lists, *(parts(node) for node in nodes(*written))):
+            note_ends(found, items)
+    found.limits = (found.limits | found.ends) - set("ij")
     return found
+
+
+def note_ends(found: Survey, items: Sequence[t.Item]) -> None:
+    """The letters in the subscripts after an ellipsis that are not in those before it."""
+
+    def letters(item: t.Item) -> set[str]:
+        item = unlabelled(item)
+        inside = list(nodes(item.operands[0] if isinstance(item, t.Relation) else item))
+        under = (each for node in inside if isinstance(node, t.Subscript) for each in node.items)
+        names = (node.text for node in inside if isinstance(node, t.Name) and not node.whole)
+        glued = (text[1] for text in names if len(text) % 2 == 0 and len(set(text[1::2])) == 1)
+        texts = (*(name.text for name in names_in(*under)), *glued)
+        return {letter for text in texts if len(text) <= 2 for letter in text if letter.isalpha()}
+
+    for before, item, after in zip(items, items[1:], items[2:], strict=False):
+        if isinstance(item, t.Dots):
+            found.ends |= letters(after) - letters(before)
 
 
 def note_script(found: Survey, node: t.Item) -> None:

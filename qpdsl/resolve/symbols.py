@@ -50,8 +50,11 @@ def is_index(reader: Reader, name: str) -> bool:
         return False
     if reader.is_bound(name) or any(name in frame.outer for frame in reader.frames):
         return True
-    defined = name in reader.outline.definitions or name in reader.words.survey.limits
-    return reader.constant_place == "a subscript" and not defined
+    words = reader.words
+    if name in words.survey.limits:
+        return name in words.survey.bound and not words.is_taken(name)
+    counting = reader.constant_place in ("a subscript", "a range", "a condition")
+    return counting and name not in reader.outline.definitions
 
 
 def customary(reader: Reader, spelling: Spelling) -> e.Expr | None:

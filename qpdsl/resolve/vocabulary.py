@@ -91,18 +91,12 @@ class Vocabulary:
         """Whether a letter in a subscript stands for one number, as N does in x_N."""
         return name in self.survey.limits or name in self.scalars
 
-    @cached_property
-    def ends_of_ellipses(self) -> frozenset[str]:
-        """The letters that may end `x_1 + … + x_n`."""
-        return frozenset("klmnpqrdKLMNT" if t.Dots in self.survey.kinds else "")
-
     def subscript_parts(self, stem: str, word: str) -> list[str] | None:
         """The indices, sizes and digits of a subscript such as `ij` or `i1`. None if it is a word."""
 
         def counts(letter: str) -> bool:
-            ends = letter in self.ends_of_ellipses and stem in self.numbered
             sized = letter in self.survey.limits or (self.is_size(letter) and self.is_listed(stem))
-            return letter in self.indices or ends or sized
+            return letter in self.indices or sized
 
         if word in self.survey.bound:
             return [word]
@@ -177,10 +171,18 @@ class Vocabulary:
             return whole
         if symbols := self.segments(text):
             return self.attached(symbols)
+        if self.is_data_and_a_letter(text):
+            return [Piece(letter) for letter in text]
         rest = text[1:]
         variable = rest in self.declared or (self.is_known(rest) and rest not in self.valued)
         counts = rest in self.survey.bound or rest in self.survey.limits
         return [Piece(text[0]), Piece(rest)] if variable and not counts else whole
+
+    def is_data_and_a_letter(self, text: str) -> bool:
+        """`Ax` where A has a value and x is written nowhere else."""
+        given = [letter for letter in text if letter in self.valued]
+        unused = any(self.is_array(each) or each not in self.survey.names for each in given)
+        return text.isalpha() and len(given) == len(text) - 1 <= 2 and unused
 
     def with_indices(self, text: str) -> Piece | None:
         """`xj` and `xn`, where x1 is written too or the statement has no subscripts at all."""
@@ -188,9 +190,12 @@ class Vocabulary:
         if text in self.survey.subscripts or len(suffix) > 2:
             return None
         if stem in self.numbered:
-            letters = self.survey.bound | self.ends_of_ellipses | set("ij")
+            letters = self.survey.bound | self.survey.ends | set("ij")
+        elif self.survey.subscripts:
+            return None
         else:
-            letters = set() if self.survey.subscripts else self.survey.bound
+            letters = self.survey.bound | set("ij" if self.is_array(stem) else "")
+            letters |= set("ij" if letters & set(suffix) else "")
         return Piece(stem, suffix) if set(suffix) <= letters and stem not in self.scalars else None
 
     def segments(self, text: str) -> list[str] | None:
@@ -213,7 +218,7 @@ class Vocabulary:
         for symbol in symbols:
             last = pieces[-1] if pieces else None
             counts = last and (last.text in self.survey.bound or self.is_size(last.text))
-            if last and not counts and symbol in self.survey.bound:
+            if last and not counts and symbol in self.survey.bound | self.survey.ends:
                 pieces[-1] = Piece(last.text, last.indices + symbol)
             else:
                 pieces.append(Piece(symbol))
