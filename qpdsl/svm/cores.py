@@ -6,11 +6,12 @@ meanwhile. There are as many as BLAS was allowed, which respects OMP_NUM_THREADS
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -19,6 +20,8 @@ Item = TypeVar("Item")
 
 WORTH_A_THREAD = 150_000
 """The least work that repays waking a thread, in the units of `Samples.cost`."""
+_TAKEN = threading.Lock()
+"""BLAS's limit may be the whole process's, so one job at a time sets and restores it."""
 
 
 class Cores(NamedTuple):
@@ -58,16 +61,24 @@ ONE_CORE = Cores()
 
 @contextmanager
 def all_cores(work: float) -> Iterator[Cores]:
-    """The cores for a job. A small one is not worth starting threads for."""
-    if work < 10 * WORTH_A_THREAD:
-        yield ONE_CORE
-        return
-    with _BLAS.held() as threads, ThreadPoolExecutor(max(1, threads - 1)) as pool:
+    """The cores for a job, unless it is too small to repay threads or another job has them."""
+    with ExitStack() as stack:
+        if work < 10 * WORTH_A_THREAD or not _TAKEN.acquire(blocking=False):
+            yield ONE_CORE
+            return
+        stack.callback(_TAKEN.release)
+        threads = _blas_threads(default=os.cpu_count() or 1)
+        one_each = partial(_libraries().limit, limits=1)
+        stack.enter_context(one_each())
+        # The limit has no effect while another thread controls BLAS, whose threads then serve.
+        if threads == 1 or _blas_threads(default=1) > 1:
+            yield ONE_CORE
+            return
+        # Some libraries keep a limit for each thread.
+        pool = stack.enter_context(ThreadPoolExecutor(threads - 1, initializer=one_each))
         ended = threading.Event()
-        try:
-            yield Cores(threads, pool, ended.is_set)
-        finally:
-            ended.set()
+        stack.callback(ended.set)
+        yield Cores(threads, pool, ended.is_set)
 
 
 def _popped(items: list[Item]) -> Iterator[Item]:
@@ -83,28 +94,6 @@ def _libraries() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _BlasLimit:
-    """The limit is the whole process's, so of jobs that overlap only the last may lift it."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.holders = 0
-
-    @contextmanager
-    def held(self) -> Iterator[int]:
-        """Holds BLAS to one thread, and gives the number that it had."""
-        with self.lock:
-            if not self.holders:
-                self.threads = min((each["num_threads"] for each in _libraries().info()), default=1)
-                self.limit = _libraries().limit(limits=1)
-            self.holders += 1
-        try:
-            yield self.threads
-        finally:
-            with self.lock:
-                self.holders -= 1
-                if not self.holders:
-                    self.limit.restore_original_limits()
-
-
-_BLAS = _BlasLimit()
+def _blas_threads(default: int) -> int:
+    """The most that any library has, since cvxopt brings one that is built without threads."""
+    return max((each["num_threads"] for each in _libraries().info()), default=default)

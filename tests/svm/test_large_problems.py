@@ -1,5 +1,7 @@
 """Problems of more than one working set: the cache, shrinking, single precision and threads."""
 
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -87,16 +89,26 @@ def test_memory_stays_within_the_cache_and_a_few_copies_of_the_data():
 
 
 @pytest.mark.parametrize("kinds", [2, 4])
-def test_fits_in_several_threads_agree_and_leave_blas_as_it_was(kinds):
+def test_threads_change_neither_the_answer_nor_the_limits_of_blas(kinds):
     x, y = classes(2400, kinds, features=20)
 
-    def fit(_):
+    def fit(_=None):
         return svm.SVC(decision_function_shape="ovo").fit(x, y).decision_function(x)
 
     with threadpool_limits(1):
-        alone = fit(0)
-    with threadpool_limits(2), ThreadPoolExecutor(2) as pool:
+        alone = fit()
+        with ThreadPoolExecutor(2) as pool:
+            assert_allclose(list(pool.map(fit, range(2))), [alone, alone], atol=5e-3)
+    with threadpool_limits(2):
         before = threadpool_info()
-        for together in pool.map(fit, range(2)):
-            assert_allclose(together, alone, atol=5e-3)
+        assert_allclose(fit(), alone, atol=5e-3)
         assert threadpool_info() == before
+
+
+def test_a_blas_library_without_threads_does_not_take_the_second_core_away():
+    script = (
+        "import cvxopt, threadpoolctl; from qpdsl.svm.cores import all_cores\n"
+        "with threadpoolctl.threadpool_limits(2), all_cores(1e9) as cores: print(cores.threads)"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stdout == "2\n", run.stderr
