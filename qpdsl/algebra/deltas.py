@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import TypeGuard
 
 from qpdsl.algebra.indices import reindexed
 from qpdsl.ir import expressions as e
@@ -15,6 +16,20 @@ Ranges = Sequence[e.Interval | e.Member]
 
 def delta(left: e.Expr, right: e.Expr) -> e.Expr:
     return e.Call("delta", (left, right))
+
+
+def is_delta(factor: e.Expr) -> TypeGuard[e.Call]:
+    return isinstance(factor, e.Call) and factor.function == "delta"
+
+
+def deltas_as_conditions(term: Term) -> Term:
+    """δ_ab as the condition a = b, which tells where the term is zero without a factor of zeros."""
+    pairs = [factor.arguments for factor in term.factors if is_delta(factor)]
+    if not pairs:
+        return term
+    conditions = (*term.domain.conditions, *(e.Condition(a, "=", b) for a, b in pairs))
+    others = tuple(factor for factor in term.factors if not is_delta(factor))
+    return term._replace(domain=e.Domain(term.domain.ranges, conditions), factors=others)
 
 
 def without_deltas(term: Term, outer: e.Domain) -> Term:
@@ -35,7 +50,7 @@ def equations(term: Term) -> Iterator[tuple[Affine, Term]]:
     """For each δ and equality, what it sets to zero, and the term without it."""
     factors, (ranges, conditions) = term.factors, term.domain
     for k, factor in enumerate(factors):
-        if isinstance(factor, e.Call) and factor.function == "delta":
+        if is_delta(factor):
             left, right = map(Affine.of, factor.arguments)
             yield left - right, term._replace(factors=factors[:k] + factors[k + 1 :])
     for k, test in enumerate(conditions):

@@ -10,7 +10,7 @@ from typing import Any
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.normal_form import Term
-from qpdsl.ir.walk import PARTS, children, mapped, walk
+from qpdsl.ir.walk import PARTS, children, free_indices, mapped, walk
 
 LETTERS = "ijklrst"
 
@@ -65,6 +65,21 @@ def reindexed(term: Term, indices: Mapping[str, e.Expr]) -> Term:
         factors=tuple(expr_at(factor, indices) for factor in term.factors),
         unknowns=tuple(expr_at(unknown, indices) for unknown in term.unknowns),
     )
+
+
+def without_skew(term: Term) -> Term:
+    """Σ_{j=i−1}^{i+1} f(j) as Σ_{j=0}^{2} f(i − 1 + j): a moving window made to stand still."""
+    for k in range(len(term.domain.ranges)):
+        window = term.domain.ranges[k]
+        if isinstance(window, e.Interval) and free_indices(window.first):
+            first, index = Affine.of(window.first), e.Index(window.name)
+            width = (Affine.of(window.last) - first).expr()
+            if not free_indices(width):
+                term = reindexed(term, {window.name: (first + Affine.of(index)).expr()})
+                ranges = list(term.domain.ranges)
+                ranges[k] = window._replace(first=e.ZERO, last=width)
+                term = term._replace(domain=term.domain._replace(ranges=tuple(ranges)))
+    return term
 
 
 def expr_at(expr: e.Expr, indices: Mapping[str, e.Expr]) -> Any:

@@ -60,6 +60,7 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
         sign=sign,
         offset=sign * float(objective.constant) + 0.0,
         cones=inequalities.cones,
+        single=model.single,
         source=model.source,
         exact=cache(partial(exact_form, rewritten, columns, entries)),
         contributions=ledger.contributions,

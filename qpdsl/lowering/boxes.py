@@ -16,6 +16,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor, require_room
 from qpdsl.ir import expressions as e
 from qpdsl.ir.walk import free_indices
+from qpdsl.lowering.joins import narrowed
 from qpdsl.lowering.matrices import is_finite
 
 FULL_ENOUGH = 1 / 8
@@ -38,6 +39,7 @@ def box_of(domain: e.Domain, scope: Scope, outer: Grid) -> Box:
         else:
             grid = grid.extended(part, scope)
     for condition in domain.conditions:
+        grid = narrowed(grid, condition, scope)
         mask = holds(condition, scope, grid)
         if len(mask.over) > 1 and np.count_nonzero(mask.data) >= FULL_ENOUGH * mask.data.size:
             masked.append(condition)
@@ -46,6 +48,15 @@ def box_of(domain: e.Domain, scope: Scope, outer: Grid) -> Box:
     masks = (holds(condition, scope, grid) for condition in masked)
     needed = (mask for mask in masks if not np.all(mask.data))
     return Box(grid, tuple(mask._replace(data=mask.data * 1.0) for mask in needed))
+
+
+def grid_of(domain: e.Domain, scope: Scope, outer: Grid) -> Grid:
+    """The domain's own points, listed where they are no box."""
+    grid = Grid.of(e.Domain(domain.ranges), scope, outer)
+    for condition in domain.conditions:
+        grid = narrowed(grid, condition, scope)
+        grid = grid.where(holds(condition, scope, grid))
+    return grid
 
 
 def widest(interval: e.Interval, scope: Scope, grid: Grid) -> range | None:

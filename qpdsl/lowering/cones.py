@@ -14,7 +14,7 @@ from qpdsl.algebra.indices import names_in
 from qpdsl.algebra.polynomials import joined, negated
 from qpdsl.diagnostics import NonconvexError, QpdslError, Span
 from qpdsl.evaluation.errors import InexactError, UndefinedError
-from qpdsl.evaluation.features import DOUBLE_ROUNDING
+from qpdsl.evaluation.features import DOUBLE_ROUNDING, SINGLE_ROUNDING
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
@@ -154,7 +154,8 @@ def convex_squares(
     f: Quadratics, fails: Callable[[Squares, Array], Array], span: Span | None, setting: Setting
 ) -> tuple[Quadratics, Squares]:
     """The squares of the quadratics, or failing that of some that equal them where Ax = b."""
-    width, rounding = setting.columns.width, DOUBLE_ROUNDING
+    width = setting.columns.width
+    rounding = SINGLE_ROUNDING if setting.scope.model.single else DOUBLE_ROUNDING
     try:
         squares = squares_of(f, width, rounding)
         if not (failed := fails(squares, f.c)).any():

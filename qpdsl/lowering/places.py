@@ -14,6 +14,8 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.subscripts import Position, positions
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import Affine
+from qpdsl.ir.walk import free_indices
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.pieces import Address, row_major
 
@@ -37,7 +39,7 @@ def region_of(grid: Grid, start: int = 0, steps: tuple[int, ...] | None = None) 
     """An index is planted on each axis, to tell the rows apart when their points get listed."""
     steps = row_major(grid.shape) if steps is None else steps
     markers = {f"#row{axis}": Coordinate(axis, range(size)) for axis, size in enumerate(grid.shape)}
-    # The last axis is for a condition on no index to empty.
+    # The last axis is for a condition on no index to empty, which leaves the others as they are.
     return Region(Grid((*grid.shape, 1), {**grid.indices, **markers}), start, steps)
 
 
@@ -51,8 +53,34 @@ def column_of(unknown: e.Variable | e.Entry, grid: Grid, scope: Scope, columns: 
     if isinstance(unknown, e.Variable):
         return Place(columns.starts[name], [])
     lengths = tuple(map(len, columns.subscripts[name]))
+    if place := slanted(unknown, grid, columns):
+        return place
     found = positions(unknown, lengths, scope, grid)
     return Place(columns.starts[name], list(zip(row_major(lengths), found, strict=True)))
+
+
+def slanted(unknown: e.Entry, grid: Grid, columns: Numbering) -> Place | None:
+    """x_{i+j}: a subscript that adds up runs of indices is steps too, if it stays in range."""
+    if not any(len(free_indices(subscript)) > 1 for subscript in unknown.subscripts):
+        return None
+    name = variable_of(unknown).name
+    axes = columns.subscripts[name]
+    start, parts = columns.starts[name], []
+    steps = row_major([len(axis) for axis in axes])
+    for subscript, axis, step in zip(unknown.subscripts, axes, steps, strict=True):
+        affine = Affine.of(subscript)
+        low = high = affine.constant
+        for atom, weight in affine.weights.items():
+            index = grid.indices[atom.name] if isinstance(atom, e.Index) else None
+            if index is None or not isinstance(index.values, range) or weight.denominator != 1:
+                return None
+            ends = (weight * index.values[0], weight * index.values[-1])
+            low, high = low + min(ends), high + max(ends)
+            parts.append((step * int(weight), index))
+        if low.denominator != 1 or int(low) not in axis or int(high) not in axis:
+            return None
+        start += step * (int(affine.constant) - axis.start)
+    return Place(start, list(parts))
 
 
 def axes_in(places: Iterable[Place], grid: Grid) -> tuple[int, ...]:

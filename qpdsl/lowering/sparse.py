@@ -138,5 +138,6 @@ def mirrored_matrix(piece: SparsePiece, shape: Shape) -> Matrix:
         piece = piece._replace(addresses=piece.addresses[::-1])
     if piece.symmetric:
         return tidied(placed(piece._replace(weight=2 * piece.weight), shape).T.tocsr())
-    half = placed(piece, shape).T.tocsr()
+    half = placed(piece, shape)
+    half = half if half.has_sorted_indices else half.T.tocsr()
     return half + half.T

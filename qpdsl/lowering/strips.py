@@ -11,6 +11,7 @@ from qpdsl.evaluation.grid import MAX_POINTS, POINT, Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Family
+from qpdsl.lowering.boxes import grid_of
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.parts import Parts, parts_at, parts_by_row
 from qpdsl.lowering.pieces import Array
@@ -53,9 +54,8 @@ def strip_of(family: Family, scope: Scope, columns: Numbering) -> Strip:
 
 def points_of(family: Family, scope: Scope, rows_each: int = 1) -> Grid:
     try:
-        # The first axis is for a condition on no index to empty.
-        grid = Grid.of(family.domain, scope, POINT.with_axis(1, {}))
-    except QpdslError as error:
+        grid = grid_of(family.domain, scope, POINT)
+    except (QpdslError, ArithmeticError) as error:
         raise blamed(error, family.constraint.span) from None
     refuse_too_many_rows(grid.size * rows_each, family)
     return grid

@@ -14,6 +14,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from qpdsl.algebra.deltas import deltas_as_conditions
+from qpdsl.algebra.indices import without_skew
 from qpdsl.algebra.polynomials import is_symmetric
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.evaluation.contraction import contracted
@@ -24,11 +26,12 @@ from qpdsl.evaluation.tensors import Tensor, times
 from qpdsl.ir import expressions as e
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import free_indices
-from qpdsl.lowering.boxes import Box, axes_of, box_of, value_in
+from qpdsl.lowering.boxes import Box, axes_of, box_of, grid_of, value_in
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.nonzeros import at_nonzeros, mostly_zero
 from qpdsl.lowering.pieces import AnyPiece, Piece, SparsePiece
 from qpdsl.lowering.places import Place, Region, address_of, axes_in, column_of, row_of, spread
+from qpdsl.lowering.stencils import as_product
 
 MAX_EXACT_POINTS = 100_000
 """A term with more points than this is not worked out in fractions."""
@@ -45,6 +48,7 @@ class TermLowerer:
 
     def piece(self, term: Term) -> AnyPiece | None:
         """The piece, addressed by a row and by a column for each unknown. None if it is empty."""
+        term = without_skew(deltas_as_conditions(term))
         domain, scope, outer = term.domain, self.scope, self.region.grid
         if not scope.exact:
             try:
@@ -52,7 +56,7 @@ class TermLowerer:
             except (QpdslError, ArithmeticError):
                 self.known.clear()  # The fault may lie outside the domain: its own points decide.
         try:
-            grid = Grid.of(domain, scope, outer)
+            grid = grid_of(domain, scope, outer)
             if scope.exact and grid.size > MAX_EXACT_POINTS:
                 raise InexactError
             return self.piece_on(Box(grid), term)
@@ -89,7 +93,9 @@ class TermLowerer:
         kept = kept or (grid.ndim,)
         arrays = sorted((spread(factor, kept) for factor in factors), key=np.size)
         addresses = tuple(address_of(place, kept) for place in places)
-        return Piece(shape, (weight, *arrays), addresses, term.span)
+        piece = Piece(shape, (weight, *arrays), addresses, term.span)
+        is_quadratic = len(term.unknowns) == 2 and not self.scope.exact
+        return as_product(piece, self.columns.width) if is_quadratic else piece
 
     def evaluated(self, box: Box, factors: Iterable[e.Expr]) -> tuple[Grid, list[Tensor]]:
         """Masks and factors. A formula beside sparse data is worked out at its non-zeros alone."""

@@ -1,6 +1,6 @@
 import pytest
 
-from qpdsl.lowering import boxes, dense, matrices, nonzeros
+from qpdsl.lowering import boxes, dense, joins, matrices, nonzeros
 
 AS_IF_LARGE = {(dense, "FEW"): 0, (dense, "SLAB"): 8, (dense, "TILE"): 4}
 THRESHOLDS = {
@@ -12,7 +12,7 @@ THRESHOLDS = {
         (matrices, "DENSE_SHARE"): 1e9,
         (nonzeros, "REPEATED"): 1,
     },
-    "listed": {(boxes, "FULL_ENOUGH"): 2},
+    "listed": {(boxes, "FULL_ENOUGH"): 2, (joins, "RARE"): 2},
 }
 
 

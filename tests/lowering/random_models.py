@@ -86,6 +86,9 @@ class RandomModel:
             e.Condition(e.Entry(a, (j,)), ">=", e.ZERO),
             e.Condition(plus(i, e.ONE), "=", j),
             e.Condition(e.Entry(M, (i, j)), ">", e.ZERO),
+            e.Condition(e.Entry(S, (i, j)), self.random.choice(["!=", "=", "<"]), e.ZERO),
+            e.Condition(e.Entry(p, (i,)), "=", j),
+            e.Condition(e.Call("abs", (plus(i, j, weights=[1, -1]),)), "<=", e.ONE),
         ]
         return e.Domain(
             tuple(ranges), tuple(self.random.sample(tests, self.pick(int, int, lambda: 1)))
@@ -149,6 +152,12 @@ class RandomModel:
             domain = self.domain(bound)
             return e.Reduce("sum", domain, sub(bound=(*bound, *domain.indices)))
 
+        def window():
+            j, i = e.Index(next(self.names)), e.Index(self.random.choice(bound))
+            inside = (e.Condition(j, "<=", SIZE),)
+            domain = e.Domain((e.Interval(j.name, i, plus(i, e.TWO)),), inside)
+            return e.Reduce("sum", domain, sub(bound=(*bound, j.name)))
+
         def table():
             name = next(self.names)
             return e.Table((e.Interval(name, *AXIS),), sub(rank - 1, bound=(*bound, name)))
@@ -160,6 +169,7 @@ class RandomModel:
         if depth <= 0:
             return self.pick(dot, product)
         makers = [dot, product, product, lambda: plus(sub(), sub(0, share), weights=[2, -1])]
+        makers += [window] * (0 < len(bound) < 3)
         makers += [summed] * 2 * (len(bound) < 3) + [lambda: e.Divide(sub(), c)]
         makers += [lambda: e.Power(sub(degree=degree // 2), e.TWO)] * (degree != 1)
         makers += [

@@ -56,9 +56,9 @@ def test_a_norm_or_a_root_is_the_tail_of_its_cone(constraint, storage):
 
 
 def test_cones_come_after_the_linear_rows_in_the_order_of_the_text():
-    form = form_of("a: ||Fx|| <= 1\n b: x >= 0\n d: x'x <= 4\n f: ||Mx|| <= 1")
+    form = form_of("||Fx|| <= 1\n b: x >= 0\n d: x'x <= 4\n ||Mx|| <= 1")
     assert form.dims == {"l": 3, "q": [3, 5, 5]}
-    assert [rows.label for rows in form.layout.inequalities] == ["b", "a", "d", "f"]
+    assert [rows.label for rows in form.layout.inequalities] == ["b", None, "d", None]
 
 
 def test_a_far_centre_does_not_swallow_the_radius():
@@ -75,6 +75,12 @@ def test_convexity_is_judged_where_the_equalities_hold():
 def test_a_quadratic_that_the_data_makes_linear_is_a_linear_row():
     form = form_of("k x_1^2 + x_2 <= 1, k x_1 x_2 + x_3 = 2", k=0)
     assert (form.G.tolist(), form.A.tolist(), form.cones) == ([[0, 1, 0]], [[0, 0, 1]], ())
+
+
+def test_the_rounding_of_single_precision_is_not_taken_for_concavity():
+    factor = np.random.default_rng(1).normal(size=(3, 12))
+    form = form_of("x'Sx <= 1", c=np.ones(12), S=(factor.T @ factor).astype(np.float32))
+    assert form.single and len(form.cones) == 1
 
 
 def test_a_cone_without_a_bound_is_dropped():

@@ -9,6 +9,7 @@ from scipy.linalg import toeplitz
 
 import qpdsl
 from qpdsl.ir.standard_form import dense
+from tests.lowering.memory import peak_memory
 
 RNG = np.random.default_rng(0)
 v, M = RNG.normal(size=4), RNG.normal(size=(4, 4))
@@ -35,6 +36,7 @@ def test_a_maximum_is_negated_but_its_constant_is_not():
 
 
 LOWER = np.tril(toeplitz(v))
+WINDOW = np.eye(3, 4) + np.eye(3, 4, 1)
 HALF_HESSIANS = {
     "x'Mx": (M + M.T) / 2,
     "x'(M'M + I/2)x": M.T @ M + I / 2,
@@ -48,6 +50,8 @@ HALF_HESSIANS = {
     "sum_{i=1}^4 (sum_{j=1}^i v_{i-j+1} x_j)^2": LOWER.T @ LOWER,
     "sum_{i=1}^4 sum_{j=1}^{i-1} x_i x_j / (i - j)": toeplitz([0, 1, 1 / 2, 1 / 3]) / 2,
     "sum_{i: v_i > 0} x_i^2 + 0 v'x": np.diag(v > 0) * 1.0,
+    "sum_{i=1}^3 (sum_{j=i}^{i+1} v_j x_j)^2": WINDOW.T @ WINDOW * np.outer(v, v),
+    "sum_{i=1}^3 i (sum_{j=0}^1 x_{i+j})^2": WINDOW.T * [1, 2, 3] @ WINDOW,
     "sum_{i=1}^4 x_i x_{5-i}": I[::-1],
 }
 
@@ -80,11 +84,34 @@ def test_sparse_data_stays_sparse_and_is_not_changed():
     assert (before != W).nnz == 0 and not np.shares_memory(form.G.data, W.data)
 
 
-def test_a_narrow_window_is_never_a_square():
-    n = 100_000
-    form = form_of("min_x sum_{i=1}^n x_i s.t. sum_{j=i}^{i+2} x_j <= 1 for i = 1..n-2", n=n)
-    window = sp.diags_array([1.0] * 3, offsets=[0, 1, 2], shape=(n - 2, n))
-    assert (window != form.G).nnz == 0
+N = 30_000
+BAND = sp.diags_array([1.0] * 3, offsets=[0, 1, 2], shape=(N - 2, N), format="csr")
+
+
+@pytest.mark.parametrize(
+    "window",
+    [
+        "sum_{j=i}^{i+2} x_j",
+        "sum_{j=0}^2 x_{i+j}",
+        "sum_{j=1..n, |j - c_i| <= 1} x_j",
+        "sum_{j: B_{ij} > 0} x_j",
+        "sum_{k: s_k = i} x_{t_k}",
+        "sum_k δ_{s_k, i} x_{t_k}",
+    ],
+)
+def test_a_few_entries_a_row_never_cost_a_square(window):
+    s, t = BAND.nonzero()
+    data = {"n": N, "B": BAND, "s": s + 1, "t": t + 1, "c": np.arange(2, N)}
+    text = f"min_x sum_{{i=1}}^{{n-2}} ({window})^2 + sum_{{j=1}}^n x_j"
+    form = form_of(f"{text} s.t. {window} <= 1 for i = 1..n-2", **data)
+    assert (form.G != BAND).nnz == 0 and (form.P != 2 * BAND.T @ BAND).nnz == 0
+
+
+def test_the_square_of_a_wide_window_never_stores_its_products():
+    text, h = "min_x sum_{i=1}^{3000} (sum_{j=1}^{60} h_j x_{i+j-1})^2", RNG.normal(size=60)
+    D = sp.diags_array(h, offsets=range(60), shape=(3000, 3059))
+    assert abs(form_of(text, h=h).P - 2 * D.T @ D).max() < 1e-12
+    assert peak_memory(lambda: form_of(text, h=h)) < 3000 * 60**2 * 8 / 2
 
 
 @pytest.mark.parametrize(

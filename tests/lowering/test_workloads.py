@@ -1,7 +1,5 @@
 """Models of many shapes, against hand-written matrices and their memory."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -9,21 +7,13 @@ import scipy.sparse as sp
 import qpdsl
 from benchmarks import workloads
 from qpdsl.ir.standard_form import BLOCKS, dense
+from tests.lowering.memory import peak_memory
 
 EVERY = [*workloads.INDEXED, workloads.flat_text]
 
 
 def lowered(workload):
     return qpdsl.parse(workload.text, **workload.data).standard_form()
-
-
-def peak_memory(work):
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("make", EVERY)
