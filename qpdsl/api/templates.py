@@ -25,14 +25,14 @@ def template(name: str, /, **data: Any) -> Problem:
     bare = Problem.from_source(catalogue.source(name), {})
 
     def modelled(given: Mapping[str, Given]) -> Model:
-        model = bare.modelled(_with_kernel(given))
+        model = bare.modelled(with_kernel(given))
         check_data(name, model.values)
         return model
 
     return replace(bare, modelled=modelled).with_data(**data)
 
 
-def _with_kernel(given: Mapping[str, Given]) -> dict[str, Given]:
+def with_kernel(given: Mapping[str, Given]) -> dict[str, Given]:
     """The data with `kernel` turned into K. Defaults become definitions, so that they print."""
     data = dict(given)
     kernel = data.pop("kernel", None)
