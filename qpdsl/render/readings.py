@@ -57,6 +57,8 @@ def shaped(values: Any, origin: Origin) -> Quantity:
     if not points and len(values) == 1:
         return Quantity(values[0])
     axes = tuple(list(dict.fromkeys(each)) for each in points)
+    if not len(values):
+        return Quantity(values, (range(0),))
     if points and math.prod(map(len, axes)) == len(values):
         return Quantity(values.reshape([len(axis) for axis in axes]), axes)
     if any(isinstance(each[0], str) for each in points):

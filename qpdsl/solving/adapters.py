@@ -115,6 +115,8 @@ def run_piqp(program: Program, accuracy: float, clock: Clock) -> Candidate:
 def _dense_is_faster(P: Matrix, *constraints: Matrix) -> bool:
     """By counting operations. Eliminating a row or a column with k non-zeros costs about k²."""
     n, m = P.shape[0], sum(block.shape[0] for block in constraints)
+    if 3 * BLAS_SPEEDUP * sum(map(blocks.nonzero_count, (P, *constraints))) < n * n:
+        return False
     by_rows = sum(np.sum(blocks.row_counts(block) ** 2) for block in constraints)
     by_columns = np.sum(sum(blocks.row_counts(block.T) for block in constraints) ** 2)
     least_sparse = np.sum(blocks.row_counts(P) ** 2) / 3 + min(by_rows, by_columns)

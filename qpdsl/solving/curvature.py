@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from qpdsl.solving import blocks
 
 DENSE_ORDER = 3000
 """The largest sparse matrix that is made dense for its eigenvalues."""
-POWER_STEPS = 12
+POWER_STEPS, INVERSE_STEPS = 6, 12
 BISECTIONS = 8
 
 
@@ -22,11 +23,12 @@ class Eigenpair(NamedTuple):
 
 def greatest_eigenvalue(S: Matrix) -> float:
     """An estimate from below of the greatest |λ|, by the power method."""
-    v, size = np.cos(np.arange(S.shape[0])) + 1.5, 1.0
+    v, size = np.cos(np.arange(S.shape[0])) + 1.5, 0.0
+    v /= np.sqrt(v @ v)
     for _ in range(POWER_STEPS):
-        v = S @ (v / np.linalg.norm(v))
-        if not (size := float(np.linalg.norm(v))):
-            break
+        v = S @ v
+        size = math.sqrt(v @ v)
+        v /= size or 1.0
     return max(size, blocks.largest(S.diagonal()))
 
 
@@ -61,7 +63,7 @@ def lowest_eigenpair(S: Matrix, floor: float) -> Eigenpair:
         middle = np.sqrt(low * high)
         low, high = (low, middle) if is_definite(S, middle) else (middle, high)
     solve, v = _ldl(S, high).solve, np.cos(np.arange(S.shape[0]))
-    for _ in range(POWER_STEPS):
+    for _ in range(INVERSE_STEPS):
         v = solve(v)
         v /= np.linalg.norm(v)
     return Eigenpair(-float(high), v)

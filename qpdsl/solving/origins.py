@@ -27,13 +27,14 @@ class Origin(NamedTuple):
     """As in the layout, but with the constraint as the statement has it."""
     constraints: Indices
     """For each of its points, the program's constraint: a row, or a whole cone."""
+    firsts: Indices | slice = slice(None)
+    """Among its rows, the first of each point."""
     quadratic: bool = False
     """Whether these are the cones of a quadratic constraint, and not of a norm."""
 
     def points(self) -> tuple[NDArray[Any], ...]:
         """For each index, its value or label at each point."""
-        rows_each = (self.rows.stop - self.rows.start) // len(self.constraints)
-        return tuple(np.asarray(values)[::rows_each] for values in self.rows.points())
+        return tuple(np.asarray(values)[self.firsts] for values in self.rows.points())
 
 
 def origins(
@@ -55,10 +56,10 @@ def origins(
                 own = max(candidates, key=partial(_shared_sides, lowered))
                 if _stands_for(lowered, own, rewritten):
                     rows = rows._replace(constraint=own)
+            origin = Origin(rows, owners)
             if len(owners) and owners[0] >= program.linear:
-                yield order.get(id(own), 0), Origin(rows, np.unique(owners), lowered not in norms)
-            elif len(owners):
-                yield order.get(id(own), 0), Origin(rows, owners)
+                origin = Origin(rows, *np.unique(owners, return_index=True), lowered not in norms)
+            yield order.get(id(own), 0), origin
 
     every = [*found(layout.equalities, 0), *found(layout.inequalities, program.equalities)]
     return [origin for _, origin in sorted(every, key=itemgetter(0))]

@@ -19,7 +19,7 @@ from qpdsl.solving.program import Point, Program
 
 REFINEMENTS = 12
 CONE_STEPS = 4
-NOISE = 1e-14
+NOISE, SETTLED = 1e-14, 1e-20
 
 
 class ActiveSet(NamedTuple):
@@ -128,7 +128,7 @@ def _stationary(
     for _ in range(REFINEMENTS):
         u, v = np.asarray(x, precision), np.asarray(y, precision)
         residual = np.append(-(H @ u + q + transposed @ v)[free], right - B @ u).astype(float)
-        if not (size := blocks.largest(residual)) < 0.9 * last:
+        if not SETTLED < (size := blocks.largest(residual)) < 0.9 * last:
             break
         step, last = solve(residual), size
         x[free] += step[: len(free)]

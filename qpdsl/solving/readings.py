@@ -89,7 +89,7 @@ def _limited(rows: Rows) -> object:
 
 def _opposite(first: Origin, second: Origin, program: Program) -> bool:
     rows = np.append(first.constraints, second.constraints)
-    if len(first.constraints) != len(second.constraints) or rows.max() >= program.linear:
+    if len(first.constraints) != len(second.constraints) or rows.max(initial=0) >= program.linear:
         return False
     return not blocks.nonzero_count(program.C[first.constraints] + program.C[second.constraints])
 

@@ -53,7 +53,7 @@ class Judge:
     def __init__(self, program: Program, units: Units) -> None:
         self.program, self.units = program, units
         self.P, self.C = blocks.mapped(program.P, np.abs), blocks.mapped(program.C, np.abs)
-        self.transposed = self.C.T
+        self.transposed = blocks.mapped(program.transposed, np.abs)
         at_zero = program.violations(program.d / units.rows)
         self.reach = blocks.largest(at_zero)
         """How far, in its units, the constraints push x away from 0."""

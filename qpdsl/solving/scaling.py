@@ -15,7 +15,7 @@ from qpdsl.solving.program import Point, Program
 LOOSE_WEIGHT = 0.1
 """How much a limit that x = 0 meets counts. It may be a huge number that stands for no limit."""
 MAX_STEPS = 40
-SETTLED = 0.02
+SETTLED = 0.05
 """The step, in powers of two, below which the fit stops."""
 MAX_EXPONENT = 300
 

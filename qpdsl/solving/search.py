@@ -9,7 +9,7 @@ from qpdsl.solving.certificates import feasibility, ray
 from qpdsl.solving.clock import Clock, OutOfTime
 from qpdsl.solving.outcome import Outcome
 from qpdsl.solving.program import Program
-from qpdsl.solving.residuals import TOLERANCE
+from qpdsl.solving.residuals import ROUNDING, TOLERANCE
 from qpdsl.solving.scaling import Units, natural_units
 
 SMALL_TOLERANCE = 1e-9
@@ -28,8 +28,9 @@ def searched(program: Program, solvers: Sequence[str], clock: Clock) -> Outcome:
     try:
         for attempt in attempts(program, units, solvers, clock):
             best = min(best, attempt, key=lambda each: each.residuals.worst)
-            trusted = attempt.residuals.passed and not (small or attempt.doubts)
-            if attempt.residuals.sharp or trusted:
+            primal, dual, _ = residuals = attempt.residuals
+            vouched = not attempt.doubts or max(primal, dual) <= 10 * ROUNDING
+            if residuals.sharp or (residuals.passed and vouched and not small):
                 break
             doubts += attempt.doubts
             if not diagnosed and (small or doubts > 1 or best.residuals.passed):

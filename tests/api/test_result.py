@@ -116,6 +116,18 @@ def test_a_constraint_with_two_indices_gives_a_matrix():
     assert result.shadow_prices["floor"] == pytest.approx(np.maximum(-2 * c, 0))
 
 
+def test_cones_of_different_sizes_each_keep_their_own_point():
+    text = "min sum_i (x_i - 1)^2 s.t. c: sum_{j=1}^i x_j^2 <= r_i"
+    result = solved(text, r={"a": 9, "b": 0.5, "c": 9})
+    assert result.slack["c"].to_dict() == pytest.approx({"a": 8.75, "b": 0, "c": 7.5})
+
+
+def test_a_constraint_that_applies_nowhere_has_no_values():
+    result = solved("min sum_i (x_i - c_i)^2 s.t. cap: x_i <= 0 for all i with c_i > 9", c=[1, 2])
+    assert result.slack["cap"].shape == (0,)
+    assert "Optimal" in str(result)
+
+
 def test_the_exact_optimum_is_given_only_where_it_is_proved():
     exact = solved(TUTORIAL).exact
     assert (exact.objective, exact.values["x1"]) == (Fraction(-74, 9), Fraction(2, 3))
