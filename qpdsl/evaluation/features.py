@@ -16,7 +16,7 @@ from qpdsl.evaluation.matrices import stacked
 from qpdsl.evaluation.subscripts import picked, positions
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.ir import expressions as e
-from qpdsl.ir.model import FeatureMap
+from qpdsl.ir.model import FeatureMap, Model
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope
@@ -55,12 +55,8 @@ def each_sample(phi: FeatureMap, index: str, scope: Scope) -> tuple[e.Interval, 
     return e.Interval(index, e.ONE, count), e.Entry(e.Parameter(phi.samples), (e.Index(index),))
 
 
-def rounding_of(data: NDArray[Any]) -> float:
-    """Numbers that all fit in single precision, and some only just, carry its rounding."""
-    with np.errstate(all="ignore"):
-        single = data.astype(np.float32)
-        fills_the_bits = (single.view(np.uint32) & 0xFF).any()
-    return SINGLE_ROUNDING if fills_the_bits and np.array_equal(data, single) else DOUBLE_ROUNDING
+def rounding_of(model: Model) -> float:
+    return SINGLE_ROUNDING if model.single else DOUBLE_ROUNDING
 
 
 def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
@@ -72,7 +68,7 @@ def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
         value = Tensor(scope.value(phi.kernel))
     gram = value.dense().data
     gram = np.broadcast_to(gram, gram.shape[-1:] * 2)
-    rounding = rounding_of(gram)
+    rounding = rounding_of(scope.model)
     if abs(gram - gram.T).max(initial=0) > 100 * rounding * abs(gram).max(initial=0):
         raise QpdslError(f"{phi.kernel} is not symmetric, so it has no feature map")
     eigenvalues, vectors = np.linalg.eigh(gram)

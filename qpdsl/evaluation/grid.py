@@ -176,7 +176,12 @@ LARGEST_WHOLE = 2**53
 
 def integers(values: Any) -> Any:
     """Whole numbers as integers; anything else is refused."""
-    doubles = snapped(np.asarray(values, dtype=float))
+    doubles = np.asarray(values, dtype=float)
+    if doubles.size and doubles.min() >= -LARGEST_WHOLE and doubles.max() <= LARGEST_WHOLE:
+        whole = doubles.astype(np.int64)
+        if (whole == doubles).all():
+            return whole[()]
+    doubles = snapped(doubles)
     wrong = (doubles != np.rint(doubles)) | ~(abs(doubles) <= LARGEST_WHOLE)
     if wrong.any():
         found = float(np.asarray(doubles)[wrong][0])

@@ -21,6 +21,7 @@ from qpdsl.evaluation.tensors import (
     OWN,
     Tensor,
     fractions,
+    labelled,
     product,
     quotient,
     require_room,
@@ -28,9 +29,13 @@ from qpdsl.evaluation.tensors import (
 )
 from qpdsl.ir import expressions as e
 from qpdsl.ir.shapes import shape_of
+from qpdsl.ir.walk import children, has_variables
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope
+
+ROOT_TOLERANCE = 1e-7
+"""An optimum may leave what stands under a root below 0 by this much, and its root is then 0."""
 
 MATRIX_OPERATIONS = {
     "transpose": matrices.transposed,
@@ -72,7 +77,11 @@ def tensor_of(expr: e.Expr, scope: Scope, grid: Grid) -> Tensor:
             return Tensor(Fraction(position))
     try:
         result = operation(expr, scope, grid)
-        return result if result.shape else Tensor(moderate(result.data, scope.exact))
+        if result.shape:
+            return result
+        if type(result.data) is float and math.isinf(result.data) and overflowed(expr, scope, grid):
+            raise OverflowError
+        return Tensor(moderate(result.data, scope.exact))
     except ArithmeticError as error:
         raise placed(error, expr) from None
     except QpdslError as error:
@@ -104,6 +113,11 @@ def operation(expr: e.Expr, scope: Scope, grid: Grid) -> Tensor:
             return dot(of(left), of(right))
         case e.Outer(left, right):
             return outer(of(left), of(right))
+        case e.Call("sqrt", (argument,)) if has_variables(argument) and not scope.exact:
+            value = of(argument).dense()
+            data = np.asarray(value.data, dtype=float)
+            data = np.where(data < -ROOT_TOLERANCE, data, data.clip(0))
+            return called("sqrt", [labelled(data, value.labels)], exact=False)
         case e.Call(function, arguments):
             return called(function, list(map(of, arguments)), scope.exact)
         case e.MatrixOp(kind, argument):
@@ -144,6 +158,13 @@ COMPOUNDS: dict[type, Any] = {
     e.Apply: applied,
     e.Feature: feature,
 }
+
+
+def overflowed(expr: e.Expr, scope: Scope, grid: Grid) -> bool:
+    """Whether an infinite number came of finite ones. Python's floats overflow in silence."""
+    if not isinstance(expr, e.Add | e.Multiply | e.Divide):
+        return False
+    return all(math.isfinite(tensor_of(part, scope, grid).data) for part in children(expr))
 
 
 def moderate(number: Any, exact: bool) -> Fraction | float:

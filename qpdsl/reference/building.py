@@ -11,11 +11,11 @@ import numpy as np
 
 from qpdsl.diagnostics import NonconvexError, QpdslError, Span
 from qpdsl.evaluation.errors import UndefinedError
-from qpdsl.evaluation.features import DOUBLE_ROUNDING, rounding_of
+from qpdsl.evaluation.features import rounding_of
 from qpdsl.evaluation.grid import POINT, Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor
-from qpdsl.ir.model import Constraint, Model
+from qpdsl.ir.model import Constraint
 from qpdsl.reference.atoms import Atoms
 from qpdsl.reference.columns import Columns
 from qpdsl.reference.fields import PRODUCTS, Field, Numbers, Rows, added, entries, rows_of, stacked
@@ -68,7 +68,7 @@ def built(
         )
         for kind in (True, False)
     )
-    region = Region(equalities, inequalities, rounding(model), lenient)
+    region = Region(equalities, inequalities, rounding_of(model), lenient)
     atoms = translation.atoms = Atoms(columns, region)
 
     if len(affine) > MAX_SEPARATE:
@@ -119,12 +119,6 @@ def excess(constraint: Constraint, translation: Translation) -> Rows:
 
 def without(rows: Rows, numbers: Numbers) -> Rows:
     return rows[np.setdiff1d(np.arange(rows.shape[0]), numbers)]
-
-
-def rounding(model: Model) -> float:
-    arrays = (Tensor(value) for value in model.values.values())
-    numbers = (x.data.data if x.sparse else x.data for x in arrays if x.shape)
-    return max((rounding_of(x) for x in numbers if x.dtype == float), default=DOUBLE_ROUNDING)
 
 
 def accepted(part: cp.Expression) -> cp.Expression:

@@ -12,12 +12,13 @@ import numpy as np
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
-from qpdsl.ir.model import Constraint, Model
-from qpdsl.ir.walk import expressions_of, mapped, substituted, walk
+from qpdsl.ir.model import Model
+from qpdsl.ir.walk import substituted
 from qpdsl.reference.building import Built, built
 from qpdsl.reference.points import violation
 from qpdsl.reference.quadratics import IndefiniteError, Quadratic
 from qpdsl.reference.solving import solved
+from qpdsl.reference.squares import held_nonnegative, with_squares_named
 
 FEASIBLE = 1e-6
 
@@ -45,55 +46,6 @@ def reference(model: Model, strict: bool = False) -> Built:
     raise failure
 
 
-def is_sign_of(variable: e.Expr, constraint: Constraint) -> bool:
-    return constraint[:3] in ((variable, ">=", e.ZERO), (e.ZERO, "<=", variable))
-
-
-def with_squares_named(model: Model) -> Model:
-    """The model with a non-negative variable `R^2` for each scalar that appears only squared."""
-
-    def named(node: e.Expr, roots: set[e.Expr]) -> e.Expr:
-        match node:
-            case e.Power(e.Variable(name) as root) if root in roots:
-                return e.Variable(f"{name}^2")
-            case e.Multiply((e.Variable(name) as root, other)) if root in roots and other == root:
-                return e.Variable(f"{name}^2")
-            case e.Call("sqrt"):
-                return node
-        return mapped(node, lambda child: named(child, roots))
-
-    rest = tuple(c for c in model.constraints if not any(is_sign(c, x) for x in (c.left, c.right)))
-    bare = replace(model, constraints=rest)
-    roots: set[e.Expr] = {variable for variable in model.variables if not variable.shape}
-    roots &= {x for x in walk(*expressions_of(bare)[1:], *kinks(model)) if type(x) is e.Variable}
-    roots -= {
-        node
-        for node in walk(*(named(expr, roots) for expr in expressions_of(bare)))
-        if type(node) is e.Variable
-    }
-    if not roots:
-        return model
-    squares = {x: e.Variable(f"{x.name}^2") for x in model.variables if x in roots}
-    kept = (c for c in model.constraints if not any(is_sign_of(root, c) for root in roots))
-    return replace(
-        model,
-        objective=named(model.objective, roots),
-        constraints=(
-            *(mapped(each, lambda side: named(side, roots)) for each in kept),
-            *(Constraint(square, ">=", e.ZERO) for square in squares.values()),
-        ),
-        variables=tuple(squares.get(variable, variable) for variable in model.variables),
-    )
-
-
-def is_sign(constraint: Constraint, side: e.Expr) -> bool:
-    return type(side) is e.Variable and is_sign_of(side, constraint)
-
-
-def kinks(model: Model) -> Iterator[e.Expr]:
-    return (node for node in walk(model.objective) if isinstance(node, e.Call))
-
-
 def shifts(model: Model, quadratic: Quadratic) -> Iterator[tuple[e.Variable, Quadratic]]:
     """For each scalar s in a row x'Mx + cs + …, the −x'Mx/c that s can take on to cancel it."""
     scope, column = Scope(model), 1
@@ -110,7 +62,7 @@ def lifted(model: Model, radius: e.Variable, shift: Quadratic) -> Built:
     A relaxation is exact if its optimum is feasible, so that is tried by solving it. Where s goes
     below 0, the optimum is at s = 0.
     """
-    free = tuple(each for each in model.constraints if not is_sign_of(radius, each))
+    free = tuple(each for each in model.constraints if held_nonnegative(each) != radius)
     relaxed = built(Scope(replace(model, constraints=free)), shifts={radius.name: shift})
     if len(free) == len(model.constraints):
         return relaxed

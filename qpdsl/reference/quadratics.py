@@ -32,9 +32,6 @@ class Quadratic(NamedTuple):
     matrix: Any
     linear: Rows
 
-    def __neg__(self) -> Quadratic:
-        return Quadratic(self.columns, -self.matrix, -self.linear)
-
 
 class IndefiniteError(NonconvexError):
     def __init__(self, quadratic: Quadratic) -> None:

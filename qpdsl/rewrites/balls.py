@@ -7,18 +7,19 @@ and t = s − ‖a‖². The objective's cost c·s becomes c(t + ‖a‖²), whi
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
-from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import free_indices, has_variables, mapped, substituted, walk
+from qpdsl.ir.walk import mapped, substituted, walk
+from qpdsl.rewrites.centres import centred
+from qpdsl.rewrites.distances import Distance, distance_in
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.signs import Signs
-from qpdsl.rewrites.slacks import BallRows, Distance, saving
+from qpdsl.rewrites.slacks import BallRows, saving
 from qpdsl.rewrites.structure import (
     DIRECTIONS,
     difference,
@@ -35,26 +36,6 @@ TOLERANCE = 1e-12
 """Costs that differ by less than this share are equal, as n · (1/n) and 1 are."""
 
 
-def distance_in(node: e.Expr) -> Distance | None:
-    inner: Callable[[e.Expr, e.Expr], e.Expr]
-    match node:
-        case e.Power(e.Norm(gap, "2"), e.TWO) if len(shape_of(gap)) == 1:
-            inner = e.Dot
-        case e.Dot(gap, other) if gap == other and not shape_of(node):
-            inner = e.Dot
-        case e.Reduce("sum", domain, e.Power(gap, e.TWO)) if not shape_of(gap):
-            inner = lambda u, v: e.Reduce("sum", domain, e.Multiply((u, v)))  # noqa: E731
-        case _:
-            return None
-    match gap:
-        case e.Add((u, v), (1, -1) | (-1, 1)) if len(shape_of(u)) == len(shape_of(v)):
-            point, centre = (v, u) if has_variables(u) else (u, v)
-            found = Distance(point, centre, inner)
-            if has_variables(centre) and not (has_variables(point) or free_indices(found.shared)):
-                return found
-    return None
-
-
 def lifted(start: Rewritten) -> Rewritten:
     sides = (side for each in start.model.constraints for side in (each.left, each.right))
     if not any(map(distance_in, walk(*filter(is_nonlinear, sides)))):
@@ -65,7 +46,7 @@ def lifted(start: Rewritten) -> Rewritten:
     return start
 
 
-def lifted_on(radius: e.Variable, start: Rewritten) -> Rewritten:
+def lifted_on(radius: e.Variable, start: Rewritten, may_centre: bool = True) -> Rewritten:
     """The lift for one scalar, which stands for R², if it is sure to keep the optimum."""
     model, signs = start.model, Signs(start.model, start.assumptions)
     users = [each for each in model.constraints if radius in walk(each.left, each.right)]
@@ -78,8 +59,11 @@ def lifted_on(radius: e.Variable, start: Rewritten) -> Rewritten:
     if len(rows) < len(found) or len(centres) != 1 or not linear:
         return start
     cost = total(part.coefficient for part in costs)
-    if signs.of(cost, EVERYWHERE) != 1:
+    is_single = len(rows) == 1 and rows[0].constraint.domain == EVERYWHERE
+    if is_single or signs.of(cost, EVERYWHERE) != 1:
         return start
+    if may_centre and (moved := centred(rows, start)):
+        return lifted_on(radius, moved, may_centre=False)
 
     # The lift loses s ≥ 0. That is safe if going below 0 costs more in slacks than it saves.
     if nonnegative and not any(row.is_hard(signs) for row in rows):

@@ -27,5 +27,5 @@ class Rewritten(NamedTuple):
         """The statement's own variables, from those of `model`."""
         found = dict(values)
         for name, expr in self.ways_back:
-            found[name] = float(evaluate(expr, Scope(self.model, found)))
+            found[name] = evaluate(expr, Scope(self.model, found)) * 1.0
         return {name: value for name, value in found.items() if name not in self.added}

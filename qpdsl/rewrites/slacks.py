@@ -10,7 +10,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
 from qpdsl.ir.walk import has_variables, substituted, walk
+from qpdsl.rewrites.distances import Distance
 from qpdsl.rewrites.signs import Signs
 from qpdsl.rewrites.structure import (
     DIRECTIONS,
@@ -34,23 +34,6 @@ from qpdsl.rewrites.structure import (
     summed,
     total,
 )
-
-
-class Distance(NamedTuple):
-    """‖point − centre‖², however it was written, and the inner product that it comes from."""
-
-    point: e.Expr
-    centre: e.Expr
-    inner: Callable[[e.Expr, e.Expr], e.Expr]
-
-    @property
-    def shared(self) -> e.Expr:
-        return self.inner(self.centre, self.centre)
-
-    @property
-    def linear(self) -> e.Expr:
-        terms = self.inner(self.point, self.point), self.inner(self.point, self.centre)
-        return e.Add(terms, (Fraction(1), Fraction(-2)))
 
 
 class BallRows(NamedTuple):
@@ -115,7 +98,7 @@ def saving(model: Model, rows: Sequence[BallRows], signs: Signs) -> Saving | Non
         return None
     costs = list(parts(model.objective, DIRECTIONS[model.sense]))
     found = [
-        penalty(part, each) for part in costs for each in soft if each.slack in walk(part.core)
+        penalty(part, each) for part in costs for each in soft if each.slack in {*walk(part.core)}
     ]
     penalties = [each for each in found if each]
     linear, squares = ([x for x in penalties if x.squared == kind] for kind in (False, True))

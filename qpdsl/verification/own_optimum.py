@@ -17,7 +17,7 @@ from qpdsl.rewrites.pipeline import Rewritten
 from qpdsl.solving.outcome import Outcome
 from qpdsl.verification.own_matrices import unpacked
 
-TOLERANCE, NEARLY_CONVEX_TOLERANCE = 1e-6, 2e-3
+TOLERANCE, NEARLY_CONVEX_TOLERANCE = 1e-5, 2e-3
 FEASIBLE = 1e-5
 
 
@@ -58,7 +58,7 @@ def second_opinion(model: Model, outcome: Outcome, offset: float) -> SecondOpini
     answers = []
     for tolerance in TOLERANCES:
         answer = solved(problem, tolerance)
-        if are_alike(outcome, answer, 1e-2 * abs(offset) + 1e-1 * min(problem.scale, 1)):
+        if are_alike(outcome, answer, 1e-3 * abs(offset) + 1e-2 * min(problem.scale, 1)):
             return SecondOpinion(answer.status.partition("_")[0], answer.value, True)
         answers.append(answer)
     sure = [each for each in answers if each.status in ("optimal", "infeasible", "unbounded")]

@@ -197,6 +197,13 @@ def test_rounding_does_not_move_a_floor_or_a_condition():
     assert evaluate(over(1, span(i, 1, 9), where=within), scope) == 3
 
 
+def test_a_root_is_zero_where_an_optimum_is_just_outside_its_domain():
+    root = call("sqrt", e.Variable("x"))
+    assert evaluate(root, Scope(model(), {"x": -1e-12})) == 0
+    with pytest.raises(QpdslError):
+        evaluate(root, Scope(model(), {"x": -1e-3}))
+
+
 def kernel_model(body, x):
     left, right = (e.Parameter(name, shape(x.shape[1])) for name in "st")
     kernel = Function((left, right), body(left, right))
@@ -272,6 +279,7 @@ def test_an_indefinite_kernel_has_no_features():
         (call("log", u), "log has no finite real value"),
         (call("sqrt", -1), "sqrt has no finite real value"),
         (call("exp", 1000), "too large"),
+        (times(call("exp", 700), call("exp", 700)), "too large"),
         (e.Power(expr(9), expr(10**12)), "too large"),
         (e.Power(expr(10), expr(400)), "too large"),
         (over(i, span(i, 1, 10**12)), "the limit is"),

@@ -84,6 +84,15 @@ def test_squared_slacks_are_lifted_where_the_points_are_far_enough_apart(penalty
     assert (not problem.standard_form().dims["q"]) == (2 * C * len(x) * x.var(axis=0).sum() > 1)
 
 
+@pytest.mark.parametrize("text", SVDD + TWO_CLASS)
+def test_points_far_from_the_origin_have_the_same_ball(text):
+    near, far = (
+        qpdsl.parse(text, x=x + shift, y=y, C=0.3, w=np.full(10, 0.3)).solve() for shift in (0, 1e7)
+    )
+    assert (far.objective, far["R"]) == pytest.approx((near.objective, near["R"]), 1e-6)
+    assert far["a"] - 1e7 == pytest.approx(near["a"], abs=1e-6)
+
+
 def test_the_smallest_enclosing_ball_is_a_qp():
     points = [[0, 0], [6, 8], [3, 3]]
     problem = qpdsl.parse("min_{a, R} R^2 s.t. ||p_i - a||^2 <= R^2", p=points)
