@@ -32,6 +32,7 @@ TESTS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+TURNED = str.maketrans("<>", "><")
 
 Pairs = dict[int, Any]
 """For two axes in ascending order, the position of some points on each."""
@@ -59,13 +60,14 @@ def candidates(condition: e.Condition, scope: Scope, grid: Grid) -> Pairs | None
     left, test, right = condition
     if not grid.size or test not in TESTS:
         return None
-    match left:
-        case e.Call("abs", (e.Add((u, v), (1, -1)),)) if test in ("<", "<="):
-            return near(value(u), value(v), value(right))
-        case e.Entry(e.Parameter(), (_, _)) if (matrix := value(left)).sparse:
-            bound = value(right)
-            if not matrix.rank and not bound.shape and not TESTS[test](0, bound.data):
-                return dict(zip(matrix.over, matrix.data.nonzero(), strict=True))
+    for side, relation, other in ((left, test, right), (right, test.translate(TURNED), left)):
+        match side:
+            case e.Call("abs", (e.Add((u, v), (1, -1)),)) if relation in ("<", "<="):
+                return near(value(u), value(v), value(other))
+            case e.Entry(e.Parameter(), (_, _)) if (matrix := value(side)).sparse:
+                bound = value(other)
+                if not matrix.rank and not bound.shape and not TESTS[relation](0, bound.data):
+                    return dict(zip(matrix.over, matrix.data.nonzero(), strict=True))
     return near(value(left), value(right), Tensor(0.0)) if test == "=" else None
 
 
