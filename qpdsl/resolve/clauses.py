@@ -53,7 +53,7 @@ def clauses_of(outline: Outline) -> Iterator[list[Clause]]:
         shared = [each for k in nearest for each in said[k]]
         found, passed = [], 0
         for segment in line:
-            own = said[number][passed:] + said[number][:passed][::-1]
+            own = said[number][passed:] + (said[number][:1] if passed and not line[0].items else [])
             own = own if segment.ranges else [Quantifier(), *own] if own or shared else []
             passed += bool(segment.ranges)
             found += [

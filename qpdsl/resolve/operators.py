@@ -15,7 +15,8 @@ from qpdsl.resolve.drafts import PLUS
 from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, infinity, names_in, nodes, wrapped
 from qpdsl.resolve.frames import Frame
 from qpdsl.resolve.quantifiers import Quantifier, Range, quantifier
-from qpdsl.resolve.survey import binder_letters, is_word
+from qpdsl.resolve.survey import binder_letters
+from qpdsl.resolve.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from qpdsl.resolve.products import Factor
@@ -56,21 +57,29 @@ def reduction(
 def stands_as_operator(
     reader: Reader, head: Factor, rest: Sequence[Factor], before: Factor | None
 ) -> bool:
-    if head.name != "Sigma":
-        return reader.words.is_built_in(head.name or "")
+    words = reader.words
     under = [each.items for each in head.postfixes if isinstance(each, t.Subscript)]
+    if under and (words.survey.is_word(under[0]) or is_snake_case(head, under[0], words)):
+        return False
+    if head.name != "Sigma":
+        return words.is_built_in(head.name or "")
     if not rest or any(isinstance(each, t.Marked) for each in head.postfixes):
         return False
     if under:
         letters = binder_letters(under[0])
         plain = not any(isinstance(item, t.Relation) for item in under[0])
         entry = plain and len(letters) == 2 and any(map(reader.is_bound, letters))
-        return bool(letters or not plain) and not entry and not is_word(under[0])
+        return bool(letters or not plain) and not entry
     transposed = before and any(isinstance(each, t.Transpose) for each in before.postfixes)
     if transposed or head.postfixes:
         return False
     letters = reader.words.letters_in(*(wrapped(each.core, each.postfixes) for each in rest))
     return not reader.standing.sigma_is_matrix or not all(map(reader.is_bound, letters))
+
+
+def is_snake_case(head: Factor, under: Sequence[t.Item], words: Vocabulary) -> bool:
+    """Whether max_w is the name of some data."""
+    return isinstance(under[0], t.Name) and words.is_taken(f"{head.name}_{under[0].text}")
 
 
 def is_quantifier(items: Sequence[t.Item]) -> bool:

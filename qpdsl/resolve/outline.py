@@ -80,9 +80,7 @@ def outline_of(statement: t.Statement, given: Supplied) -> Outline:
             found.define(name, definition._replace(optional=True))
     sections = (statement.constraints, statement.definitions)
     subject_to, where = ([without_notation(line, words) for line in each] for each in sections)
-    remarks = [
-        rest for line in where if (rest := take_definitions(found, line, given))
-    ]
+    remarks = [rest for line in where if (rest := take_definitions(found, line, given))]
     for head in heads:
         name_objective(found, head)
     constraints = [take_functions(found, line) for line in subject_to]

@@ -252,7 +252,9 @@ class Ranks:
                 each.expr == e.ONE
                 and rank == 2
                 or (
-                    each.rank == 0 and meets_weights(each, later, want) and self.require_vector(each.expr)
+                    each.rank == 0
+                    and meets_weights(each, later, want)
+                    and self.require_vector(each.expr)
                 )
             ):
                 each = each._replace(rank=1)

@@ -72,7 +72,9 @@ def read_once(outline: Outline, lines: list[list[Clause]], fixed: set[str]) -> R
     for line in lines:
         read_line(reader, line)
     bound_all_variables(reader)
-    written = {reader.draft.stem(name) for name in reader.draft.symbols} | reader.draft.symbols.keys()
+    written = {
+        reader.draft.stem(name) for name in reader.draft.symbols
+    } | reader.draft.symbols.keys()
     for name in outline.words.declared:
         if name not in written:
             reader.symbol(name, outline.objective.span)

@@ -30,6 +30,13 @@ class Survey:
     kinds: set[type] = field(default_factory=set)
     """The kinds of node that occur, but for the commonest."""
 
+    def is_word(self, items: Sequence[t.Item]) -> bool:
+        """Whether a subscript is a word, as in Σ_inv and max_cost, and not an index."""
+        match items:
+            case [t.Name(text) as name] if not letters_of(name):
+                return text not in self.subscript_letters()
+        return False
+
     def subscript_letters(self) -> set[str]:
         lists = (items for each in self.subscripts.values() for items in each)
         return {
@@ -66,7 +73,8 @@ def survey(lines: Iterable[Sequence[t.Item]]) -> Survey:
                 lists.append(node.items)
             elif type(node) is t.Power:
                 scripted.append(node)
-    for node in scripted:
+    # Whether max_day binds an index depends on the other subscripts, so they come first.
+    for node in sorted(scripted, key=lambda node: core_name(node) in OPERATORS):
         note_script(found, node)
     letters = found.subscript_letters() | set("ijk")
     for items in lists:
@@ -74,6 +82,11 @@ def survey(lines: Iterable[Sequence[t.Item]]) -> Survey:
     if t.Dots in found.kinds:
         for items in (*lists, *(parts(node) for node in nodes(*written))):
             note_ends(found, items)
+    for under in found.subscripts.values():
+        # Beside x_i, x_n is the last entry.
+        singles = {name.text for items in under for name in names_in(*items)}
+        if singles & (found.bound | set("ijk")):
+            found.limits |= singles & set("nmNMT") - found.bound
     found.limits = (found.limits | found.ends) - set("ij")
     return found
 
@@ -103,14 +116,9 @@ def note_script(found: Survey, node: t.Item) -> None:
     elif isinstance(node, t.Subscript) and name:
         if name not in OPERATORS:
             found.subscripts[name].append(node.items)
-        elif name != "Sigma" or not is_word(node.items):
+        elif not found.is_word(node.items):
             found.bound.update(binder_letters(node.items))
             note_ranges(found, node.items, found.bound)
-
-
-def is_word(items: Sequence[t.Item]) -> bool:
-    """Whether a subscript is a word, as in Σ_inv, and not a few indices."""
-    return len(items) == 1 and isinstance(items[0], t.Name) and len(letters_of(items[0])) == 0
 
 
 def letters_of(item: t.Item) -> list[str]:

@@ -119,7 +119,7 @@ class Vocabulary:
     def joined(self, stem: str, word: str) -> str:
         """The name that a word in a subscript makes: `umin`, `x_ref`."""
         apart, together = f"{stem}_{word}", stem + word
-        if self.is_taken(apart):
+        if self.is_taken(apart) or apart in BUILT_IN:
             return apart
         known = self.is_taken(together) or (together in self.survey.names and word.isupper())
         return together if known or (word in ("min", "max") and len(stem) == 1) else apart
@@ -235,7 +235,8 @@ class Vocabulary:
             else:
                 for piece in self.pieces(name):
                     found += (piece.text, *piece.indices)
-        return [letter for letter in dict.fromkeys(found) if letter in self.indices]
+        used = self.survey.bound | self.in_subscripts | set("ij")
+        return [each for each in dict.fromkeys(found) if each in self.indices and each in used]
 
 
 def rank_of(datum: Datum) -> int:
