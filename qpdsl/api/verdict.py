@@ -14,7 +14,7 @@ import numpy as np
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import StandardForm
 from qpdsl.render import verdict as report
-from qpdsl.render.verdict_mistakes import mistake_lines
+from qpdsl.render.verdict_mistakes import fix_text, mistake_lines
 from qpdsl.render.verdict_records import verdict_record
 from qpdsl.verification.findings import Entry, Finding, mistakes_in
 from qpdsl.verification.hand import Hand, hand_of, hand_of_form
@@ -53,7 +53,7 @@ class Mistake:
 
     @property
     def fix(self) -> str:
-        return self.finding.slip.fix
+        return fix_text(self.finding, self.judgement)
 
     def __str__(self) -> str:
         return "\n".join(mistake_lines(self.finding, self.judgement))

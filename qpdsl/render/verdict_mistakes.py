@@ -49,6 +49,18 @@ def mistake_lines(finding: Finding, judgement: Judgement) -> list[str]:
     return [headline(finding, judgement), *(f"  {line}" for line in body)]
 
 
+def fix_text(finding: Finding, judgement: Judgement) -> str:
+    """The fix as it must stand apart from the report: with the values, where they are few."""
+    if finding.slip is Slip.MISSING:
+        return " ".join(details(finding, judgement))
+    if finding.slip is Slip.EXTRA:
+        return f"Remove {rows_text(finding.written).replace('Row', 'row')}."
+    if not 0 < finding.size <= SHOWN or finding.slip in (Slip.ONE_SIDE, Slip.BOTH_SIDES):
+        return finding.slip.fix
+    values = (f"{entry} to {number_text(entry.expected or 0.0, 12)}" for entry in finding.entries())
+    return f"Set {', '.join(values)}. {finding.slip.fix}"
+
+
 def headline(finding: Finding, judgement: Judgement) -> str:
     if not finding.cells:
         return f"{finding.detail}."

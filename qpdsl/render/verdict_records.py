@@ -13,7 +13,7 @@ from qpdsl.render.notation import one_line
 from qpdsl.render.spreadsheet import csv_text
 from qpdsl.render.tables import paragraphs, table
 from qpdsl.render.verdict import is_examined, notes
-from qpdsl.render.verdict_mistakes import headline
+from qpdsl.render.verdict_mistakes import fix_text, headline
 from qpdsl.verification.findings import Finding, mistakes_in
 from qpdsl.verification.judgement import Judgement
 
@@ -46,7 +46,7 @@ def mistake_record(mistake: Finding, judgement: Judgement) -> dict[str, Any]:
         "kind": mistake.slip.kind,
         "blocks": list(mistake.blocks),
         "summary": headline(mistake, judgement),
-        "fix": mistake.slip.fix,
+        "fix": fix_text(mistake, judgement),
         "count": mistake.size,
         "entries": [entry._asdict() for entry in islice(mistake.entries(), MAX_ENTRIES)],
     }

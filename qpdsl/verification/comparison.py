@@ -18,9 +18,10 @@ from qpdsl.verification.cones import same_cones
 from qpdsl.verification.constraints import constraint_findings
 from qpdsl.verification.findings import Finding, Slip, Undecided, cost_of, mistakes_in
 from qpdsl.verification.halfspaces import Halfspaces
+from qpdsl.verification.invariants import Invariants
 from qpdsl.verification.objectives import Coefficients, objective_findings
 from qpdsl.verification.optima import optima
-from qpdsl.verification.orders import TOO_ALIKE, Invariants, possible_orders
+from qpdsl.verification.orders import TOO_ALIKE, Search
 from qpdsl.verification.regions import Region
 from qpdsl.verification.restrictions import Restriction, unmasked
 from qpdsl.verification.tolerance import DOUBLE, SINGLE, Indices
@@ -117,7 +118,7 @@ class Comparer:
         self.try_out([self.plain_order])
         yield from [diagnosis.order for diagnosis in self.tried.values()]
         sides = Invariants(self.statement, self.region), Invariants(self.other, self.other_region)
-        for count, order in enumerate(possible_orders(*sides, self.listed)):
+        for count, order in enumerate(Search(*sides).orders(self.listed)):
             if count == MAX_ORDERS:
                 raise Undecided(TOO_ALIKE)
             yield order

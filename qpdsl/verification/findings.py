@@ -36,7 +36,7 @@ class Slip(Enum):
     FLIPPED = "flipped-inequality", "Gx ≤ h takes a ≥ negated on both sides, and a ≤ as it stands."
     TRANSPOSED = (
         "transposed",
-        "cvxopt.matrix fills columns first, and takes inner lists as columns: give it a NumPy array.",
+        "cvxopt.matrix fills columns first, and inner lists are columns: give it a NumPy array.",
     )
     ASYMMETRIC = "asymmetric", "cvxopt reads only the lower triangle: give the whole symmetric P."
     MISSING = "missing-constraint", "Add it: the other rows do not imply it."
@@ -48,7 +48,7 @@ class Slip(Enum):
     ONE_SIDE = "equality-as-inequality", "An equality belongs in A and b."
     SHAPE = (
         "shape",
-        "cvxopt takes a column for each variable, a row for each constraint, and q, h, b as columns.",
+        "cvxopt takes a column a variable and a row a constraint, with q, h and b as columns.",
     )
     WIDTH = (
         "shape",

@@ -90,7 +90,9 @@ def numbers_of(name: str, value: Any) -> tuple[Matrix, bool]:
     """An array of doubles, and whether they carry the rounding of single precision."""
     datum = as_datum(name, np.array(value) if cvxopt_class(value) == "matrix" else value)
     array = datum.values if sp.issparse(datum.values) else np.asarray(datum.values)
-    if array.dtype.kind == "U" or array.ndim > 2:
+    if array.dtype.kind == "U":
+        raise QpdslError(f"{name} holds text", hint="write its numbers without quotes")
+    if array.ndim > 2:
         raise QpdslError(f"{name} must be a number, a list of numbers or a list of rows")
     array = array.astype(float, copy=False)
     stored = array.data if sp.issparse(array) else array.ravel()
@@ -98,7 +100,8 @@ def numbers_of(name: str, value: Any) -> tuple[Matrix, bool]:
     if (bad := np.flatnonzero(~(np.abs(stored) <= LARGEST_ENTRY) & (stored != no_limit))).size:
         place = np.argwhere(~(np.abs(whole := dense(array)) <= LARGEST_ENTRY) & (whole != no_limit))
         entry = f"{name}[{','.join(str(k + 1) for k in place[0])}]" if array.ndim else name
-        raise QpdslError(f"{entry} is {stored[bad[0]]:g}, which no solver can take")
+        value = "empty or NaN" if np.isnan(stored[bad[0]]) else f"{stored[bad[0]]:g}"
+        raise QpdslError(f"{entry} is {value}, which no solver can take")
     return array, datum.single or was_single(stored)
 
 

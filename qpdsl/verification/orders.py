@@ -8,15 +8,13 @@ only variables of one colour can correspond. So when the search ends, no order h
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from qpdsl.ir.standard_form import StandardForm, Vector
+from qpdsl.ir.standard_form import Vector
 from qpdsl.verification.findings import Undecided
-from qpdsl.verification.halfspaces import nonzero
-from qpdsl.verification.regions import Region
-from qpdsl.verification.restrictions import Restriction
+from qpdsl.verification.invariants import Invariants
 from qpdsl.verification.tolerance import Indices, largest
 
 SEARCH_BUDGET = 1_000_000_000
@@ -29,88 +27,88 @@ LEEWAY = 300
 TOO_ALIKE = "too many of the variables are alike to try every way of matching them"
 
 
-class Invariants:
-    """Numbers for each variable of a form, which follow the variable into any equivalent form."""
+class Search:
+    """Colours are given for both forms' variables together, the first form's first."""
 
-    def __init__(self, form: StandardForm, region: Region) -> None:
-        self.P, self.region = form.P, region
-        self.flat = flat = region.interior.hull if region.interior else region.flat
-        Q, PQ = flat.across, form.P @ flat.across
-        # The diagonal of ΠPΠ, where Π = I − QQ' projects onto the flat.
-        self.squares = form.P.diagonal() + (Q * (Q @ (Q.T @ PQ) - 2 * PQ)).sum(axis=1)
-        self.slopes = flat.along(form.P @ flat.origin + form.q)
-        self.constant = Restriction.of(form.P, form.q, flat).is_constant(region.precision)
+    def __init__(self, ours: Invariants, theirs: Invariants) -> None:
+        self.forms, self.n = (ours, theirs), len(ours.slopes)
+        self.gap = LEEWAY * ours.region.precision.relative
+        work = ROUND_OVERHEAD + ours.P.size + ours.region.spaces.normals.size + 50 * self.n
+        self.rounds = SEARCH_BUDGET // work
 
-    def of_objective(self, weights: Vector) -> list[Vector]:
-        along = self.flat.along(weights)
-        objective = np.array([self.squares, self.slopes, self.flat.along(self.P @ along)])
-        objective = 0 * objective if self.constant else objective / (largest(objective) or 1.0)
-        return [*objective, along, self.flat.origin, (self.flat.across**2).sum(axis=1)]
+    def orders(self, listed: Indices) -> Iterator[Indices]:
+        """Each order gives, for each variable of the first form, its column in the second.
 
-    def of_facets(self, weights: Vector) -> list[Vector]:
-        facets = self.region.spaces[self.facets]
-        across = facets.unit @ self.flat.across
-        lengths = nonzero(np.sqrt(np.maximum(1 - (across**2).sum(axis=1), 0)))
-        tilts = np.arcsinh(facets.unit @ self.flat.along(weights) / lengths)
-        distances = np.arcsinh(self.flat.slacks(facets) / lengths)
-        marks = 2 + np.sin(tilts + 1) * np.cos(distances + 0.5), 2 + np.sin(distances + tilts / 3)
-        return [self.flat.along(facets.unit.T @ (mark / lengths)) for mark in marks]
+        The second form's first columns are known to be the variables in `listed`.
+        """
+        (ours, theirs), n = self.forms, self.n
+        if (ours.region.interior is None) != (theirs.region.interior is None):
+            return
+        known = np.full(2 * n, len(listed), dtype=np.intp)
+        known[listed] = known[n : n + len(listed)] = np.arange(len(listed))
+        if (colours := self.refined(known, None)) is None:
+            return
+        yield pairing(colours)
+        if colours.max() == n - 1 or self.has_lone_facet(colours):
+            return
+        # Finding the facets is dear, and the rows as they were written usually lead to the order.
+        yield from islice(self.descend(colours, (ours.rows, theirs.rows)), 2)
+        yield from self.descend(colours, (ours.facets, theirs.facets))
 
-    @cached_property
-    def facets(self) -> Indices:
-        """One half-space for each facet."""
-        region = self.region
-        if region.interior is None:
-            return np.arange(0)
-        loose = np.flatnonzero(~region.interior.tight).tolist()
-        distinct = (k for k in loose if not region.copies(k)[:k].any())
-        return np.array([k for k in distinct if region.is_facet(k)], dtype=np.intp)
+    def descend(self, start: Indices, rows: tuple[Indices, Indices]) -> Iterator[Indices]:
+        """Depth first, singling out one variable at each level."""
+        choices = [iter([start])]
+        while choices:
+            if (choice := next(choices[-1], None)) is None:
+                choices.pop()
+            elif (colours := self.refined(choice, rows)) is not None:
+                if colours.max() == self.n - 1 or len(choices) == 1:
+                    yield pairing(colours)
+                choices.append(singled_out(colours))
 
-
-def possible_orders(ours: Invariants, theirs: Invariants, listed: Indices) -> Iterator[Indices]:
-    """Each order gives, for each variable of the first form, its column in the second.
-
-    The second form's first columns are known to be the variables in `listed`.
-    """
-    if (ours.region.interior is None) != (theirs.region.interior is None):
-        return
-    n, budget = len(ours.slopes), SEARCH_BUDGET
-    gap = LEEWAY * ours.region.precision.relative
-    work = ROUND_OVERHEAD + ours.P.size + ours.region.spaces.normals.size + 50 * n
-
-    def refined(colours: Indices, with_facets: bool) -> Indices | None:
-        """Colours of both forms' variables, or None if the forms have different numbers of one."""
-        nonlocal budget
+    def refined(self, colours: Indices, rows: tuple[Indices, Indices] | None) -> Indices | None:
+        """Stable colours, or None if the forms have different numbers of one."""
         while True:
-            if (budget := budget - work) < 0:
+            self.rounds -= 1
+            if self.rounds < 0:
                 raise Undecided(TOO_ALIKE)
-            before = colours.max()
-            weights = np.random.default_rng(before).uniform(0.5, 1.5, before + 1)[colours]
-            features = [
-                form.of_objective(w) + (form.of_facets(w) if with_facets else [])
-                for form, w in ((ours, weights[:n]), (theirs, weights[n:]))
-            ]
-            for feature in np.hstack(features):
-                colours = split(colours, feature, gap * max(1.0, largest(feature)))
-            if not np.array_equal(np.sort(colours[:n]), np.sort(colours[n:])):
+            before, features = colours.max(), []
+            for k, (form, weights) in enumerate(zip(self.forms, weighed(colours), strict=True)):
+                of_rows = form.of_rows(weights, rows[k]) if rows else []
+                features.append(form.of_objective(weights) + of_rows)
+            colours = self.divided(colours, np.hstack(features))
+            if not np.array_equal(*np.sort(colours.reshape(2, -1))):
                 return None
-            if colours.max() in (before, n - 1):
+            if colours.max() in (before, self.n - 1):
                 return colours
 
-    known = np.full(2 * n, len(listed), dtype=np.intp)
-    known[listed] = known[n : n + len(listed)] = np.arange(len(listed))
-    # Facets may take an LP each, so they are looked at only if the objective leaves a choice.
-    if (start := refined(known, with_facets=False)) is None:
-        return
-    yield pairing(start)
-    choices = [iter([start] if start.max() < n - 1 else [])]
-    while choices:
-        if (choice := next(choices[-1], None)) is None:
-            choices.pop()
-        elif (colours := refined(choice, with_facets=True)) is not None:
-            if colours.max() == n - 1 or len(choices) == 1:
-                yield pairing(colours)
-            choices.append(singled_out(colours))
+    def has_lone_facet(self, colours: Indices) -> bool:
+        """Whether one form has more facets in some pose than the other has rows."""
+        pairs = zip(self.forms, weighed(colours), strict=True)
+        poses = np.hstack([form.poses(weights, form.rows) for form, weights in pairs])
+        if not poses.size:
+            return False
+        kinds = self.divided(np.zeros(poses.shape[1], dtype=np.intp), poses)
+        halves = np.split(kinds, [len(self.forms[0].rows)])
+        counts = [np.bincount(half, minlength=kinds.max() + 1) for half in halves]
+        for kind in sorted(np.flatnonzero(counts[0] != counts[1]), key=np.minimum(*counts).item):
+            more = int(counts[1][kind] > counts[0][kind])
+            form = self.forms[more]
+            facets = filter(form.region.is_facet, form.rows[halves[more] == kind].tolist())
+            if next(islice(facets, counts[1 - more][kind], None), None) is not None:
+                return True
+        return False
+
+    def divided(self, colours: Indices, features: Vector) -> Indices:
+        for feature in features:
+            colours = split(colours, feature, self.gap * max(1.0, largest(feature)))
+        return colours
+
+
+def weighed(colours: Indices) -> Vector:
+    """For each form, a weight for each variable that depends only on its colour."""
+    count = colours.max() + 1
+    return np.random.default_rng(count).uniform(0.5, 1.5, count)[colours].reshape(2, -1)
 
 
 def split(colours: Indices, feature: Vector, gap: float) -> Indices:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.spatial import KDTree
 
 from qpdsl.ir.standard_form import Columns, Layout, Matrix, Rows, StandardForm, Vector
 from qpdsl.verification.findings import Undecided
@@ -122,11 +123,17 @@ class Region:
     def is_facet(self, k: int) -> bool:
         """Whether the set grows when a half-space that is not tight goes, with all its copies."""
         if k not in self._facets:
-            self._facets[k] = self.beyond(self.spaces, k, self.copies(k)) is not None
+            copies = np.abs(self._keys - self._keys[k]).max(axis=1) <= SAME_FACE
+            self._facets[k] = self.beyond(self.spaces, k, copies) is not None
         return self._facets[k]
 
-    def copies(self, k: int) -> Mask:
-        return np.abs(self._keys - self._keys[k]).max(axis=1) <= SAME_FACE
+    def first_copies(self) -> Mask:
+        """The half-spaces that no earlier one is a copy of."""
+        first = np.ones(len(self.spaces), dtype=bool)
+        first[KDTree(self._keys).query_pairs(SAME_FACE, np.inf, output_type="ndarray")[:, 1]] = (
+            False
+        )
+        return first
 
     @cached_property
     def _keys(self) -> Vector:

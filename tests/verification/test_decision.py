@@ -149,8 +149,8 @@ def test_a_stated_order_must_name_each_variable_once(names, complaint):
 
 
 def test_a_systematic_slip_in_a_large_shuffled_form_is_one_mistake():
-    data, right = svm_dual(150)
-    problem, order = qpdsl.parse(SVM_DUAL, **data), np.random.default_rng(0).permutation(150)
+    data, right = svm_dual(60)
+    problem, order = qpdsl.parse(SVM_DUAL, **data), np.random.default_rng(0).permutation(60)
 
     def permuted(P=right["P"], h=right["h"]):
         columns = {name: right[name][:, order] for name in "GA"}
@@ -160,6 +160,18 @@ def test_a_systematic_slip_in_a_large_shuffled_form_is_one_mistake():
     assert found(permuted(P=data["K"])) == [("sign", "P")]
     assert found(permuted(P=right["P"] / 2)) == [("factor-two", "P")]
     assert found(permuted(h=right["h"] * 3)) == [("wrong-entry", "h")]
+
+
+def test_hundreds_of_slack_variables_are_told_apart_by_their_rows():
+    n, random = 400, np.random.default_rng(0)
+    x, y = random.standard_normal((n, 2)), np.resize([1.0, -1.0], n)
+    problem = qpdsl.template("svc-primal", x=x, y=y, C=2)
+    margins = np.column_stack([-y, -y[:, None] * x, -np.eye(n)[:, random.permutation(n)]])
+    G, h = np.vstack([-np.eye(n + 3)[3:], margins]), np.repeat([0, -1], n)
+    hand = {"P": np.diag([0, 1, 1] + [0] * n), "q": [0, 0, 0] + [2] * n, "G": G, "h": h}
+    assert problem.verify(**hand)
+    G[n + 7, 1] += 0.5
+    assert found(problem.verify(**hand)) == [("wrong-entry", "G")]
 
 
 def test_one_cause_in_several_constraints_is_one_mistake():

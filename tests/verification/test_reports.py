@@ -46,6 +46,7 @@ def test_entries_are_at_their_places_in_the_hand_made_matrices():
     verdict = qpdsl.parse(STATEMENT).verify(**swapped)
     assert verdict.variables == ["x2", "x1"]
     assert [mistake.entries for mistake in verdict.mistakes] == [(("h", (2,), 3, 3.5),)]
+    assert verdict.mistakes[0].fix.startswith("Set h[3] to 3.")
 
 
 def test_labels_stay_text_in_a_notebook():

@@ -79,10 +79,10 @@ def test_another_number_of_variables_is_another_problem():
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
-        ({"q": [1, np.nan]}, r"q\[2\] is nan"),
+        ({"q": [1, np.nan]}, r"q\[2\] is empty or NaN"),
         ({"P": [[np.inf, 0], [0, 1]]}, r"P\[1,1\] is inf"),
         ({"G": [[1, 1], [1]]}, "differ in length"),
-        ({"q": ["a", "b"]}, "q must be"),
+        ({"q": ["a", "b"]}, "q holds text"),
         ({"g": G}, "g is not one of"),
         ({"H": P}, "both P and H"),
         ({"lb": [0, 0, 0]}, "lb has 3 entries"),
