@@ -11,7 +11,7 @@ from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.standard_form import Columns, Rows, StandardForm
 from qpdsl.render.expressions import Printer
 from qpdsl.render.notation import TEXT, Notation, one_line
-from qpdsl.render.statement import chain_of, relation
+from qpdsl.render.statement import NUMBERING, chain_of, labelled, relation
 
 CAPTION_WIDTH = 72
 
@@ -44,6 +44,8 @@ def origin(rows: Rows, notation: Notation = TEXT) -> str:
     text = relation(chain_of(rows.constraint._replace(domain=EVERYWHERE)), Printer(notation))
     if not notation.latex and len(text) > CAPTION_WIDTH:
         text = f"{text[: CAPTION_WIDTH - 24]} … {text[-20:]}"
+    if NUMBERING.fullmatch(rows.label or ""):
+        return labelled(text, rows.label, notation)
     return notation.sign("colon").join([*label, text])
 
 

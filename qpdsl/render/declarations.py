@@ -1,59 +1,79 @@
-"""The variables whose shape a printed statement has to state, as `x ∈ ℝ^n`."""
+"""The variables whose shape a printed statement has to state, as `x ∈ ℝ^n` or `b ∈ ℝ`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.model import Model
-from qpdsl.ir.walk import children, expressions_of, walk
-
-Ranges = Mapping[e.Expr, e.Interval]
+from qpdsl.ir.shapes import shape_of
+from qpdsl.ir.walk import children, expressions_of, free_indices, walk
+from qpdsl.symbolic.boxes import Ranges, extreme
 
 
 def declared(model: Model) -> list[e.Variable]:
-    """Those with an axis that neither the subscripts in use nor the data would give back."""
-    arrays = [variable for variable in model.variables if variable.shape]
-    if not arrays:
+    """Those whose shape neither their uses nor the data would give back."""
+    if not any(each.shape for each in (*model.variables, *model.parameters)):
         return []
-    roots = [*expressions_of(model), *model.definitions.values()]
-    written = {node.name for node in walk(*roots) if isinstance(node, e.Parameter)}
-    from_data = {e.Parameter(name) for name, extent in model.sizes.items() if extent}
-    unwritten = {size for size in from_data if size.name not in written}
+    from_data, spread = sizes_from_data(model), set(spread_variables(model))
+    reached: dict[tuple[str, int], list[Affine]] = defaultdict(list)
+    sides = [(side, c.domain.ranges) for c in model.constraints for side in (c.left, c.right)]
+    for expr, ranges in [(model.objective, ()), *sides]:
+        for name, position, end in ends_reached(expr, ranges):
+            reached[name, position].append(Affine.of(end))
 
-    reached = set(ends_reached(model.objective, {}))
-    for constraint in model.constraints:
-        for side in (constraint.left, constraint.right):
-            reached.update(ends_reached(side, intervals(constraint.domain)))
+    def needs_stating(variable: e.Variable) -> bool:
+        # A declaration counts from 1, so it cannot state any other range.
+        if any(axis.first != e.ONE for axis in variable.shape):
+            return False
+        return variable in spread or not all(
+            axis.last in from_data or spans(reached[variable.name, position], axis)
+            for position, axis in enumerate(variable.shape)
+        )
 
-    def follows(name: str, position: int, axis: e.Axis) -> bool:
-        return axis.last in unwritten or (name, position, Affine.of(axis.last).expr()) in reached
-
-    return [
-        variable
-        for variable in arrays
-        if all(axis.first == e.ONE for axis in variable.shape)
-        and not all(follows(variable.name, *each) for each in enumerate(variable.shape))
-    ]
+    return list(filter(needs_stating, model.variables))
 
 
-def intervals(domain: e.Domain) -> dict[e.Expr, e.Interval]:
-    return {e.Index(part.name): part for part in domain.ranges if isinstance(part, e.Interval)}
+def sizes_from_data(model: Model) -> set[e.Expr]:
+    """The sizes that the text never mentions, and that only the data can have given."""
+    nodes = list(walk(*expressions_of(model), *model.definitions.values()))
+    measured = {e.Parameter(name) for name, extent in model.sizes.items() if extent}
+    written = {node for node in nodes if isinstance(node, e.Parameter)}
+    # How long φ(x_i) is depends on the kernel, which the caller may replace.
+    features = (node.shape[0].last for node in nodes if isinstance(node, e.Feature))
+    return {*(measured - written), *features}
+
+
+def spans(ends: list[Affine], axis: e.Axis) -> bool:
+    """Whether subscripts reach both ends of the axis, and seem to go beyond neither."""
+    first, last = map(Affine.of, axis)
+    excesses = (gap for end in ends for gap in (end - last, first - end) if not gap.weights)
+    return first in ends and last in ends and all(gap.constant <= 0 for gap in excesses)
+
+
+def spread_variables(model: Model) -> Iterator[e.Variable]:
+    """Those in a scalar that stands for each entry of an array, and might be taken for arrays."""
+    groups: list[list[e.Expr]] = [[each.left, each.right] for each in model.constraints]
+    for node in walk(*expressions_of(model)):
+        factors = node.factors if isinstance(node, e.Multiply) else ()
+        if isinstance(node, e.Add | e.Call) or any(isinstance(f, e.Filled) for f in factors):
+            groups.append(children(node))
+    for group in groups:
+        if any(map(shape_of, group)):
+            scalars = (each for each in group if not shape_of(each))
+            yield from (node for node in walk(*scalars) if isinstance(node, e.Variable))
 
 
 def ends_reached(expr: e.Expr, ranges: Ranges) -> Iterator[tuple[str, int, e.Expr]]:
-    """For each running subscript of a variable: its name, the axis, and the greatest value."""
+    """For each running subscript of a variable: its name, the axis, and each of its ends."""
     if isinstance(expr, e.Reduce):
-        ranges = {**ranges, **intervals(expr.domain)}
+        ranges = (*ranges, *expr.domain.ranges)
     if isinstance(expr, e.Entry) and isinstance(expr.base, e.Variable):
-        for position, subscript in enumerate(map(Affine.of, expr.subscripts)):
-            greatest = Affine({}, subscript.constant)
-            for atom, weight in subscript.weights.items():
-                if part := ranges.get(atom):
-                    atom = part.last if weight > 0 else part.first
-                greatest += Affine.of(atom) * weight
-            if subscript.weights:
-                yield expr.base.name, position, greatest.expr()
+        for position, subscript in enumerate(expr.subscripts):
+            if free_indices(subscript):
+                for direction in (-1, 1):
+                    yield expr.base.name, position, extreme(subscript, direction, ranges)
     for child in children(expr):
         yield from ends_reached(child, ranges)

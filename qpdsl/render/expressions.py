@@ -34,7 +34,7 @@ class Piece(NamedTuple):
     level: Level = Level.ATOM
 
 
-STARTS_WITH_NUMBER = re.compile(r"[\d½⅓⅔¼¾](?<!𝟏)|\\frac")
+STARTS_WITH_NUMBER = re.compile(r"[\d½⅓⅔¼¾]|\\frac|\\mathbf")
 # An e would make an exponent of the number before it, and a word is easier to read apart.
 JOINS_A_NUMBER = re.compile(r"[(‖|√]|[^\W\deEΣ](?![A-Za-z])")
 GLUED_INDICES = re.compile(r"[ijkl](,[ijkl])+")
@@ -81,6 +81,9 @@ class Printer:
             case e.Divide(top, bottom):
                 parts = self.operand(top, Level.PRODUCT), self.operand(bottom, Level.POWER)
                 return Piece(sign("quotient", *parts), Level.QUOTIENT)
+            case e.Power(base, e.TWO) if len(shape_of(base)) > 1:
+                # M² would be the matrix product.
+                return self.product((base, base))
             case e.Power(base, exponent):
                 return Piece(self.power(self.operand(base, Level.ATOM), exponent), Level.POWER)
             case e.Dot(left, right):
@@ -115,9 +118,9 @@ class Printer:
                 return Piece(sign("normF" if frobenius else f"norm{order}", inner))
             case e.Total("sum", argument) if free_indices(argument):
                 # sum(x_i) would be read as a sum over i.
-                if len(shape := shape_of(argument)) == 1:
-                    return self.piece(e.Dot(e.Filled("ones", shape), argument))
-                return self.call("sum", (argument,))
+                for axis in shape_of(argument):
+                    argument = e.Dot(e.Filled("ones", (axis,)), argument)
+                return self.piece(argument)
             case e.Total(reduction, argument):
                 return self.call(reduction, (argument,))
             case e.Call(function, arguments):
@@ -250,6 +253,8 @@ class Printer:
         if function == "pi":
             return Piece(self.notation.symbol("pi"))
         if function == "delta" and "delta" not in self.names:
+            if all(isinstance(each, e.Number) for each in arguments):
+                return Piece(str(int(arguments[0] == arguments[1])))
             return self.entry(e.Parameter("delta"), arguments)
         if function == "sqrt":
             short = inner.isdecimal() and not self.notation.latex

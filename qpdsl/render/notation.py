@@ -27,6 +27,7 @@ SIGNS = {
     "cross": ("×", r" \times "),
     "gap": (",  ", r", \quad "),
     "colon": (": ", r"\colon "),
+    "margin": ("    ", r" \qquad "),
     "space": (" ", r"\ "),
     "with": (" with ", r" \text{ with } "),
     "for": (" for ", r" \text{ for } "),
@@ -53,7 +54,6 @@ SIGNS = {
     "next column": (", ", " & "),
     "next row": ("; ", r" \\ "),
     "word": ("$", r"\mathrm{$}"),
-    "function": ("$", r"\operatorname{$}"),
     "star": ("$^*", "$^*"),
     "plus": ("$^+", "$^+"),
     "minus mark": ("$^−", "$^-"),
@@ -104,7 +104,7 @@ class Notation:
 
     def function(self, name: str) -> str:
         built_in = self.latex and name in LATEX_FUNCTIONS
-        return f"\\{name}" if built_in else self.sign("function", name)
+        return f"\\{name}" if built_in else self.sign("word", name)
 
     def words(self, text: str) -> str:
         """The user's own words, on one line, with nothing in them that LaTeX would obey."""

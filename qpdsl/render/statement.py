@@ -14,11 +14,16 @@ from qpdsl.ir.model import Constraint, Function, Model
 from qpdsl.ir.walk import has_variables
 from qpdsl.render.declarations import declared
 from qpdsl.render.expressions import Printer
+from qpdsl.render.lettering import with_lettered_indices
 from qpdsl.render.notation import LATEX, TEXT, Notation, one_line
+from qpdsl.syntax.spellings import PHRASES
 
 TEXT_WIDTH, LATEX_WIDTH = 88, 160
 """The characters of an objective that go on one line."""
+HEAD_WIDTH = 24
+"""The furthest that lines are indented to stand under the objective."""
 
+NUMBERING = re.compile(r"[1-9]\d*(\.\d+)*")
 MIRRORED = {"<=": ">=", ">=": "<=", "=": "="}
 
 
@@ -41,9 +46,9 @@ class Chain(NamedTuple):
 def statement_text(model: Model) -> str:
     parts = sections(model, TEXT)
     widths = [display_width(head) + 2 for head, _ in parts]
-    shared = max((width for width in widths if width <= 16), default=0)
+    shared = max((width for width in widths if width <= HEAD_WIDTH), default=0)
     return "\n".join(
-        " " * min(max(width, shared), 16) + line
+        " " * min(max(width, shared), HEAD_WIDTH) + line
         if k
         else head + " " * max(shared - width + 2, 2) + line
         for (head, lines), width in zip(parts, widths, strict=True)
@@ -88,6 +93,7 @@ def printer_for(model: Model, notation: Notation) -> Printer:
 
 def sections(model: Model, notation: Notation) -> list[Section]:
     show = printer_for(model, notation)
+    model = with_lettered_indices(model, show.names)
     over = notation.script("_", show.listed(model.variables)) if model.variables else ""
     constraints = [
         *(labelled(relation(chain, show), chain.label, notation) for chain in chains(model)),
@@ -112,7 +118,7 @@ def objective(model: Model, show: Printer) -> list[str]:
             lines[-1] += f" {term}"
         else:
             lines.append(term)
-    if model.label and model.label.isidentifier():
+    if model.label and is_plain(model.label):
         lines[0] = labelled(lines[0], model.label, show.notation)
     return lines
 
@@ -154,11 +160,12 @@ def box(first: Constraint, second: Constraint) -> Chain | None:
     """Two bounds on one expression, as `0 ≤ α_i ≤ C`. Turning a side round changes no row."""
     if "=" in (first.relation, second.relation) or first.label != second.label:
         return None
-    if first.left == second.left and first.relation == MIRRORED[second.relation]:
+    bounds = not has_variables(first.right) and not has_variables(second.right)
+    if bounds and first.left == second.left and first.relation == MIRRORED[second.relation]:
         first = first._replace(left=first.right, relation=second.relation, right=first.left)
     if (first.right, first.relation, first.domain) != (second.left, second.relation, second.domain):
         return None
-    if has_variables(first.left) or has_variables(second.right):
+    if not has_variables(first.right):
         return None
     operands = (first.left,), (first.right,), (second.right,)
     return Chain(operands, first.relation, first.domain, first.label)
@@ -179,9 +186,17 @@ def labelled(text: str, label: str | None, notation: Notation) -> str:
     name = one_line(re.sub(r"[^\w.\-]", " ", label or ""))
     if not name:
         return text
-    if name.isidentifier():
-        return notation.words(f"{name}:") + (r"\; " if notation.latex else " ") + text
-    return text + (r" \qquad " if notation.latex else "    ") + notation.words(f"({name})")
+    if NUMBERING.fullmatch(name):
+        return text + notation.sign("margin") + notation.words(f"({name})")
+    head = f"{name}:" if is_plain(name) else f"({name}):"
+    return notation.words(head) + notation.sign("space") + text
+
+
+def is_plain(label: str) -> bool:
+    """Whether a label can stand without brackets: a few words, of which none is a keyword."""
+    words = re.split(r"[ -]", label.lower())
+    keywords = any((word,) in PHRASES for word in words) or tuple(words) in PHRASES
+    return len(words) <= 3 and all(map(str.isidentifier, words)) and not keywords
 
 
 def declaration(variable: e.Variable, show: Printer) -> str:
@@ -193,7 +208,7 @@ def declaration(variable: e.Variable, show: Printer) -> str:
         else show.compact(each)
         for each in sizes
     )
-    return f"{show(variable)} {sign('in')} {sign('reals')}{show.notation.script('^', size)}"
+    return f"{show(variable)} {sign('in')} {sign('reals')}{show.notation.script('^', size) if size else ''}"
 
 
 def definitions(

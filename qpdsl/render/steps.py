@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from qpdsl.ir.standard_form import Matrix, Rows, StandardForm, dense
 from qpdsl.render.captions import column_symbols, row_captions
+from qpdsl.render.expressions import Level, Piece, Printer
 from qpdsl.render.matrices import entries, is_small, matrices_latex, matrices_text, signed
 from qpdsl.render.notation import LATEX, TEXT, Notation
 from qpdsl.render.statement import aligned
@@ -66,14 +67,13 @@ class Derivation:
         yield Step("The variables, in the order of the columns.", [[f"x = ({names})"]])
         if added := [each.name for each in form.layout.columns if each.auxiliary]:
             symbols = self.cut(list(map(self.notation.symbol, added)), MAX_TERMS)
-            title = "These are added, to bound an absolute value, a maximum or a norm."
+            title = "These are added: each stands for a part that is not linear."
             yield Step(title, [[", ".join(symbols)]])
 
         terms = list(islice(self.monomials(), MAX_LINES + 1))
         title = "The objective, expanded" + ", and negated to make it a minimum" * (form.sign < 0)
         title += ". Its constant moves no optimum, and is kept aside." if blocks.offset else "."
-        constant = signed(form.sign * blocks.offset, self.notation)
-        yield Step(title, [[f"{self.total(terms, MAX_LINES)} {constant}"]])
+        yield Step(title, [[self.polynomial(terms, form.sign * blocks.offset, MAX_LINES)]])
         if terms:
             title = "Each term gives an entry. Only a square's coefficient is doubled."
             yield Step(title, self.cut_rows([self.entry(term) for term in terms]))
@@ -106,7 +106,8 @@ class Derivation:
             base = self.names[i]
             product = self.notation.sign("square", f"({base})" if "^" in base else base)
         number = self.notation.number(abs(coefficient))
-        return product if number == "1" else f"{number} {product}"
+        factors = [Piece(number, Level.QUOTIENT if "/" in number else Level.ATOM), Piece(product)]
+        return product if number == "1" else Printer(self.notation).juxtaposed(factors).text
 
     def total(self, terms: Sequence[Monomial], most: int = MAX_TERMS) -> str:
         minus, text = self.notation.sign("minus"), ""
@@ -114,6 +115,11 @@ class Derivation:
             mark = minus if term.coefficient < 0 else "+" * bool(text)
             text += (f" {mark} " if text else mark) + self.term(term)
         return (text or "0") + f" + {self.dots}" * (len(terms) > most)
+
+    def polynomial(self, terms: Sequence[Monomial], constant: Number, most: int = MAX_TERMS) -> str:
+        if not terms:
+            return self.notation.number(constant)
+        return f"{self.total(terms, most)} {signed(constant, self.notation)}"
 
     def entry(self, term: Monomial) -> list[str]:
         (coefficient, i, j), number = term, self.notation.number
@@ -142,8 +148,7 @@ class Derivation:
         for k, (caption, negated) in enumerate(islice(captions, MAX_LINES + 1)):
             row, note = row_of(matrix, k), f"row {k + 1}" + ", negated" * negated
             if test == "<=" and k >= self.form.dims["l"]:
-                constant = signed(side[k], notation)
-                text = f"{self.total(list(linear(-row)))} {constant}"
+                text = self.polynomial(list(linear(-row)), side[k])
                 note = f"row {k + 1}, an entry of a cone"
             else:
                 bound = f"{notation.sign(test)} {notation.number(side[k])}"

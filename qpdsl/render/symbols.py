@@ -121,7 +121,8 @@ class SymbolWriter:
 
     def remarks(self) -> Iterator[str]:
         form, words, space = self.form, self.notation.words, self.notation.sign("space")
-        for name, bounded in form.added.items():
+        for name in (each.name for each in form.model.variables if each.name in form.added):
+            bounded = form.added[name]
             while isinstance(bounded, e.Table):
                 bounded = bounded.body
             yield space.join([self.notation.symbol(name), words("stands for"), self.show(bounded)])

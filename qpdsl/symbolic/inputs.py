@@ -42,7 +42,7 @@ def inputs_of(form: SymbolicForm) -> Inputs:
             for each in parameters_in(model, definition):
                 need(each)
             derived[name] = definition
-        elif extent := model.sizes.get(name):
+        elif extent := surest_extent(name, model):
             source = extent.parameter
             if source not in model.definitions:
                 derived[name] = extent
@@ -66,6 +66,18 @@ def inputs_of(form: SymbolicForm) -> Inputs:
     atoms = (atom for limit in limits for atom in Affine.of(limit).weights)
     counts = {atom.name for atom in atoms if isinstance(atom, e.Parameter) and not atom.shape}
     return Inputs(tuple(required), optional, measured | derived, counts | model.sizes.keys())
+
+
+def surest_extent(size: str, model: Model) -> Extent | None:
+    """Where best to read a size: from a matrix, since a number may be given for a vector."""
+    extents = (
+        Extent(each.name, position)
+        for each in sorted(model.parameters, key=lambda each: len(each.shape) < 2)
+        for position, axis in enumerate(each.shape)
+        if axis == e.Axis(e.ONE, e.Parameter(size))
+    )
+    stated = model.sizes.get(size)
+    return stated and next(extents, stated)
 
 
 def ends(shape: e.Shape) -> list[e.Expr]:

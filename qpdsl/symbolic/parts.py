@@ -80,8 +80,15 @@ def rows_side(domain: e.Domain) -> Side:
 def part_of(
     term: Term, row: Side, column: Side, sign: int = 1, outer: e.Domain = EVERYWHERE
 ) -> Part:
-    value = product(term.factors)
-    part = Part("scattered", sign * term.coefficient, value, row, column, outer, term.domain)
+    coefficient, factors = sign * term.coefficient, []
+    for factor in term.factors:
+        match factor:
+            case e.Divide(top, e.Add((bottom,), (weight,))) if weight:
+                # So that the 2 of P cancels that of 1/(2C).
+                coefficient, factor = coefficient / weight, e.Divide(top, bottom)
+        factors.append(factor)
+    value = product(factors)
+    part = Part("scattered", coefficient, value, row, column, outer, term.domain)
     if not is_box(term.domain):
         return part
     # An index that picks neither row nor column is summed away: Σ_k M_ki M_kj is one product.

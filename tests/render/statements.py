@@ -125,6 +125,13 @@ QUADRATIC = {
         {"y": random(5)},
     ),
     "declared shape": Case("min ‖x‖² s.t. sum(x) = t, x ∈ R^3", {"t": 2}),
+    "a scalar added to a vector": Case(
+        "min_{x,t} ‖x − a‖² + (sum(x))² s.t. x + t ≥ a, t ∈ R", {"a": random(3)}
+    ),
+    "a variable that starts before its uses": Case(
+        "min_x Σ_{i=2}^n (x_i − y_i)² s.t. x ∈ R^n", {"y": random(4)}
+    ),
+    "slices": Case("min_x ‖x(2:n) − x(1:n−1)‖² + ‖x − a‖²", {"a": random(4)}),
     "names that code reserves": Case(
         "min_x λ ‖x − np‖² + end sum(x) s.t. x <= blocks",
         {"lambda": 2, "np": random(3), "end": 0.5, "blocks": random(3)},

@@ -78,6 +78,15 @@ def test_constraints_keep_their_names(printed):
 
 
 @in_each_notation
+@pytest.mark.parametrize(
+    "label", ["eq c1", "where", "for x", "subject to", "a-b", "2x", "in", "3.1", "原料"]
+)
+def test_a_label_is_never_read_as_a_keyword_or_a_factor(label, printed):
+    problem = qpdsl.parse(rf"min x^2 s.t. x >= 1 \tag{{{label}}}")
+    assert [each.label for each in qpdsl.parse(printed(problem)).model.constraints] == [label]
+
+
+@in_each_notation
 def test_a_long_sum_is_broken_into_lines_without_recursion(printed):
     problem = qpdsl.parse("min " + " + ".join(f"(x{k % 9} - {k})^2" for k in range(3000)))
     text = printed(problem)

@@ -119,7 +119,7 @@ def test_a_kernel_with_no_definition_is_asked_for_as_a_gram_matrix():
         ("soft margin", {"y": np.ones((5, 5))}, "has shape"),
         ("subscripts from data", {"p": np.array([0, 1, 1])}, "start at 1"),
         ("control", {"N": 2.5}, "whole number"),
-        ("lasso", {"lambda": -1}, "not convex"),
+        ("lasso", {"lambda": -1}, "λ is negative"),
     ],
 )
 def test_the_code_refuses_data_that_it_would_misread(name, wrong, message):

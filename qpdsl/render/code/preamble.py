@@ -52,7 +52,7 @@ def preamble(inputs: Inputs, assumptions: tuple[e.Expr, ...], arrays: Arrays) ->
         known.add(name)
     yield from checks()
     for each in assumptions:
-        message = f"{expression_text(each)} is negative, and the problem is not convex"
+        message = f"{expression_text(each)} is negative, and these matrices hold only if it is not"
         yield dialect.spell("require", arrays.whole_array(each).text, dialect.quoted(message))
 
 

@@ -48,7 +48,7 @@ SPELLINGS = {
     "positions": "np.arange({})",
     "length": "len({})",
     "size": "{}.shape[{}]",
-    "scalar": "float({})",
+    "scalar": "float(np.squeeze({}))",
     "comment": "# {}",
     "whole": "whole({})",
     "position": "position({}, {})",

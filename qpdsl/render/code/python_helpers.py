@@ -7,8 +7,8 @@ def as_array(name, value, ndim):
     array = np.asarray(value.toarray() if sp.issparse(value) else value, dtype=float)
     if ndim == 1:
         array = np.atleast_1d(array.squeeze())
-    elif array.ndim == 1:
-        array = array[:, None]
+    elif array.ndim < 2:
+        array = array.reshape(-1, 1)
     if array.ndim != ndim:
         raise ValueError(f"{name} has shape {np.shape(value)}, and should have {ndim} axes")
     return array
