@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -110,15 +111,17 @@ def room(*lengths: Any) -> tuple[int, ...]:
     return tuple(max(0, int(length)) for length in lengths)
 
 
-def shape_given(lengths: Sequence[Any]) -> tuple[int, ...]:
+def shape_given(lengths: Sequence[Any]) -> Any:
     """In MATLAB one length makes a square."""
     return room(*(lengths if len(lengths) > 1 else (*lengths, *lengths)))
 
 
+def entrywise(function: np.ufunc, value: Any) -> Any:
+    return function(doubles(value))
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{
-        name: lambda x, f=getattr(np, name): f(doubles(x)) for name in ("sqrt", "abs", "exp", "log")
-    },
+    **{name: partial(entrywise, getattr(np, name)) for name in ("sqrt", "abs", "exp", "log")},
     "eye": lambda *lengths: np.eye(*shape_given(lengths)),
     "ones": lambda *lengths: np.ones(shape_given(lengths)),
     "zeros": lambda *lengths: np.zeros(shape_given(lengths)),

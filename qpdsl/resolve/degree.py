@@ -1,4 +1,4 @@
-"""Only what is linear or quadratic in the variables, or a convex function of such, is let through."""
+"""Only what is at most quadratic, or a norm, a root or a maximum of such, is let through."""
 
 from __future__ import annotations
 

@@ -2,60 +2,51 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from fractions import Fraction
 
+from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.walk import substituted, walk
 from qpdsl.resolve.drafts import Chain, Draft
-from qpdsl.resolve.vocabulary import Vocabulary
-
-Pins = dict[str, tuple[e.Entry, e.Expr]]
-"""The entries of variables that have values of their own, as x_0 has in `where x_0 = 1`."""
+from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
+from qpdsl.resolve.shapes.pins import Pin
 
 
-def join_families(draft: Draft, words: Vocabulary) -> Pins:
-    families: dict[str, list[str]] = defaultdict(list)
-    for name, (stem, _) in draft.members.items():
-        if stem in draft.symbols and name in draft.symbols:
-            families[stem].append(name)
-    numbered = (name for name in words.valued if name not in draft.symbols)
-    for name in numbered:
-        stem = name.rstrip("0123456789")
-        if (
-            stem != name
-            and stem in draft.symbols
-            and name in words.data.keys() | draft.definitions.keys()
-        ):
-            draft.members[name] = stem, (int(name[len(stem) :]),)
-            families[stem].append(name)
+def join_families(draft: Draft, words: Vocabulary) -> list[Pin]:
+    families = numbered_symbols(draft, words)
     if not families:
-        return {}
-
+        return []
     nodes = list(walk(*draft.expressions()))
-    indexed = {
-        n.base.name
-        for n in nodes
-        if isinstance(n, e.Entry) and isinstance(n.base, e.Variable | e.Parameter)
-    }
+    indexed = {node.base for node in nodes if isinstance(node, e.Entry)}
     entries: dict[e.Expr, e.Expr] = {}
-    pins: Pins = {}
-    for stem, names in families.items():
-        whole = draft.symbols[stem]
-        for name in names:
-            numbers = tuple(e.Number(Fraction(number)) for number in draft.members[name][1])
-            entry = e.Entry(whole, numbers, span=draft.places.get(name))
-            member = draft.symbols.get(name, e.Parameter(name))
-            if name in words.valued:
-                if stem in indexed and isinstance(whole, e.Variable):
-                    pins[name] = entry, draft.symbols.setdefault(name, member)
-            elif type(member) is type(whole) and stem not in words.scalars:
-                if stem in indexed or not stands_apart(member, whole, draft, words, nodes):
-                    entries[member] = entry
-                    del draft.symbols[name]
+    pins = []
+    for stem, name in families:
+        whole, numbers = draft.symbols[stem], draft.members[name][1]
+        member, span = draft.symbols.get(name, e.Parameter(name)), draft.places.get(name)
+        if name in words.valued:
+            if whole in indexed and isinstance(whole, e.Variable):
+                pins.append(Pin(stem, numbers, draft.symbols.setdefault(name, member), span))
+        elif type(member) is not type(whole) or stem in words.scalars:
+            continue
+        elif whole in indexed or not stands_apart(member, whole, draft, words, nodes):
+            subscripts = tuple(e.Number(Fraction(number)) for number in numbers)
+            entries[member] = e.Entry(whole, subscripts, span=span)
+            del draft.symbols[name]
     if entries:
         draft.change(lambda expr: substituted(expr, entries))
     return pins
+
+
+def numbered_symbols(draft: Draft, words: Vocabulary) -> list[tuple[str, str]]:
+    """The pairs such as x and x1 that are both symbols. One with a value need not be written."""
+    valued = sorted(words.data.keys() | draft.definitions.keys())
+    for found in filter(None, map(NUMBERED.fullmatch, valued)):
+        draft.members.setdefault(found[0], (found[1], (int(found[2]),)))
+    return [
+        (stem, name)
+        for name, (stem, _) in draft.members.items()
+        if stem in draft.symbols and (name in draft.symbols or name in valued)
+    ]
 
 
 def stands_apart(

@@ -6,10 +6,10 @@ from collections.abc import Collection
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.model import Model
-from qpdsl.resolve.assembly import Assembly
 from qpdsl.resolve.drafts import Draft
 from qpdsl.resolve.given import Supplied, near_miss
-from qpdsl.resolve.outline import Outline
+from qpdsl.resolve.names.outline import Outline
+from qpdsl.resolve.shapes.assembly import Assembly
 
 
 def refuse_near_misses(draft: Draft, outline: Outline, given: Supplied) -> None:
@@ -17,10 +17,9 @@ def refuse_near_misses(draft: Draft, outline: Outline, given: Supplied) -> None:
     words = outline.words
     unused = [key for key in given.data if key not in draft.places and key not in words.declared]
     for name in draft.symbols if unused else ():
-        if name not in words.valued and name not in words.declared:
-            if key := near_miss(name, unused):
-                hint = f"give it as {name}, or write {key} in the statement"
-                raise QpdslError(f"{name} has no value, though {key} has", draft.places[name], hint)
+        if not words.is_taken(name) and (key := near_miss(name, unused)):
+            hint = f"give it as {name}, or write {key} in the statement"
+            raise QpdslError(f"{name} has no value, though {key} has", draft.places[name], hint)
 
 
 def lacking(model: Model, assembly: Assembly, forgotten: Collection[str]) -> QpdslError | None:
@@ -59,8 +58,9 @@ def hint_for(name: str, draft: Draft, outline: Outline, forgotten: bool) -> str:
         return f"it gives a range, and follows from no data: {give}"
     variables = list(outline.words.declared)
     stem, numbers = draft.members.get(name, ("", ()))
-    if len(numbers) == 1 and numbers[0] % 10 == 2 and f"{stem}{numbers[0] // 10}" in variables:
-        return f"it is not among the variables; is it {stem}{numbers[0] // 10}^2, flattened by a paste?"
+    base = f"{stem}{numbers[0] // 10}" if len(numbers) == 1 and numbers[0] % 10 == 2 else None
+    if base in variables:
+        return f"it is not among the variables; is it {base}^2, flattened by a paste?"
     return f"it is not among the variables ({listed(variables)}): {give}" if variables else give
 
 

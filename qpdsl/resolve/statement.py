@@ -12,17 +12,17 @@ from qpdsl.ir import tree as t
 from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of
-from qpdsl.resolve.assembly import Assembly
-from qpdsl.resolve.clauses import Clause, clauses_of
-from qpdsl.resolve.constraints import bound_all_variables, read_line
 from qpdsl.resolve.degree import NotQuadraticError, degree
 from qpdsl.resolve.families import join_families
-from qpdsl.resolve.forgotten import forgotten
 from qpdsl.resolve.forms import nodes
 from qpdsl.resolve.given import Supplied, supplied
-from qpdsl.resolve.lacking import lacking, refuse_near_misses
-from qpdsl.resolve.outline import Outline, outline_of
-from qpdsl.resolve.reader import Reader
+from qpdsl.resolve.lacking import lacking, listed, refuse_near_misses
+from qpdsl.resolve.names.clauses import Clause, clauses_of
+from qpdsl.resolve.names.outline import Outline, outline_of
+from qpdsl.resolve.reading.constraints import bound_all_variables, read_line
+from qpdsl.resolve.reading.forgotten import forgotten
+from qpdsl.resolve.reading.reader import Reader
+from qpdsl.resolve.shapes.assembly import Assembly
 
 
 def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -> Model:
@@ -107,19 +107,16 @@ def refuse_exponent_or_symbol(outline: Outline) -> None:
 
 def explained(error: QpdslError, reader: Reader) -> QpdslError:
     """Where no variables are named, an error may only mean that some data is yet to come."""
-    draft = reader.draft
-    names = [name for name, each in draft.symbols.items() if isinstance(each, e.Variable)]
-    involved = error.variables if isinstance(error, NotQuadraticError) else []
-    stems = {draft.stem(name) for name in involved or names}
-    if reader.words.declared or len(stems) < 2:
-        if len({draft.stem(name) for name in names}) < 2 or reader.words.declared:
-            return error
-        if not isinstance(error, NotQuadraticError) or error.is_power:
-            return error
-    if not involved and reader.words.data:
+    draft, words = reader.draft, reader.words
+    suspects = [name for name, each in draft.symbols.items() if isinstance(each, e.Variable)]
+    if isinstance(error, NotQuadraticError):
+        suspects = error.variables if error.is_power else error.variables + suspects
+    elif words.data:
         return error
-    listed = ", ".join((involved or names)[:8])
-    hint = f"symbols without values are variables ({listed}): give values, or name the variables as in min_x"
+    stems = list(dict.fromkeys(map(draft.stem, suspects)))
+    if words.declared or len(stems) < 2:
+        return error
+    hint = f"{listed(stems)} have no values, so all are variables: give values, or write min_x"
     return UndeclaredError(error.message, error.span, hint)
 
 

@@ -1,0 +1,168 @@
+"""The lines of a statement as clauses: each relation, with the ranges that cover it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.ir import tree as t
+from qpdsl.resolve.forms import REALS, core_name, covering, names_in, unlabelled
+from qpdsl.resolve.names.outline import Outline
+from qpdsl.resolve.names.quantifiers import Quantifier, quantifier
+from qpdsl.resolve.names.survey import bound_by, letters_of
+from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
+
+CONDITIONAL = re.compile(r"\b(if|when|whenever)\b", re.IGNORECASE)
+
+
+class Clause(NamedTuple):
+    """A relation, and the lists beside it: `x1, x2 ≥ 0` or `0 ≤ x1, x2 ≤ 5`."""
+
+    relation: t.Relation | t.Property
+    before: Sequence[t.Item] = ()
+    after: Sequence[t.Item] = ()
+    label: str | None = None
+    quantifiers: Sequence[Quantifier] = ()
+    """Those that may cover it, the nearest first."""
+    remark: bool = False
+    """Whether it stands after `where`."""
+
+
+@dataclass
+class Segment:
+    """Some constraints, and the ranges that follow them."""
+
+    items: list[t.Item] = field(default_factory=list)
+    ranges: list[t.Item] = field(default_factory=list)
+    label: str | None = None
+
+
+def clauses_of(outline: Outline) -> Iterator[list[Clause]]:
+    """The clauses of each line."""
+    words = outline.words
+    lines = [segments_of(line, outline) for line in outline.lines]
+    said = [[quantifier(each.ranges, words, ()) for each in line if each.ranges] for line in lines]
+    alone = [k for k, line in enumerate(lines) if said[k] and not any(s.items for s in line)]
+    for number, line in enumerate(lines):
+        remark = number >= len(lines) - outline.remarks
+        # A line of ranges alone covers the constraints above it, or else those below.
+        nearest = [k for k in alone if k >= number] + [k for k in alone[::-1] if k < number]
+        shared = [each for k in nearest for each in said[k]]
+        found, passed = [], 0
+        for segment in line:
+            own = said[number][passed:] + (said[number][:1] if passed and not line[0].items else [])
+            own = own if segment.ranges else [Quantifier(), *own] if own or shared else []
+            passed += bool(segment.ranges)
+            found += [
+                each._replace(
+                    label=each.label or segment.label, quantifiers=own + shared, remark=remark
+                )
+                for each in grouped(segment.items)
+            ]
+        yield found
+
+
+def segments_of(line: t.Line, outline: Outline) -> list[Segment]:
+    words, segments, conditional = outline.words, [Segment()], None
+    for position, labelled in enumerate(line):
+        item, last = unlabelled(labelled), segments[-1]
+        if isinstance(item, t.Keyword):
+            if item.word == "or":
+                hint = "solve each alternative as a problem of its own"
+                raise QpdslError("a choice between constraints is not convex", item.span, hint)
+            conditional = item if item.word == "with" and last.items else None
+            if position + 1 < len(line) and is_range(
+                line[position + 1 :], last, conditional, words
+            ):
+                last.ranges.append(item)
+            elif conditional and CONDITIONAL.search(outline.source.text[slice(*item.span)]):
+                hint = "a condition may test indices and their data, as in if y_i = 1"
+                raise QpdslError("this condition is not on an index", item.span, hint)
+        elif is_range(line[position:], last, conditional, words):
+            last.ranges.append(item)
+            last.label = getattr(labelled, "label", last.label)
+        elif last.ranges:
+            segments.append(Segment([labelled]))
+            conditional = None
+        else:
+            last.items.append(labelled)
+    return segments
+
+
+def is_range(
+    items: Sequence[t.Item], segment: Segment, conditional: t.Keyword | None, words: Vocabulary
+) -> bool:
+    """Whether the first of some items belongs to a range or a condition, and not a constraint."""
+    item = unlabelled(items[0])
+    if not isinstance(item, t.Relation):
+        indices = bool(letters_of(item)) and all(is_index(each, words) for each in letters_of(item))
+        counts = isinstance(item, t.Expr) and not unknowns_in(item, words)
+        return indices or (bool(segment.ranges) and counts)
+    if not words.survey.bound and not words.survey.subscripts:
+        return False
+    sides = item.operands
+    indexed = [
+        side for side in sides if (ls := bound_by(side)) and all(is_index(i, words) for i in ls)
+    ]
+    if indexed and (sides[0] is indexed[0] and item.operators[0] in ("in", "not in")):
+        return True
+    unknowns = unknowns_in(item, words)
+    if not any(is_index(letter, words) for letter in words.letters_in(item)):
+        return False
+    if not unknowns:
+        shape = item.operators == ("in",) and core_name(sides[1]) in REALS
+        return bool(indexed) or (not shape and any(unknowns_in(i, words) for i in segment.items))
+    if indexed and not any(isinstance(side, t.Subscript | t.Product) for side in sides):
+        return sides[0] is indexed[0] or len(sides) > 2
+    constrained = {name.text for name in names_in(*segment.items)}
+    return bool(conditional) and not words.declared and unknowns.isdisjoint(constrained)
+
+
+def is_index(letter: str, words: Vocabulary) -> bool:
+    """A letter that is never written in a subscript, nor bound, is no index: `k ≥ 0`."""
+    used = letter in words.survey.bound or letter in words.in_subscripts
+    return used and letter in words.indices and letter not in words.declared
+
+
+def unknowns_in(item: t.Item, words: Vocabulary) -> set[str]:
+    """The names in an item that may be variables."""
+    found = set()
+    for name in names_in(item):
+        if words.subscript_parts("", name.text) and name.text not in words.declared:
+            continue
+        for text in (piece.text for piece in words.pieces(name)):
+            stem = numbered[1] if (numbered := NUMBERED.fullmatch(text)) else text
+            if words.declared:
+                varies = any(each.partition("_")[0] in (text, stem) for each in words.declared)
+                varies = varies or words.may_vary(text)
+            else:
+                fixed = text in words.survey.limits or words.is_built_in(text)
+                varies = not fixed and (text not in words.valued or words.may_vary(text))
+            if varies:
+                found.add(text)
+    return found
+
+
+def grouped(items: Sequence[t.Item]) -> list[Clause]:
+    """Each relation takes the bare items before it. Those at the end go to the last."""
+    clauses, waiting, label = list[Clause](), list[t.Item](), None
+    for labelled in items:
+        item, label = unlabelled(labelled), getattr(labelled, "label", label)
+        if isinstance(item, t.Relation | t.Property):
+            clauses.append(Clause(item, waiting, (), label))
+            waiting, label = [], None
+        else:
+            waiting.append(item)
+    if waiting and not clauses:
+        raise no_relation(waiting)
+    if waiting:
+        clauses[-1] = clauses[-1]._replace(after=waiting, label=clauses[-1].label or label)
+    return clauses
+
+
+def no_relation(items: Sequence[t.Item]) -> QpdslError:
+    span = covering(items[0], items[-1])
+    return QpdslError("this constraint has no relation", span, "it needs <=, >= or =")

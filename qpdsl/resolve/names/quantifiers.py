@@ -1,0 +1,159 @@
+"""The list under a sum or beside a constraint, sorted into ranges and conditions."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import pairwise
+
+from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.ir import tree as t
+from qpdsl.resolve.names.survey import bound_by, letters_of
+from qpdsl.resolve.names.vocabulary import Vocabulary
+
+TURNED: dict[t.Operator, t.Operator] = {">=": "<=", ">": "<"}
+
+
+@dataclass(frozen=True)
+class Range:
+    """What is said of one index, or of a pair `(i, j) ∈ E`. It may be nothing but its name."""
+
+    letters: tuple[str, ...]
+    span: Span
+    first: t.Expr | None = None
+    last: t.Expr | None = None
+    values: tuple[t.Item, ...] = ()
+    """The list after `=`, or the one set after `∈`."""
+    member: bool = False
+
+
+@dataclass
+class Quantifier:
+    ranges: dict[str, Range] = field(default_factory=dict)
+    conditions: list[t.Relation] = field(default_factory=list)
+
+    def add(self, found: Range) -> None:
+        self.ranges.update(dict.fromkeys(found.letters, found))
+
+    def is_settled(self, letter: str) -> bool:
+        found = self.ranges.get(letter)
+        return found is not None and bool(found.values)
+
+
+def quantifier(items: Sequence[t.Item], words: Vocabulary, outer: Collection[str]) -> Quantifier:
+    """`outer` are the indices that have a meaning already, which a comparison does not bind."""
+    found, waiting, position = Quantifier(), list[Range](), 0
+    items = shared_ends(items, words)
+    while position < len(items):
+        item = items[position]
+        position += 1
+        if isinstance(item, t.Keyword) and item.word != "or":
+            waiting = []
+        elif not isinstance(item, t.Relation):
+            waiting += bare_ranges(item, found)
+        elif gives_values(item, found, words):
+            listed = continuation(items[position:], words) if item.operators == ("=",) else []
+            position += len(listed)
+            letters, values = bound_by(item.operands[0]), (item.operands[1], *listed)
+            member = item.operators == ("in",)
+            together = isinstance(item.operands[0], t.Group)
+            groups = [tuple(letters)] if together else [(letter,) for letter in letters]
+            for group in (*(each.letters for each in waiting), *groups):
+                found.add(Range(group, item.span, values=values, member=member))
+            waiting = []
+        else:
+            compare(item, found, words, outer)
+            waiting = []
+    return found
+
+
+def bare_ranges(item: t.Item, found: Quantifier) -> list[Range]:
+    if not bound_by(item):
+        raise QpdslError(
+            "this is neither an index, a range nor a condition",
+            item.span,
+            "write ranges as i = 1..n or i ∈ I, and conditions as i ≠ j; join them by commas",
+        )
+    ranges = [Range((each,), item.span) for each in bound_by(item) if each not in found.ranges]
+    for each in ranges:
+        found.add(each)
+    return ranges
+
+
+def gives_values(item: t.Relation, found: Quantifier, words: Vocabulary) -> bool:
+    letters = bound_by(item.operands[0])
+    fresh = all(each in words.indices and not found.is_settled(each) for each in letters)
+    return item.operators in (("=",), ("in",)) and bool(letters) and fresh
+
+
+def continuation(items: Sequence[t.Item], words: Vocabulary) -> list[t.Item]:
+    """The `2, …, n` after `i = 1`. In `j = 1, …, i` the last is an index too."""
+    listed: list[t.Item] = []
+    for item in items:
+        index = bool(letters_of(item)) and set(letters_of(item)) <= words.indices
+        after_dots = bool(listed) and isinstance(listed[-1], t.Dots)
+        if not isinstance(item, t.Expr) or (index and not after_dots):
+            break
+        listed.append(item)
+    return listed
+
+
+def shared_ends(items: Sequence[t.Item], words: Vocabulary) -> list[t.Item]:
+    """`1 ≤ i, j ≤ n` as `1 ≤ i ≤ n, 1 ≤ j ≤ n`."""
+    joined = list(items)
+    for position, pair in enumerate(pairwise(items)):
+        match pair:
+            case (
+                t.Relation((low, t.Name() as i), ("<=" | "<",)) as left,
+                t.Relation((t.Name() as j, high), ("<=" | "<",)) as right,
+            ) if {i.text, j.text} <= words.indices and not words.letters_in(low, high):
+                both = replace(left, operators=left.operators + right.operators)
+                joined[position : position + 2] = [
+                    replace(both, operands=(low, each, high)) for each in (i, j)
+                ]
+    return joined
+
+
+def compare(item: t.Relation, found: Quantifier, words: Vocabulary, outer: Collection[str]) -> None:
+    """A comparison of an index with what is fixed is a limit. Any other is a condition."""
+    letters = words.letters_in(item)
+    own = [each for each in letters if each in found.ranges or each not in outer] or letters[:1]
+    for letter in own:
+        found.ranges.setdefault(letter, Range((letter,), item.span))
+    operands, operators = item.operands, item.operators
+    if set(operators) <= TURNED.keys():
+        operands, operators = operands[::-1], tuple(TURNED[each] for each in operators[::-1])
+    rising = set(operators) <= {"<=", "<"}
+
+    def index_at(position: int) -> Range | None:
+        side = operands[position]
+        name = side.text if isinstance(side, t.Name) else None
+        return found.ranges[name] if name in own and not found.is_settled(name) else None
+
+    def is_fixed(position: int) -> bool:
+        return set(own).isdisjoint(words.letters_in(operands[position]))
+
+    for left, operator in enumerate(operators):
+        above = [k for k in range(left + 1, len(operands)) if index_at(k)]
+        below = [k for k in range(left + 1) if index_at(k)]
+        if rising and is_fixed(left) and left + 1 in above:
+            for k in above:
+                limit(found, index_at(k), "first", operands[left], operator)
+        elif rising and is_fixed(left + 1) and left in below:
+            for k in below:
+                limit(found, index_at(k), "last", operands[left + 1], operator)
+        else:
+            found.conditions.append(
+                t.Relation(operands[left : left + 2], (operator,), (), item.span)
+            )
+
+
+def limit(found: Quantifier, old: Range | None, end: str, value: t.Expr, operator: str) -> None:
+    assert old
+    if getattr(old, end):
+        raise QpdslError(f"{old.letters[0]} has two limits on one side", value.span, "keep one")
+    if operator == "<":
+        one = t.Number(Fraction(1), "1", value.span)
+        value = t.Sum((value, one), (1, 1 if end == "first" else -1), value.span)
+    found.add(replace(old, first=value) if end == "first" else replace(old, last=value))

@@ -1,0 +1,144 @@
+"""From what is written around a name to the symbol that it spells, and its subscripts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from qpdsl.diagnostics import Span
+from qpdsl.ir import tree as t
+from qpdsl.resolve.forms import Postfix, peeled, unbracketed
+from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
+from qpdsl.syntax.spellings import GREEK
+
+
+class Spelling(NamedTuple):
+    stem: str
+    """With its marks and words: `xi_star`, `umin`."""
+    subscripts: tuple[t.Item, ...]
+    rest: tuple[Postfix, ...]
+    """The powers and transposes."""
+    span: Span
+
+    @property
+    def numbers(self) -> tuple[int, ...] | None:
+        """The subscripts, if there are some and all are written as whole numbers."""
+        values = [item.value for item in self.subscripts if isinstance(item, t.Number)]
+        whole = all(isinstance(value, Fraction) and value.denominator == 1 for value in values)
+        return (
+            tuple(map(int, values)) if whole and 0 < len(values) == len(self.subscripts) else None
+        )
+
+    @property
+    def name(self) -> str:
+        """The stem, with the subscripts if they are numbers: `x1`, `x1_2`."""
+        numbers = "_".join(map(str, self.numbers or ()))
+        return self.stem + ("_" if numbers and self.stem[-1].isdigit() else "") + numbers
+
+
+def spelling_of(expr: t.Item, words: Vocabulary) -> Spelling | None:
+    """The spelling of an expression that is one symbol and no more."""
+    core, postfixes = peeled(expr) if isinstance(expr, t.Expr) else (None, [])
+    if not isinstance(core, t.Name):
+        return None
+    found = spelled(core, postfixes, words)
+    return None if found.rest else found
+
+
+def spelled(name: t.Name, postfixes: Sequence[Postfix], words: Vocabulary) -> Spelling:
+    stem, marks, end = name.text, "", name.span[1]
+    subscripts: list[t.Item] = []
+    rest: list[Postfix] = []
+    for postfix in postfixes:
+        if isinstance(postfix, t.Marked):
+            marks += f"_{postfix.mark}"
+        elif letter := sample_index(postfix, stem, words):
+            subscripts.insert(0, letter)
+        elif isinstance(postfix, t.Power) and (word := as_word(postfix.exponent, stem, words)):
+            stem = words.joined(stem, word)
+        elif not isinstance(postfix, t.Subscript):
+            rest.append(postfix)
+            continue
+        elif (items := subscripts_of(postfix.items, stem, words)) is None:
+            stem = words.joined(stem, word_of(postfix.items))
+        elif len(items) == 2 and rest and is_of_a_matrix(rest[-1]):
+            rest.append(t.Subscript(name, tuple(items), postfix.span))
+        elif len(items) > 1 and (word := as_word(items[-1], stem, words)):
+            stem, subscripts = words.joined(stem, word), subscripts + items[:-1]
+        else:
+            subscripts += items
+        end = max(end, postfix.span[1])
+    span = (min([name.span[0], *(postfix.span[0] for postfix in postfixes)]), end)
+    found = NUMBERED.fullmatch(stem)
+    if found and not subscripts and not words.is_taken(stem + marks):
+        stem, subscripts = found[1], digits_of(found[2], found[1], name.span, words)
+    spelling = Spelling(stem + marks, tuple(subscripts), tuple(rest), span)
+    # C_1^* may be given as C1_star.
+    if marks and words.is_taken(other := spelling._replace(stem=stem).name + marks):
+        return Spelling(other, (), tuple(rest), span) if spelling.numbers else spelling
+    return spelling
+
+
+def sample_index(postfix: Postfix, stem: str, words: Vocabulary) -> t.Name | None:
+    """The i of a plain `x^(i)`. On a number it is an exponent."""
+    match postfix:
+        case t.Power(_, t.Group("(", (t.Name(text) as letter,))) if text in words.indices:
+            return None if stem in words.scalars else letter
+    return None
+
+
+def as_word(item: t.Item, stem: str, words: Vocabulary) -> str | None:
+    """The `max` of u^{max} and of P_{i,max}."""
+    if not isinstance(item, t.Name) or item.text in words.indices or words.is_taken(item.text):
+        return None
+    text = item.text
+    word = len(text) > 2 and text not in GREEK and len(words.pieces(item)) == 1
+    known = words.is_taken(words.joined(stem, text))
+    return text if known or (word and text not in words.survey.limits) else None
+
+
+def is_of_a_matrix(postfix: Postfix) -> bool:
+    """Whether a postfix is a transpose or an inverse, of which `A^T_ij` takes an entry."""
+    return not isinstance(postfix, t.Power) or isinstance(unbracketed(postfix.exponent), t.Sum)
+
+
+def word_of(items: Sequence[t.Item]) -> str:
+    names = items[0].factors if isinstance(items[0], t.Product) else items
+    return "_".join(name.text for name in names if isinstance(name, t.Name))
+
+
+def subscripts_of(items: Sequence[t.Item], stem: str, words: Vocabulary) -> list[t.Item] | None:
+    """The list under a name, with `ij`, `i j`, `12` and `1j` taken apart. None if it is a word."""
+    match items:
+        case [t.Name(text, span)]:
+            if text not in {*words.survey.bound, *"ijk"} and is_label(text, stem, words):
+                return [t.Text(text, span)]
+            parts = words.subscript_parts(stem, text)
+            return None if parts is None else [part_of(part, span) for part in parts]
+        case [t.Number(Fraction(), text, span)] if text.isdecimal():
+            return digits_of(text, stem, span, words)
+        case [t.Product(factors, joints)] if set(joints) <= {"", " "}:
+            letters = [f.text in words.indices for f in factors if isinstance(f, t.Name)]
+            apart = len(letters) == len(factors) and all(letters)
+            if apart or words.arity(stem) == len(factors):
+                return list(factors)
+    return list(items)
+
+
+def is_label(text: str, stem: str, words: Vocabulary) -> bool:
+    """Whether a word is a label of the data, as in w_Gold beside w_i or w."""
+    labels = (axis for datum in words.data.values() for axis in datum.labels if axis)
+    return not words.is_taken(words.joined(stem, text)) and any(text in axis for axis in labels)
+
+
+def digits_of(digits: str, stem: str, span: Span, words: Vocabulary) -> list[t.Item]:
+    """12 is two subscripts on what has two elsewhere."""
+    several = len(digits) > 1 and words.arity(stem) == len(digits)
+    return [part_of(part, span) for part in (digits if several else [digits])]
+
+
+def part_of(text: str, span: Span) -> t.Expr:
+    return (
+        t.Number(Fraction(int(text)), text, span) if text.isdecimal() else t.Name(text, span, True)
+    )

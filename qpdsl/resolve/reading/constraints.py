@@ -1,0 +1,108 @@
+"""Clauses as constraints, each read inside a frame of its own indices."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from qpdsl.ir import expressions as e
+from qpdsl.ir import tree as t
+from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, nodes, terms_of
+from qpdsl.resolve.names.clauses import Clause
+from qpdsl.resolve.reading import ellipses
+from qpdsl.resolve.reading.chains import read_chain
+from qpdsl.resolve.reading.emitter import Emitter
+from qpdsl.resolve.reading.frames import Frame
+from qpdsl.resolve.reading.lists import Subjects, boxed, listed, refuse_lost_comma
+from qpdsl.resolve.reading.sets import restrict
+
+if TYPE_CHECKING:
+    from qpdsl.resolve.reading.reader import Reader
+
+
+def read_line(reader: Reader, clauses: list[Clause]) -> None:
+    position = 0
+    while position < len(clauses):
+        clause = clauses[position]
+        position += 1
+        if position < len(clauses):
+            refuse_lost_comma(reader, clause, clauses[position])
+        if subject_of(clause) == "variables" and not reader.words.is_taken("variables"):
+            reader.on_all_variables.append(clause)
+        elif position < len(clauses) and (box := boxed(reader, clause, clauses[position])):
+            position += 1
+            read_clause(reader, *box)
+        elif clause.before or clause.after:
+            read_clause(reader, clause, listed(reader, clause))
+        else:
+            read_clause(reader, clause, None)
+
+
+def subject_of(clause: Clause) -> str | None:
+    said = clause.relation
+    subject = said.operands[0] if isinstance(said, t.Relation) else said.subject
+    return subject.text.lower() if isinstance(subject, t.Name) else None
+
+
+def bound_all_variables(reader: Reader) -> None:
+    """`all variables ≥ 0`, once it is known which they are."""
+    for clause in reader.on_all_variables:
+        symbols, said = reader.draft.symbols, clause.relation
+        for name, symbol in list(symbols.items()):
+            stem = reader.draft.stem(name)
+            if isinstance(symbol, e.Variable) and (stem == name or stem not in symbols):
+                reader.uses[name] += 1
+                read_value(Emitter(reader, clause, Frame(reader), said.span, None), said, 0, symbol)
+
+
+def read_clause(reader: Reader, clause: Clause, subjects: Subjects | None) -> None:
+    if subjects is None:
+        return read_relation(reader, clause, clause.relation, None)
+    position, items = subjects
+    span = (
+        min(clause.relation.span[0], items[0].span[0]),
+        max(clause.relation.span[1], items[-1].span[1]),
+    )
+    relation = replace(clause.relation, span=span)
+    # The items around an ellipsis are read together, and any other by itself.
+    dotted = any(isinstance(item, t.Dots) for item in items)
+    for group in [items] if dotted else [[item] for item in items]:
+        read_relation(reader, clause, relation, (position, group))
+    return None
+
+
+def read_relation(
+    reader: Reader, clause: Clause, relation: t.Relation | t.Property, subjects: Subjects | None
+) -> None:
+    frame = Frame(reader, clause.quantifiers, for_all=True)
+    operands = relation.operands if isinstance(relation, t.Relation) else (relation.subject,)
+    if reader.words.survey.subscripts or reader.words.survey.bound:
+        frame.outer = {each for side in operands if side for each in outside_sums(reader, side)}
+    reader.frames = [frame]
+    position, items = subjects or (0, ())
+    for value, interval in ellipses.runs_in(reader, items) if subjects else [(None, None)]:
+        emit = Emitter(reader, clause, frame, relation.span, interval)
+        read_value(emit, relation, position, value)
+    reader.frames = []
+
+
+def read_value(
+    emit: Emitter, relation: t.Relation | t.Property, position: int, value: e.Expr | None
+) -> None:
+    """A relation, with `value` in the place of one operand if it is given."""
+    if isinstance(relation, t.Property) or relation.operators[0] in ("in", "not in"):
+        restrict(emit, relation, value)
+    else:
+        read_chain(emit, relation, {position: value} if value else {})
+
+
+def outside_sums(reader: Reader, side: t.Expr) -> list[str]:
+    """The subscripts that a side has before its first sum."""
+    found = []
+    for factor in (factor for term in terms_of(side) for factor in factors_of(term)):
+        inside = list(nodes(factor))
+        if any(isinstance(node, t.Keyword) or core_name(node) in OPERATORS for node in inside):
+            break
+        lists = [node.items for node in inside if isinstance(node, t.Subscript)]
+        found += [each for items in lists for each in reader.words.letters_in(*items)]
+    return found

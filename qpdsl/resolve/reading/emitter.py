@@ -1,0 +1,69 @@
+"""Adding a relation to the draft, as a constraint or as an assumption on the data."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.ir import expressions as e
+from qpdsl.ir import tree as t
+from qpdsl.ir.model import EVERYWHERE, Constraint
+from qpdsl.ir.walk import free_indices, has_variables
+from qpdsl.resolve.drafts import Assumption
+from qpdsl.resolve.names.clauses import Clause
+from qpdsl.resolve.reading.frames import Frame
+
+if TYPE_CHECKING:
+    from qpdsl.resolve.reading.reader import Reader
+
+
+DIRECTIONS = {"<=": 1, "<": 1, ">=": -1, ">": -1}
+
+
+class Emitter:
+    """Adds the constraints of one relation to the draft, each over the indices that it uses."""
+
+    def __init__(
+        self, reader: Reader, clause: Clause, frame: Frame, span: Span, run: e.Interval | None
+    ) -> None:
+        self.reader, self.clause, self.frame, self.span, self.run = reader, clause, frame, span, run
+        self.whole: e.Domain | None = None
+
+    def domain(self, *sides: e.Expr, run: e.Interval | None = None) -> e.Domain:
+        runs = tuple(each for each in (self.run, run) if each)
+        if not self.frame.ranges and not runs:
+            return EVERYWHERE
+        self.whole = self.whole or self.frame.domain()
+        if not any(map(free_indices, sides)):
+            return EVERYWHERE
+        return self.whole._replace(ranges=self.whole.ranges + runs)
+
+    def __call__(
+        self,
+        left: e.Expr,
+        operator: t.Operator,
+        right: e.Expr,
+        place: Span,
+        run: e.Interval | None = None,
+    ) -> None:
+        draft, domain = self.reader.draft, self.domain(left, right, run=run)
+        closed = operator in ("<=", ">=", "=")
+        if (closed and not self.clause.remark) or has_variables(left) or has_variables(right):
+            if operator not in ("<=", ">=", "="):
+                raise not_closed(operator, place)
+            # x_0 = x0 says that an entry is its own value.
+            if type(left) is not e.Parameter or left != right:
+                constraint = Constraint(left, operator, right, domain, self.clause.label, self.span)
+                draft.constraints.append(constraint)
+        else:
+            draft.assumptions.append(
+                Assumption(e.Condition(left, operator, right), domain, self.span)
+            )
+
+
+def not_closed(operator: str, place: Span) -> QpdslError:
+    if operator in DIRECTIONS:
+        hint = f"write {operator}=, with a small margin if the bound itself is not allowed"
+        return QpdslError("a strict inequality leaves no optimum on its boundary", place, hint)
+    hint = "solve once with <= and once with >="
+    return QpdslError("≠ between variables is not a convex constraint", place, hint)

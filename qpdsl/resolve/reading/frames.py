@@ -1,0 +1,192 @@
+"""The indices of one sum or one constraint, each bound when it is first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.ir import expressions as e
+from qpdsl.ir import tree as t
+from qpdsl.ir.affine import Affine
+from qpdsl.ir.walk import children, free_indices
+from qpdsl.resolve.drafts import OPEN, written
+from qpdsl.resolve.forms import covering, infinity
+from qpdsl.resolve.names.quantifiers import Quantifier, Range
+
+if TYPE_CHECKING:
+    from qpdsl.resolve.reading.reader import Reader
+
+
+class Frame:
+    def __init__(
+        self, reader: Reader, quantifiers: Sequence[Quantifier] = (), *, for_all: bool = False
+    ) -> None:
+        self.reader, self.quantifiers, self.for_all = reader, quantifiers, for_all
+        """The quantifiers are in order of precedence. `for_all` takes any index left free."""
+        self.indices: dict[str, e.Expr] = {}
+        self.ranges: list[e.Interval | e.Member] = []
+        self.conditions: list[e.Condition] = []
+        self.used: list[Quantifier] = list(quantifiers[:1])
+        self.outer: set[str] = set()
+        """The letters that a constraint has outside its sums."""
+        self.binding: set[str] = set()
+
+    def says(self, letter: str) -> Quantifier | None:
+        """The quantifier that gives an index its range, or else the one that names it."""
+        naming = [each for each in self.quantifiers if letter in each.ranges]
+        ranges = (each for each in naming if is_limited(each.ranges[letter]))
+        return next(ranges, naming[0] if naming else None)
+
+    def knows(self, letter: str) -> bool:
+        return letter not in self.binding and (letter in self.indices or bool(self.says(letter)))
+
+    def index(self, letter: str, span: Span) -> e.Expr:
+        if letter in self.binding:
+            raise QpdslError(f"the range of {letter} depends on {letter} itself", span)
+        if letter not in self.indices:
+            source = self.says(letter)
+            if source and source not in self.used:
+                self.used.append(source)
+            self.bind(source.ranges[letter] if source else Range((letter,), span))
+        return self.indices[letter]
+
+    def bind(self, said: Range, known: Sequence[str] = ()) -> None:
+        """`known` letters are bound further out, as i is in Σ_{j: (i,j) ∈ E}."""
+        reader = self.reader
+        names = tuple(reader.fresh(letter, said.span) for letter in said.letters)
+        self.binding.update(said.letters)
+        with reader.constants("a range"), reader.within(self):
+            self.ranges.append(range_of(reader, names, said))
+            for letter, name in zip(said.letters, names, strict=True):
+                if letter in known:
+                    outer = reader.index(letter, said.span)
+                    self.conditions.append(e.Condition(e.Index(name), "=", outer))
+                self.indices[letter] = e.Index(name)
+        self.binding.difference_update(said.letters)
+
+    def domain(self) -> e.Domain:
+        """The indices bound so far, under the conditions that concern them."""
+        reader = self.reader
+        with reader.constants("a condition"), reader.within(self):
+            for source in self.used:
+                for said in source.conditions:
+                    if self.indices.keys() & reader.words.letters_in(said):
+                        self.conditions.append(condition_of(reader, said))
+        return e.Domain(self.in_written_order(), tuple(self.conditions))
+
+    def table(self, body: e.Expr, name: str, span: Span) -> e.Table:
+        ranges = tuple(each for each in self.ranges if isinstance(each, e.Interval))
+        if self.domain().conditions or [each.step for each in ranges] != [1] * len(self.ranges):
+            hint = "define it for i = 1..n, or write each case as a constraint of its own"
+            raise QpdslError(f"{name} must be defined over whole ranges", span, hint)
+        return e.Table(ranges, body, span=span)
+
+    def in_written_order(self) -> tuple[e.Interval | e.Member, ...]:
+        if len(self.ranges) < 2:
+            return tuple(self.ranges)
+        # A range that depends on another was bound after it, and must stay there.
+        if any(map(free_indices, children(e.Domain(tuple(self.ranges))))):
+            return tuple(self.ranges)
+        order = [letter for source in self.used for letter in source.ranges]
+
+        def position(part: e.Interval | e.Member) -> int:
+            letter = written(e.Domain((part,)).indices[0])
+            return order.index(letter) if letter in order else len(order)
+
+        return tuple(sorted(self.ranges, key=position))
+
+
+def is_limited(said: Range) -> bool:
+    return bool(said.values or said.first or said.last)
+
+
+def condition_of(reader: Reader, said: t.Relation) -> e.Condition:
+    left, right = said.operands
+    if said.operators[0] in ("in", "not in"):
+        return e.Condition(reader.read(left), said.operators[0], members_of(reader, right))
+    return e.Condition(reader.read(left), said.operators[0], reader.read(right))
+
+
+def members_of(reader: Reader, among: t.Expr) -> e.Expr:
+    """A set as a vector."""
+    among = reader.set_named(among)
+    listed = among.items if isinstance(among, t.Group) else (among,)
+    if any(isinstance(item, t.Dots | t.Range) for item in listed):
+        name = reader.fresh("k", among.span)
+        return e.Table((interval_of(reader, name, listed),), e.Index(name), span=among.span)
+    if isinstance(among, t.Group) and among.bracket == "{":
+        return reader.array(among.items, among.span)
+    if isinstance(among, t.Group):
+        raise QpdslError("write a set in braces, and an interval as a ≤ x ≤ b", among.span)
+    return reader.read(among)
+
+
+def range_of(reader: Reader, names: tuple[str, ...], said: Range) -> e.Interval | e.Member:
+    name = names[0]
+    if not said.values:
+        low, high = (reader.read(end) if end else OPEN for end in (said.first, said.last))
+        return e.Interval(name, low, high)
+    values = said.values
+    if said.member or (len(values) == 1 and isinstance(values[0], t.Group)):
+        among = values[0]
+        assert isinstance(among, t.Expr)
+        among = reader.set_named(among)
+        match among:
+            case t.Group("[", (last,)) if not isinstance(last, t.Range):
+                return e.Interval(name, e.ONE, reader.read(last))
+            case t.Group("[", (first, last)):
+                return e.Interval(name, reader.read(first), reader.read(last))
+            case t.Group(_, items):
+                values = items
+            case t.Range():
+                values = (among,)
+            case _ if len(names) == 1 and (whole := reader.whole_set(among, said.letters[0])):
+                reader.draft.sets[name] = whole
+                return e.Interval(name, e.ONE, OPEN)
+            case _:
+                return e.Member(names, reader.read(among))
+    if any(isinstance(item, t.Dots | t.Range) for item in values):
+        return interval_of(reader, name, values)
+    listed = reader.array(values, said.span)
+    if len(listed.sizes) == 1 and len(set(listed.entries)) < len(listed.entries):
+        raise QpdslError(f"a value of {said.letters[0]} is listed twice", said.span)
+    steps = {step_between(a, b) for a, b in pairwise(listed.entries)}
+    if len(names) == 1 and steps <= {1} and not isinstance(listed.entries[0], e.Label):
+        return e.Interval(name, listed.entries[0], listed.entries[-1])
+    return e.Member(names, listed)
+
+
+def interval_of(reader: Reader, name: str, items: Sequence[t.Item]) -> e.Interval:
+    """`1..n`, `1:2:n` or `1, 3, …, n − 2, n`."""
+    span = covering(items[0], items[-1])
+    flat: list[t.Item] = []
+    for item in items:
+        flat += (item.first, t.Dots(item.span), item.last) if isinstance(item, t.Range) else (item,)
+    dots = [position for position, item in enumerate(flat) if isinstance(item, t.Dots)]
+    if len(dots) > 1 or dots[0] == 0 or any(map(infinity, flat)):
+        raise QpdslError("a range needs a first and a last value", span, "write i = 1, …, n")
+    before, after = ([reader.read(item) for item in side] for side in split_at(flat, dots[0]))
+    steps = {step_between(a, b) for side in (before, after) for a, b in pairwise(side)}
+    if isinstance(items[0], t.Range) and items[0].step:
+        steps.add(step_between(e.ZERO, reader.read(items[0].step)))
+    step = steps.pop() if steps else 1
+    if steps or not step:
+        raise QpdslError("this range has no even step", span, "write i = 1, 3, …, n or i = 1:2:n")
+    first, last = before[0], after[-1] if after else OPEN
+    if step < 0 and after:
+        return e.Interval(name, last, first) if step == -1 else e.Interval(name, first, last, step)
+    if (gap := step_between(first, last)) is not None and gap < 0:
+        raise QpdslError("this range runs backwards", span, "write the smaller limit first")
+    return e.Interval(name, first, last, step)
+
+
+def split_at(items: list[t.Item], position: int) -> tuple[list[t.Item], list[t.Item]]:
+    return items[:position], items[position + 1 :]
+
+
+def step_between(a: e.Expr, b: e.Expr) -> int | None:
+    """b − a, if that is a whole number whatever the data."""
+    gap = Affine.of(b) - Affine.of(a)
+    return None if gap.weights or gap.constant.denominator > 1 else int(gap.constant)

@@ -1,0 +1,258 @@
+"""Σ, max and min: which indices they bind, and how far they reach."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.ir import expressions as e
+from qpdsl.ir import tree as t
+from qpdsl.ir.walk import free_indices, has_variables
+from qpdsl.resolve.drafts import PLUS
+from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, infinity, names_in, nodes, wrapped
+from qpdsl.resolve.names.quantifiers import Quantifier, Range, quantifier
+from qpdsl.resolve.names.survey import binder_letters
+from qpdsl.resolve.names.vocabulary import Vocabulary
+from qpdsl.resolve.reading import brackets, ellipses, products, sums
+from qpdsl.resolve.reading.frames import Frame
+
+if TYPE_CHECKING:
+    from qpdsl.resolve.reading.products import Factor
+    from qpdsl.resolve.reading.reader import Reader
+
+
+def is_summation(reader: Reader, factor: Factor) -> bool:
+    return factor.name == "Sigma" and not reader.standing.sigma_is_matrix
+
+
+def reduction(
+    reader: Reader, factors: Sequence[Factor], before: Factor | None, tail: sums.Tail
+) -> tuple[e.Expr, int] | None:
+    """The sum, max or min with which some factors begin, and how many of them it takes."""
+    head, rest = factors[0], factors[1:]
+    if head.name not in OPERATORS or not stands_as_operator(reader, head, rest, before):
+        return None
+    kind = cast(e.Reduction, OPERATORS[head.name or ""])
+    if not rest or rest[0].joint == "/":
+        raise QpdslError(f"this {kind} has nothing to act on", head.span)
+    items = [i for each in head.postfixes if isinstance(each, t.Subscript) for i in each.items]
+    group = rest[0].core if isinstance(rest[0].core, t.Group) else None
+    if group and not head.postfixes:
+        if len(rest) > 1 and is_quantifier(group.items):
+            items, rest = list(group.items), rest[1:]
+        elif is_call(head, rest[0], group, kind):
+            value = called(reader, kind, rest[0], group, (head.span[0], group.span[1]))
+            return brackets.carrying(reader, value, rest[0].postfixes, head.span[0]), 2
+    while not items and len(rest) > 1 and rest[0].name == head.name and not rest[0].postfixes:
+        rest = rest[1:]
+    body = [wrapped(each.core, each.postfixes) for each in rest]
+    said = written_ranges(reader, items, head) if items else free_ranges(reader, body, head)
+    return running(reader, kind, said, head, rest, sums.Tail() if head.joint == "/" else tail), len(
+        factors
+    )
+
+
+def stands_as_operator(
+    reader: Reader, head: Factor, rest: Sequence[Factor], before: Factor | None
+) -> bool:
+    words = reader.words
+    under = [each.items for each in head.postfixes if isinstance(each, t.Subscript)]
+    if under and (words.survey.is_word(under[0]) or is_snake_case(head, under[0], words)):
+        return False
+    if head.name != "Sigma":
+        return words.is_built_in(head.name or "")
+    if not rest or any(isinstance(each, t.Marked) for each in head.postfixes):
+        return False
+    if under:
+        letters = binder_letters(under[0])
+        plain = not any(isinstance(item, t.Relation) for item in under[0])
+        entry = plain and len(letters) == 2 and any(map(reader.is_bound, letters))
+        return bool(letters or not plain) and not entry
+    transposed = before and any(isinstance(each, t.Transpose) for each in before.postfixes)
+    if transposed or head.postfixes:
+        return False
+    letters = reader.words.letters_in(*(wrapped(each.core, each.postfixes) for each in rest))
+    return not reader.standing.sigma_is_matrix or not all(map(reader.is_bound, letters))
+
+
+def is_snake_case(head: Factor, under: Sequence[t.Item], words: Vocabulary) -> bool:
+    """Whether max_w is the name of some data."""
+    return isinstance(under[0], t.Name) and words.is_taken(f"{head.name}_{under[0].text}")
+
+
+def is_quantifier(items: Sequence[t.Item]) -> bool:
+    ranged = any(isinstance(item, t.Relation) for item in items[:2])
+    return ranged and isinstance(items[0], t.Relation | t.Name)
+
+
+def is_call(head: Factor, following: Factor, group: t.Group, kind: str) -> bool:
+    """`sum(…)` and `max(…)` end with their bracket, and `Σ(…)²` does not."""
+    typed = isinstance(head.core, t.Name) and not head.core.whole and head.name != "Sigma"
+    return kind != "sum" or len(group.items) > 1 or (typed and not following.joint)
+
+
+def called(
+    reader: Reader, kind: e.Reduction, following: Factor, group: t.Group, span: Span
+) -> e.Expr:
+    match group.items:
+        case [body, t.Keyword(), *items]:
+            said = quantifier(items, reader.words, outer_letters(reader))
+        case [body, t.Relation() as first, *items]:
+            said = quantifier([first, *items], reader.words, outer_letters(reader))
+        case [body]:
+            said = free_ranges(reader, [body], None, span)
+            if said.ranges and kind == "sum" and following.postfixes:
+                hint = "write sum((…)^2) for a sum of squares, or (sum(…))^2 for a sum squared"
+                raise QpdslError(
+                    "the power may be of each term or of the sum", following.span, hint
+                )
+        case _ if kind == "sum" or not group.items:
+            raise QpdslError(f"{kind}(…) needs one expression", span, "write sum(x_i for i = 1..n)")
+        case _:
+            runs = [
+                e.Reduce(kind, e.Domain((interval,)), value, span=span) if interval else value
+                for value, interval in ellipses.runs_in(reader, group.items)
+            ]
+            return runs[0] if len(runs) == 1 else e.Call(kind, tuple(runs), span=span)
+    if not said.ranges:
+        return e.Total(kind, reader.read(body), span=span)
+    frame = opened(reader, said)
+    with reader.within(frame):
+        return e.Reduce(kind, frame.domain(), reader.read(body), span=span)
+
+
+def outer_letters(reader: Reader) -> set[str]:
+    outside = {letter for frame in reader.frames for letter in frame.outer}
+    return outside | {letter for letter in reader.words.indices if is_fixed(reader, letter)}
+
+
+def is_fixed(reader: Reader, letter: str) -> bool:
+    return reader.is_bound(letter) or letter in reader.arguments
+
+
+def written_ranges(reader: Reader, items: list[t.Item], head: Factor) -> Quantifier:
+    outer = outer_letters(reader)
+    match items:
+        # In a constraint Σ_{j≠i} leaves i to "for all", where Σ_{i<j} binds both.
+        case [t.Relation((t.Name(own), t.Name(other)), (operator,))] if other < own:
+            if operator != "=" and any(frame.for_all for frame in reader.frames):
+                outer.add(other)
+    said = quantifier(items, reader.words, outer)
+    for letter, found in said.ranges.items():
+        if len(found.values) == 1 and not found.member and is_lower_limit(found.values[0]):
+            said.ranges[letter] = Range((letter,), found.span, cast(t.Expr, found.values[0]))
+    return with_upper_limit(said, head)
+
+
+def is_lower_limit(value: t.Item) -> bool:
+    listed = isinstance(value, t.Group) and len(value.items) > 1
+    return not listed and not isinstance(value, t.Range)
+
+
+def free_ranges(
+    reader: Reader, body: Sequence[t.Item], head: Factor | None, span: Span = (0, 0)
+) -> Quantifier:
+    """A bare Σ binds the indices of its term: those that mean nothing yet, if there are any."""
+    inner = {letter for term in body for letter in bound_in(reader, term, bare=False)}
+    letters = [each for each in reader.words.letters_in(*body) if each not in inner]
+    summed = {each for f in reader.frames if not f.for_all for each in f.indices}
+    outer = outer_letters(reader)
+    own = [each for each in letters if each not in outer]
+    own = own or [each for each in letters if each not in summed and each not in reader.arguments]
+    own = [each for each in own if each not in reader.words.declared]
+    said = Quantifier({each: Range((each,), head.span if head else span) for each in own})
+    return with_upper_limit(said, head) if head else said
+
+
+def with_upper_limit(said: Quantifier, head: Factor) -> Quantifier:
+    for postfix in head.postfixes:
+        if isinstance(postfix, t.Subscript):
+            continue
+        last = postfix.exponent if isinstance(postfix, t.Power) else t.Name("T", postfix.span)
+        limited = any(found.values or found.last for found in said.ranges.values())
+        if limited or not said.ranges or infinity(last):
+            raise QpdslError("this sum has no finite range", head.span, "write Σ_{i=1}^n")
+        said.ranges = {letter: replace(found, last=last) for letter, found in said.ranges.items()}
+    return said
+
+
+def opened(reader: Reader, said: Quantifier) -> Frame:
+    frame, outer = Frame(reader, [said]), outer_letters(reader)
+    for letter, found in said.ranges.items():
+        if letter not in frame.indices:
+            known = [each for each in found.letters if each in outer]
+            frame.bind(found, known if len(known) < len(found.letters) else ())
+        reader.first_ranges.setdefault(letter, None)
+    return frame
+
+
+def running(
+    reader: Reader,
+    kind: e.Reduction,
+    said: Quantifier,
+    head: Factor,
+    rest: Sequence[Factor],
+    tail: sums.Tail,
+) -> e.Expr:
+    """The rest of the product, and then the terms that follow for as long as they use an index."""
+    span = head.span[0], rest[-1].span[1]
+    if not said.ranges:
+        return e.Total(kind, products.multiplied(reader, rest, tail), span=span)
+    frame, body, position = opened(reader, said), sums.Terms(), tail.position
+    domain = frame.domain()
+    tail.open += said.ranges
+    with reader.within(frame):
+        body.add(products.multiplied(reader, rest, tail), PLUS, (rest[0].span[0], span[1]))
+        while (term := tail.peek()) and runs_into(reader, term, said, tail):
+            body.take(reader, tail)
+    del tail.open[-len(said.ranges) :]
+    if tail.position > position:
+        span = span[0], tail.terms[tail.position - 1].span[1]
+    value = body.total((rest[0].span[0], span[1]))
+    refuse_lost_subscript(value, domain, rest)
+    return e.Reduce(kind, domain, value, span=span)
+
+
+def runs_into(reader: Reader, term: t.Expr, said: Quantifier, tail: sums.Tail) -> bool:
+    used = reader.words.letters_in(term)
+    return not said.ranges.keys().isdisjoint(used) and bound_in(reader, term).isdisjoint(tail.open)
+
+
+def bound_in(reader: Reader, term: t.Item, *, bare: bool = True) -> set[str]:
+    """The letters that the sums within a term bind. A `bare` Σ binds all that follow it."""
+    found: set[str] = set()
+    for node in nodes(term):
+        if isinstance(node, t.Group) and any(isinstance(i, t.Keyword) for i in node.items):
+            found.update(binder_letters([i for i in node.items if isinstance(i, t.Relation)]))
+        factors = factors_of(node) if isinstance(node, t.Product) else ()
+        for position, factor in enumerate(factors[:-1]):
+            name, following = core_name(factor), factors[position + 1]
+            if name not in OPERATORS:
+                continue
+            under = [each.items for each in nodes(factor) if isinstance(each, t.Subscript)]
+            listed = following.items if isinstance(following, t.Group) else ()
+            after_transpose = position and isinstance(factors[position - 1], t.Transpose)
+            if under or any(isinstance(item, t.Relation | t.Keyword) for item in listed):
+                ranges = under[0] if under else [i for i in listed if isinstance(i, t.Relation)]
+                letters = binder_letters(ranges)
+                compared = isinstance(ranges[0], t.Relation) and len(ranges) == 1 if ranges else 0
+                found.update(letters[:1] if compared and letters != sorted(letters) else letters)
+            elif bare and len(listed) < 2 and not after_transpose:
+                found.update(reader.words.letters_in(*factors[position + 1 :]))
+    return found
+
+
+def refuse_lost_subscript(body: e.Expr, domain: e.Domain, rest: Sequence[Factor]) -> None:
+    """In `Σ_i xi` the body would not depend on i."""
+    unused = {name[0] for name in domain.indices if name not in free_indices(body)}
+    for name in names_in(*(factor.core for factor in rest)):
+        if (
+            len(name.text) > 1
+            and name.text[-1] in unused
+            and has_variables(body)
+            and not name.whole
+        ):
+            hint = f"write {name.text[:-1]}_{name.text[-1]} if that is meant"
+            raise QpdslError(f"nothing in this sum depends on {name.text[-1]}", name.span, hint)

@@ -1,0 +1,181 @@
+"""From the tree's expressions to a draft's, and what must be remembered on the way."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from itertools import count
+
+from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.ir import expressions as e
+from qpdsl.ir import tree as t
+from qpdsl.resolve.drafts import Draft, transposed
+from qpdsl.resolve.forms import unbracketed
+from qpdsl.resolve.names.clauses import Clause
+from qpdsl.resolve.names.outline import Outline
+from qpdsl.resolve.names.spelling import spelling_of
+from qpdsl.resolve.names.standing import Standing
+from qpdsl.resolve.reading import sums
+from qpdsl.resolve.reading.definitions import Definitions
+from qpdsl.resolve.reading.frames import Frame
+
+
+class Reader:
+    def __init__(self, outline: Outline, fixed: Collection[str]) -> None:
+        self.outline, self.words, self.fixed = outline, outline.words, fixed
+        """`fixed` are symbols without values that an earlier reading found to be no variables."""
+        self.draft = Draft(outline.objective.sense)
+        self.definitions, self.standing = Definitions(self), Standing(outline)
+        self.frames: list[Frame] = []
+        self.arguments: dict[str, e.Expr] = {}
+        self.constant_place: str | None = None
+        """What is being read, if it can hold no variable: "a subscript"."""
+        self.must_be_fixed: set[str] = set()
+        self.uses: Counter[str] = Counter()
+        self.plain: dict[str, e.Variable] = {}
+        """The variables of names that mean the same wherever they stand."""
+        self.first_ranges: dict[str, str | None] = {}
+        self.on_all_variables: list[Clause] = []
+        self._numbers = count()
+
+    def read(self, item: t.Item) -> e.Expr:
+        match item:
+            case t.Sum(terms, signs, span):
+                return sums.added(self, terms, signs, span)
+            case t.Number(Fraction() as value):
+                return e.Number(value)
+            case t.Text(text, span):
+                if not self.constant_place:
+                    raise QpdslError("a label can only be a subscript", span, f'write x["{text}"]')
+                self.draft.places.setdefault(f'"{text}"', span)
+                return e.Label(text, 0)
+            case t.Matrix(rows, span):
+                return self.matrix(rows, span)
+            case t.Dots() | t.Range() | t.Number():
+                raise QpdslError(*misplaced(item))
+        if not isinstance(item, t.Expr):
+            raise QpdslError(*misplaced(item))
+        return sums.added(self, (item,), (1,), item.span)
+
+    def matrix(self, rows: Sequence[Sequence[t.Expr]], span: Span) -> e.Expr:
+        if len(rows) == 1 and len(rows[0]) == 1:
+            return self.read(rows[0][0])
+        if len(rows) == 1:
+            return transposed(self.array(rows[0], span), span)
+        if all(len(row) == 1 for row in rows):
+            return self.array([row[0] for row in rows], span)
+        return self.array([t.Group("[", tuple(row), span) for row in rows], span)
+
+    def array(self, items: Sequence[t.Item], span: Span) -> e.Array:
+        """A list of scalars, or of lists of one length."""
+        if not items:
+            raise QpdslError("these brackets are empty", span)
+        lists = [item for item in items if isinstance(item, t.Group) and is_list(item)]
+        if len(lists) < len(items):
+            return e.Array(tuple(map(self.read, items)), (len(items),), span=span)
+        rows = [self.array(each.items, each.span) for each in lists]
+        for number, row in enumerate(rows, 1):
+            if row.sizes != rows[0].sizes:
+                counts = f"row 1 has {len(rows[0].entries)} entries, and row {number} has"
+                raise QpdslError(f"{counts} {len(row.entries)}", row.span)
+        entries = tuple(entry for row in rows for entry in row.entries)
+        return e.Array(entries, (len(rows), *rows[0].sizes), span=span)
+
+    def symbol(self, name: str, span: Span, family: str | None = None) -> e.Variable | e.Parameter:
+        """The variable or parameter of a name. `family` is the x of x1."""
+        words, draft = self.words, self.draft
+        self.uses[name] += 1
+        if name not in draft.symbols:
+            valued = name in words.valued or (family is not None and words.is_array(family))
+            if words.declared:
+                varies = name in words.declared or (family in words.declared and not valued)
+            else:
+                varies = not (valued or name in self.fixed or family in self.fixed)
+            draft.symbols[name] = e.Variable(name) if varies else e.Parameter(name)
+            draft.places[name] = span
+        symbol = draft.symbols[name]
+        if self.constant_place and isinstance(symbol, e.Variable):
+            if words.declared:
+                raise QpdslError(
+                    f"{self.constant_place} cannot depend on the variable {name}", span
+                )
+            self.must_be_fixed.add(name)
+        return symbol
+
+    def fresh(self, letter: str, span: Span) -> str:
+        name = f"{letter}#{next(self._numbers)}"
+        self.draft.places[name] = span
+        return name
+
+    def is_bound(self, letter: str) -> bool:
+        return any(frame.knows(letter) for frame in self.frames)
+
+    def index(self, letter: str, span: Span) -> e.Expr:
+        """The index of the nearest sum or range, or else one that stands for "for all"."""
+        frames = [frame for frame in reversed(self.frames) if frame.knows(letter)]
+        frames += [frame for frame in self.frames if frame.for_all]
+        if frames:
+            return frames[0].index(letter, span)
+        bound = [name for frame in self.frames for name in frame.indices]
+        instead = f"write {bound[-1]} in its place" if bound else f"give {letter} a value"
+        hint = f"sum over {letter}{' too' if bound else ''}, or {instead}"
+        raise QpdslError(f"{letter} is not bound by any sum", span, hint)
+
+    def set_named(self, expr: t.Expr) -> t.Expr:
+        """The range or the list in braces that `where` gives to a name; else the name itself."""
+        spelling = spelling_of(expr, self.words)
+        definition = spelling and self.outline.definitions.get(spelling.name)
+        if definition and not definition.arguments and is_set(definition.body):
+            return definition.body
+        return expr
+
+    def whole_set(self, expr: t.Expr, letter: str) -> str | None:
+        """The name of a set without a value, if it is what its index first runs over."""
+        spelling = spelling_of(expr, self.words)
+        if not spelling or spelling.subscripts or spelling.stem in self.words.valued:
+            return None
+        first = self.first_ranges.setdefault(letter, spelling.stem)
+        return first if first == spelling.stem else None
+
+    @contextmanager
+    def within(self, frame: Frame) -> Iterator[None]:
+        """Reads inside a frame, and outside any that were opened after it."""
+        frames = self.frames
+        self.frames = [*(frames[: frames.index(frame)] if frame in frames else frames), frame]
+        try:
+            yield
+        finally:
+            self.frames = frames
+
+    @contextmanager
+    def constants(self, place: str | None) -> Iterator[None]:
+        before, self.constant_place = self.constant_place, place
+        try:
+            yield
+        finally:
+            self.constant_place = before
+
+
+def is_list(group: t.Group) -> bool:
+    return group.bracket == "[" or len(group.items) > 1
+
+
+def is_set(body: t.Expr) -> bool:
+    braced = isinstance(body, t.Group) and body.bracket == "{"
+    return braced or isinstance(unbracketed(body), t.Range)
+
+
+def misplaced(item: t.Item) -> tuple[str, Span, str]:
+    match item:
+        case t.Dots():
+            return "nothing shows what … stands for", item.span, "write x_1 + … + x_n, or a sum"
+        case t.Range():
+            return "a range cannot be used as a number", item.span, "write it as i = 1..n"
+        case t.Number():
+            return "∞ can only be a bound", item.span, "write x ≤ ∞, or leave the bound out"
+        case t.Relation():
+            hint = "put each constraint on a line of its own, without brackets"
+            return "a relation cannot stand inside an expression", item.span, hint
+    return "this cannot stand inside an expression", item.span, "is a bracket misplaced?"

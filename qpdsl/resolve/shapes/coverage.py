@@ -1,0 +1,78 @@
+"""Every entry that the statement reads must exist and hold a number."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import Affine
+from qpdsl.ir.data import Datum
+from qpdsl.resolve.shapes.axes import Dim, Use
+from qpdsl.resolve.shapes.reach import Ends, Reach
+from qpdsl.resolve.shapes.shaping import Reading
+from qpdsl.resolve.shapes.values import missing_number
+
+
+def refuse_out_of_range(axes: Mapping[Dim, e.Axis], reach: Reach) -> None:
+    for dim, axis in axes.items():
+        first, last = (reach.number(Affine.of(end)) for end in axis)
+        if first is None or last is None:
+            continue
+        for use in dim.uses:
+            ends = reach.ends(use)
+            # Limits alone may raise a false alarm, as they do where an inner range is empty.
+            if ends and not beyond(ends, first, last, reach):
+                continue
+            for subscript in beyond(reach.measured(use), first, last, reach):
+                counted = dim if dim.count is not None else dim.counted
+                extent = counted or f"it runs from {first} to {last}"
+                message = f"the subscript {subscript} is out of range for {dim.owner}: {extent}"
+                raise QpdslError(message, use.span, None if subscript else "data counts from 1")
+
+
+def beyond(ends: Ends | None, first: Fraction, last: Fraction, reach: Reach) -> list[Fraction]:
+    numbers = (n for end in ends or () if (n := reach.number(end)) is not None)
+    return [n for n in numbers if n.denominator > 1 or not first <= n <= last]
+
+
+def refuse_missing_numbers(
+    readings: list[Reading],
+    data: Mapping[str, Datum],
+    reach: Reach,
+    places: Mapping[str, Span],
+) -> None:
+    holes = {name: found for name, datum in data.items() if (found := gaps(datum)) is not None}
+    for expr, domain in readings if holes else ():
+        symbol = expr.base if isinstance(expr, e.Entry) else expr
+        assert isinstance(symbol, e.Parameter)
+        if symbol.name not in holes:
+            continue
+        missing, span = holes[symbol.name], places.get(symbol.name)
+        if isinstance(expr, e.Entry):
+            grid, span = reach.grid(domain), expr.span
+            if not grid or not grid.size:
+                continue
+            taken = [reach.taken(each, grid, Use(each, domain, span)) for each in expr.subscripts]
+            if any(each is None for each in taken):
+                continue
+            shape = data[symbol.name].values.shape[: len(taken)]
+            used = np.ravel_multi_index([each - 1 for each in taken], shape)
+            missing = missing[np.isin(np.ravel_multi_index(missing.T[: len(taken)], shape), used)]
+        if len(missing):
+            raise missing_number(symbol.name, data[symbol.name], tuple(map(int, missing[0])), span)
+
+
+def gaps(datum: Datum) -> np.ndarray | None:
+    """The positions of the NaNs, if there are any."""
+    values = datum.values
+    stored = getattr(values, "data", None) if hasattr(values, "nnz") else values
+    # The least entry is NaN if any is, and finding it takes no memory.
+    if not isinstance(stored, np.ndarray) or not stored.size or not np.isnan(stored.min()):
+        return None
+    if stored is values:
+        return np.argwhere(np.isnan(values))
+    return np.column_stack(values.tocoo().coords)[np.isnan(stored)]

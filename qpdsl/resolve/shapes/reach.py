@@ -1,0 +1,147 @@
+"""How far a subscript reaches: in symbols where it can be told, and else by the data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.evaluation.errors import MissingValueError, UndefinedError
+from qpdsl.evaluation.grid import Grid, integers
+from qpdsl.evaluation.scope import Scope
+from qpdsl.evaluation.values import evaluate
+from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import Affine
+from qpdsl.ir.model import Model
+from qpdsl.ir.walk import children, free_indices, mapped
+from qpdsl.resolve.drafts import OPEN
+from qpdsl.resolve.shapes.axes import Use
+from qpdsl.resolve.shapes.shaping import Shaper
+
+Ends = tuple[Affine, Affine]
+
+
+class Reach:
+    def __init__(self, shaper: Shaper, values: Mapping[str, Any]) -> None:
+        self.ranges = shaper.ranges
+        self.values = dict(values)
+        """The data, and each size once it is known."""
+        self.values |= {
+            dim.key: Fraction(dim.count) for dim in shaper.dims if dim.count is not None
+        }
+        functions = {name: function for name, (function, _) in shaper.functions.items()}
+        model = Model(
+            "min",
+            e.ZERO,
+            (),
+            (),
+            definitions=shaper.definitions,
+            functions=functions,
+            values=self.values,
+        )
+        self.scope = Scope(model)
+
+    def number(self, value: Affine) -> Fraction | None:
+        total = value.constant
+        for atom, weight in value.weights.items():
+            try:
+                found = None if free_indices(atom) else evaluate(self.closed(atom), self.scope)
+            except MissingValueError:
+                return None
+            if found is None or np.ndim(found) or not np.isfinite(float(found)):
+                return None
+            total += weight * Fraction(found)
+        return total
+
+    def closed(self, expr: e.Expr) -> e.Expr:
+        """An expression with the limits that have been found so far."""
+        if isinstance(expr, e.Reduce):
+            return e.Reduce(expr.reduction, self.domain(expr.domain), self.closed(expr.body))
+        return mapped(expr, self.closed)
+
+    def domain(self, domain: e.Domain) -> e.Domain:
+        ranges = (self.ranges[e.Domain((part,)).indices[0]] for part in domain.ranges)
+        return domain._replace(ranges=tuple(ranges))
+
+    def is_open(self, name: str) -> bool:
+        part = self.ranges[name]
+        return isinstance(part, e.Interval) and OPEN in (part.first, part.last)
+
+    def ends(self, use: Use) -> Ends | None:
+        """The least and greatest value of a subscript, in sizes, if its ranges alone tell them."""
+        value = Affine.of(use.subscript)
+        own = free_indices(use.subscript).keys()
+        tested = free_indices(e.Array(tuple(children(e.Domain((), use.domain.conditions))), ()))
+        if not isinstance(use.subscript, e.Index) and not own.isdisjoint(tested):
+            return None
+        low, high = (self.extreme(value, use.domain, sign) for sign in (-1, 1))
+        return (low, high) if low and high else None
+
+    def extreme(self, value: Affine, domain: e.Domain, sign: int) -> Affine | None:
+        for name in reversed(domain.indices):
+            weight, part = value.weights.get(e.Index(name)), self.ranges[name]
+            if not weight:
+                continue
+            if isinstance(part, e.Member) or OPEN in (part.first, part.last):
+                return None
+            end = part.last if weight * sign * part.step > 0 else part.first
+            value = value + (Affine.of(end) - Affine.of(e.Index(name))) * weight
+        return None if any(map(free_indices, value.weights)) else value
+
+    def grid(self, domain: e.Domain) -> Grid | None:
+        """The points of a domain, or None if they depend on something without a value."""
+        try:
+            return Grid.of(self.domain(domain), self.scope)
+        except MissingValueError:
+            return None
+
+    def taken(self, subscript: e.Expr, grid: Grid, use: Use) -> Any:
+        """The values of a subscript at the points of a grid, or None."""
+        try:
+            return integers(evaluate(subscript, self.scope, grid))
+        except MissingValueError:
+            return None
+        except UndefinedError as error:
+            raise QpdslError(f"in this subscript, {error}", use.span) from None
+
+    def measured(self, use: Use) -> Ends | None:
+        """The least and greatest value of a subscript by the data. None if it takes none."""
+        grid = self.grid(relevant(use))
+        values = self.taken(use.subscript, grid, use) if grid and grid.size else None
+        if values is None:
+            return None
+        return Affine({}, Fraction(int(values.min()))), Affine({}, Fraction(int(values.max())))
+
+    def greater(self, a: Affine, b: Affine, sign: int = 1) -> Affine:
+        """The greater of two limits (the lesser, for -1). A size is taken to exceed any number."""
+        gap = (b - a) * sign
+        known = self.number(gap)
+        if known is not None:
+            return b if known > 0 or (known == 0 and len(b.weights) > len(a.weights)) else a
+        signs = {weight > 0 for weight in gap.weights.values()}
+        if len(signs) == 1:
+            return b if signs.pop() else a
+        return Affine.of(e.Call("max" if sign > 0 else "min", (a.expr(), b.expr())))
+
+    def same(self, a: Affine, b: Affine) -> bool:
+        return self.number(a - b) == 0
+
+
+def relevant(use: Use) -> e.Domain:
+    """The ranges and conditions on which the values of a subscript depend."""
+    needed = set(free_indices(use.subscript))
+    parts = [e.Domain((part,)) for part in use.domain.ranges]
+    parts += [e.Domain((), (each,)) for each in use.domain.conditions]
+    names = [{*part.indices, *free_indices(e.Array(tuple(children(part)), ()))} for part in parts]
+    count = -1
+    while count != len(needed):
+        count = len(needed)
+        needed.update(*(each for each in names if not needed.isdisjoint(each)))
+    kept = [part for part, own in zip(parts, names, strict=True) if not needed.isdisjoint(own)]
+    return e.Domain(
+        tuple(each for part in kept for each in part.ranges),
+        tuple(each for part in kept for each in part.conditions),
+    )
