@@ -136,9 +136,6 @@ def _misplaced(token: Token, before: Token, text: str) -> QpdslError:
             return QpdslError(f"the command {token.text} is not known", token.span, hint)
         shown = quoted(token) if token.text.isprintable() else f"U+{ord(token.text[-1]):04X}"
         return QpdslError(f"{shown} has no meaning here", token.span, _STRAYS.get(token.text))
-    if token.means("PROSE", "variables"):
-        hint = "name them, as in: x, y >= 0"
-        return QpdslError("a statement cannot speak of its variables as a whole", token.span, hint)
     if token.type in _WORDS:
         return QpdslError(
             f"{quoted(token)} reads as part of a sentence",

@@ -95,7 +95,8 @@ class _Expansion:
                 return argument()
             case "text":
                 _skip_star(stack)
-                return [replace(part, whole=True) for part in argument()]
+                # \operatorname{sum} is the function sum(…), and not the sign ∑.
+                return [replace(part, whole=part.text != "sum") for part in argument()]
             case "gap":
                 _skip_star(stack)
                 self._argument(token, stack)

@@ -93,7 +93,7 @@ def _stands_as_word(kind: str, before: Token, phrase: Sequence[Token], after: To
         return False
     if before.type in ("SIGN", "JOINT", "RELATION") and not _may_end_operand(before, phrase[0]):
         return False
-    if after.type == "RELATION" and kind != "COPULA" and phrase[0].text.lower() != "variables":
+    if after.type == "RELATION" and kind != "COPULA":
         return False
     is_abbreviation = len(phrase[-1].text) <= 3 and phrase[-1].type == "NAME"
     if is_abbreviation and (after.type == "JOINT" or after.means("SIGN", "+")):

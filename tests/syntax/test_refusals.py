@@ -59,7 +59,6 @@ REFUSED = {
     "dashes or minuses": "min x\n- x + y <= 1\n- x - y <= 2",
     "label or factor": "max chairs s.t. tables <= 4 (chairs)",
     "sentence": "min x s.t. x >= 0 unless y = 1",
-    "all variables": "min x s.t. all variables >= 0",
     "string that is not raw": "min \frac12 x",
     "binary": "PK\x03\x04\x00",
     "deep brackets": "min " + "(" * 60 + "x" + ")" * 60,

@@ -65,7 +65,7 @@ def outline_of(statement: t.Statement, given: Supplied) -> Outline:
     objective = statement.objective
     replacements = [line for lines in given.definitions.values() for line in lines]
     lines = [(objective.body,), objective.over, *statement.constraints, *statement.definitions]
-    words = Vocabulary(survey(lines + replacements), given.data)
+    words = Vocabulary(survey(lines + replacements, given.data.keys()), given.data)
     words.valued.update(given.unusable)
     heads, body = list[t.Expr](), objective.body
     if isinstance(body, t.Relation) and body.operators == ("=",):

@@ -66,7 +66,8 @@ class Standing:
     @cached_property
     def e_is_ones(self) -> bool:
         pairs = self.inner_products
-        paired = any("e" in pair for pair in pairs) and ("e", "e") not in pairs
+        transposed = (core_name(node) for node in self.nodes if isinstance(node, t.Transpose))
+        paired = any("e" in pair for pair in (*pairs, transposed)) and ("e", "e") not in pairs
         return paired and self.is_constant("e")
 
     @cached_property

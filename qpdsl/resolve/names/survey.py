@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from qpdsl.ir import tree as t
@@ -17,6 +17,8 @@ ATOM = re.compile(r"[^\W\d_]\d*")
 
 @dataclass
 class Survey:
+    keys: Collection[str]
+    """The names of the data."""
     names: set[str] = field(default_factory=set)
     """Every name, whatever it carries, but for those that are a subscript by themselves."""
     subscripts: dict[str, list[Sequence[t.Item]]] = field(default_factory=lambda: defaultdict(list))
@@ -30,9 +32,11 @@ class Survey:
     kinds: set[type] = field(default_factory=set)
     """The kinds of node that occur, but for the commonest."""
 
-    def is_word(self, items: Sequence[t.Item]) -> bool:
+    def is_word(self, stem: str, items: Sequence[t.Item]) -> bool:
         """Whether a subscript is a word, as in Σ_inv and max_cost, and not an index."""
         match items:
+            case [t.Name(text)] if f"{stem}_{text}" in self.keys:
+                return True
             case [t.Name(text) as name] if not letters_of(name):
                 return text not in self.subscript_letters()
         return False
@@ -47,8 +51,8 @@ class Survey:
         }
 
 
-def survey(lines: Iterable[Sequence[t.Item]]) -> Survey:
-    found = Survey()
+def survey(lines: Iterable[Sequence[t.Item]], keys: Collection[str]) -> Survey:
+    found = Survey(keys)
     lists = list(lines)
     written = [item for line in lists for item in line]
     stack = list(written)
@@ -116,7 +120,7 @@ def note_script(found: Survey, node: t.Item) -> None:
     elif isinstance(node, t.Subscript) and name:
         if name not in OPERATORS:
             found.subscripts[name].append(node.items)
-        elif not found.is_word(node.items):
+        elif not found.is_word(name, node.items):
             found.bound.update(binder_letters(node.items))
             note_ranges(found, node.items, found.bound)
 

@@ -14,7 +14,6 @@ from qpdsl.resolve.drafts import PLUS
 from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, infinity, names_in, nodes, wrapped
 from qpdsl.resolve.names.quantifiers import Quantifier, Range, quantifier
 from qpdsl.resolve.names.survey import binder_letters
-from qpdsl.resolve.names.vocabulary import Vocabulary
 from qpdsl.resolve.reading import brackets, ellipses, products, sums
 from qpdsl.resolve.reading.frames import Frame
 
@@ -59,7 +58,7 @@ def stands_as_operator(
 ) -> bool:
     words = reader.words
     under = [each.items for each in head.postfixes if isinstance(each, t.Subscript)]
-    if under and (words.survey.is_word(under[0]) or is_snake_case(head, under[0], words)):
+    if under and words.survey.is_word(head.name or "", under[0]):
         return False
     if head.name != "Sigma":
         return words.is_built_in(head.name or "")
@@ -75,11 +74,6 @@ def stands_as_operator(
         return False
     letters = reader.words.letters_in(*(wrapped(each.core, each.postfixes) for each in rest))
     return not reader.standing.sigma_is_matrix or not all(map(reader.is_bound, letters))
-
-
-def is_snake_case(head: Factor, under: Sequence[t.Item], words: Vocabulary) -> bool:
-    """Whether max_w is the name of some data."""
-    return isinstance(under[0], t.Name) and words.is_taken(f"{head.name}_{under[0].text}")
 
 
 def is_quantifier(items: Sequence[t.Item]) -> bool:

@@ -141,6 +141,8 @@ def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
         if before:
             refuse_two_readings(reader, before, factor, value)
         joint = factor.joint if position else " "
+        if value == e.ONE and any(map(is_row_of_ones, factors[position + 1 : position + 2])):
+            value = e.Filled("ones", ())
         # After a matrix or a transpose, 1 may be the vector of ones.
         if isinstance(value, e.Number) and not (kept and value == e.ONE and joint != "/"):
             if joint == "/" and not value.value:
@@ -157,6 +159,11 @@ def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
     joints[0] = " "
     product = kept[0] if len(kept) == 1 else Chain(tuple(kept), tuple(joints), span=span)
     return scaled(product, weight, span)
+
+
+def is_row_of_ones(factor: Factor) -> bool:
+    one = isinstance(factor.core, t.Number) and factor.core.value == 1
+    return one and any(isinstance(each, t.Transpose) for each in factor.postfixes)
 
 
 def leading(

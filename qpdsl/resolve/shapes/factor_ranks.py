@@ -46,6 +46,9 @@ def product_rank(ranks: Ranks, chain: Chain, want: int | None) -> int | None:
     for position, factor in enumerate(factors):
         later = [other for other in factors[position + 1 :] if other.rank != 0]
         rank = factor.rank
+        # t𝟏 is t in every entry.
+        if rank is None and factors[-1].expr == e.ONE and not factor.row and not later:
+            rank = ranks.infer(factor.expr, 2 * is_capital(factor.expr), firm=True)
         if rank is None and (guessed := guess(ranks, left, factor, later, want)) is not None:
             rank = ranks.infer(factor.expr, guessed, firm=True)
         if rank is None:
@@ -90,7 +93,8 @@ def guess(
     if not later and not left.rank:
         return want if weak or (want == 0 and not factor.row) else None
     if left.rank == 2 and not later and not factor.row:
-        return 2 if want == 2 else 1
+        unsure = want is None and is_capital(factor.expr) and ranks.evidence < Evidence.LEFT
+        return None if unsure else 2 if want == 2 else 1
     if not weak:
         return None
     if factor.row:
