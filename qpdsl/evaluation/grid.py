@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import UndefinedError
 from qpdsl.evaluation.functions import ROUNDING, snapped
+from qpdsl.evaluation.joins import narrowed
 from qpdsl.evaluation.tensors import (
     MAX_ENTRIES,
     Tensor,
@@ -65,6 +66,7 @@ class Grid:
             for part in domain.ranges:
                 grid = grid.extended(part, scope)
             for condition in domain.conditions:
+                grid = narrowed(grid, condition, scope)
                 grid = grid.where(holds(condition, scope, grid))
         except UndefinedError as error:
             raise QpdslError(f"in the range of {', '.join(domain.indices)}, {error}") from None

@@ -190,6 +190,15 @@ def test_sparse_data_stays_sparse():
     assert (got != 18 * sp.eye_array(n)).nnz == 0
 
 
+def test_a_condition_that_few_pairs_pass_does_not_try_them_all():
+    n = 50_000
+    heads = np.random.default_rng(0).integers(1, n + 1, n)
+    scope = Scope(model(values={"h": heads}))
+    arriving = over(1, span(k, 1, n), where=[(at(e.Parameter("h", shape(n)), k), "=", i)])
+    got = evaluate(arriving, scope, Grid.of(domain(span(i, 1, n)), scope))
+    assert np.array_equal(got, np.bincount(heads - 1, minlength=n))
+
+
 def test_rounding_does_not_move_a_floor_or_a_condition():
     scope = Scope(model())
     assert evaluate(over(call("floor", add(i, weights=["1/49"])), span(i, 1, 49)), scope) == 1
