@@ -12,12 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.ir.standard_form import StandardForm
 from qpdsl.render import verdict as report
 from qpdsl.render.verdict_mistakes import fix_text, mistake_lines
 from qpdsl.render.verdict_records import verdict_record
 from qpdsl.verification.findings import Entry, Finding, mistakes_in
-from qpdsl.verification.hand import Hand, hand_of, hand_of_form
+from qpdsl.verification.hand import Hand, hand_from
 from qpdsl.verification.hand_files import read_hand
 from qpdsl.verification.interception import unheard
 from qpdsl.verification.judgement import Judgement, judge
@@ -161,23 +160,13 @@ def verify(
 
 
 def as_hand(hand: Any, call: int, time_limit: float) -> Hand:
-    match hand:
-        case Hand():
-            return hand
-        case QpdslError():
-            raise hand
-        case str() | os.PathLike():
-            return read_hand(hand, call, time_limit)
-        case Mapping():
-            return hand_of(hand)
-        case StandardForm():
-            return hand_of_form(hand)
-        case list() if all(isinstance(item, Hand | QpdslError) for item in hand):
-            if not 1 <= call <= len(hand):
-                raise QpdslError(f"there is no call {call} of cvxopt: {len(hand)} were captured")
-            return as_hand(hand[call - 1], call, time_limit)
-    hint = "give a file's name, a captured call, a function, or keywords P=…, q=… and so on"
-    raise QpdslError(f"a {type(hand).__name__} cannot be verified", hint=hint)
+    if isinstance(hand, str | os.PathLike):
+        return read_hand(hand, call, time_limit)
+    if isinstance(hand, list) and all(isinstance(item, Hand | QpdslError) for item in hand):
+        if not 1 <= call <= len(hand):
+            raise QpdslError(f"there is no call {call} of cvxopt: {len(hand)} were captured")
+        hand = hand[call - 1]
+    return hand_from(hand)
 
 
 def tried(

@@ -66,8 +66,21 @@ def hand_of(values: Mapping[str, Any], called: bool = False) -> Hand:
     return Hand(arrays, types, lower, upper, cones_of(dims), variables, single, tuple(notes))
 
 
-def hand_of_form(form: StandardForm) -> Hand:
-    return hand_of({name: getattr(form, name) for name in (*BLOCKS, "dims")})
+def hand_from(given: object) -> Hand:
+    """From (P, q, G, h, A, b), a dict of them, a standard form or a captured call."""
+    match given:
+        case Hand():
+            return given
+        case QpdslError():
+            raise given
+        case StandardForm():
+            return hand_of({name: getattr(given, name) for name in (*BLOCKS, "dims")})
+        case Mapping():
+            return hand_of(given)
+        case tuple() | list() if len(given) in (2, 4, 6):
+            return hand_of(dict(zip(BLOCKS, given, strict=False)))
+    hint = "give (P, q, G, h, A, b) or a dict of them, or call cvxopt.solvers.qp"
+    raise QpdslError(f"there are no matrices in this {type(given).__name__}", hint=hint)
 
 
 def meanings_of(names: Sequence[str]) -> dict[str, str]:

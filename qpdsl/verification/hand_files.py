@@ -11,7 +11,7 @@ from qpdsl.diagnostics import QpdslError, Source
 from qpdsl.formats.array_files import holds_arrays, read_arrays
 from qpdsl.formats.files import FilePath, read_text
 from qpdsl.formats.saved_forms import MODEL_SUFFIXES
-from qpdsl.verification.hand import NAMES, Hand, hand_of, hand_of_form
+from qpdsl.verification.hand import NAMES, Hand, hand_from, hand_of
 from qpdsl.verification.scripts import TIME_LIMIT, run_script
 
 SAVED_WITH_A_FORM = ("sign", "offset")
@@ -30,7 +30,7 @@ def read_hand(path: FilePath, call: int = 1, time_limit: float = TIME_LIMIT) -> 
     if suffix in MODEL_SUFFIXES:
         from qpdsl.formats.lp_files import read_lp
 
-        return hand_of_form(read_lp(path))
+        return hand_from(read_lp(path))
     if holds_arrays(path):
         return among(read_arrays(path), path)
     return among(read_matrix_text(Source(read_text(path), str(path))), path)

@@ -33,6 +33,10 @@ from qpdsl.verification.regions import bare_form
 from qpdsl.verification.tolerance import Indices
 from qpdsl.verification.witnesses import Witness, witness
 
+MAX_ASCRIBED = 2
+"""Where variables were added, more mistakes than this may well be another formulation."""
+OTHER_VARIABLES = "your variables may stand for something else, as u and v do in x = u − v"
+
 MAX_RANKED = 500
 """The side of the largest matrix whose rank is found, just for a note."""
 
@@ -120,6 +124,8 @@ def judge(statement: StandardForm, hand: Hand, variables: Sequence[str] | None =
     findings = faults + with_short_matrices(best.findings, hand)
     if any(map(is_refused, findings)):
         equivalent, reason = False, None
+    elif listed is None and added_names(statement) and len(mistakes_in(findings)) > MAX_ASCRIBED:
+        equivalent, reason = None, OTHER_VARIABLES
     notes = (*hand.notes, *remarks(comparer, hand, equivalent))
     order = best.diagnosis.order if best.diagnosis else None
     return Judgement(statement, equivalent, findings, notes, reason, comparer, order)

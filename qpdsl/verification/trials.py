@@ -16,9 +16,9 @@ from qpdsl.formats.data import as_datum
 from qpdsl.ir import expressions as e
 from qpdsl.ir.data import Datum, Given
 from qpdsl.ir.model import Model
-from qpdsl.ir.standard_form import BLOCKS, Vector
+from qpdsl.ir.standard_form import Vector
 from qpdsl.ir.walk import children, expressions_of, walk
-from qpdsl.verification.hand import Hand, hand_of
+from qpdsl.verification.hand import Hand, hand_from
 from qpdsl.verification.interception import Call, listening
 
 
@@ -94,19 +94,9 @@ def built(function: Callable[..., Any], model: Model) -> Hand:
     arguments = {name: argument(scope.value(key), key in counts) for name, key in wanted}
     try:
         with listening(stop):
-            result = function(**arguments)
+            return hand_from(function(**arguments))
     except Called as called:
-        result = called.args[0]
-    if isinstance(result, QpdslError):
-        raise result
-    if isinstance(result, tuple | list) and len(result) in (2, 4, 6):
-        result = dict(zip(BLOCKS, result, strict=False))
-    if isinstance(result, Mapping):
-        return hand_of(result)
-    if isinstance(result, Hand):
-        return result
-    hint = "return (P, q, G, h, A, b) or a dict of them, or call cvxopt.solvers.qp"
-    raise QpdslError(f"the function gave {type(result).__name__}, and no matrices", hint=hint)
+        return hand_from(called.args[0])
 
 
 def parameters_of(function: Callable[..., Any], model: Model) -> dict[str, str]:
