@@ -24,7 +24,9 @@ WRITERS = {
 def export(problem: Problem, language: str) -> str:
     if language not in WRITERS:
         raise QpdslError(f"cannot export to {language}", hint=f"choose from {', '.join(WRITERS)}")
-    if not problem.model.parameters:
-        # No argument could supply what is missing: a forgotten parameter looks like a variable.
+    model = problem.model
+    blanks = {each.name for each in model.parameters}.union(model.sizes) - model.values.keys()
+    if not blanks:
+        # If something is missing all the same, no argument of the code could supply it.
         problem.require_numbers()
-    return WRITERS[language](symbolic_form(problem.model))
+    return WRITERS[language](symbolic_form(model))

@@ -82,9 +82,14 @@ def chosen(language: str | None, output: str | None) -> str:
 
 
 def written(problem: Problem, language: str, steps: bool) -> str:
-    if not problem.data and not problem.matrices and problem.model.parameters:
-        if steps or language == "json":
-            problem.require_numbers()
+    if lacks_all_data(problem) and not steps and language != "json":
         return problem.export(language).rstrip()
     module, name = (STEPS if steps else WRITERS)[language]
     return getattr(import_module(module), name)(problem.standard_form()).rstrip()
+
+
+def lacks_all_data(problem: Problem) -> bool:
+    """A definition, such as a kernel's, is no data. With only some data, the rest is asked for."""
+    if problem.matrices or not problem.model.lacking:
+        return False
+    return all(isinstance(value, str) for value in problem.data.values())

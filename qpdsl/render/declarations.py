@@ -15,7 +15,7 @@ from qpdsl.symbolic.boxes import Ranges, extreme
 
 def declared(model: Model) -> list[e.Variable]:
     """Those whose shape neither their uses nor the data would give back."""
-    if not any(each.shape for each in (*model.variables, *model.parameters)):
+    if not any(each.shape for group in (model.variables, model.parameters) for each in group):
         return []
     from_data, spread = sizes_from_data(model), set(spread_variables(model))
     reached: dict[tuple[str, int], list[Affine]] = defaultdict(list)

@@ -9,7 +9,7 @@ from typing import Any
 from qpdsl.ir.standard_form import BLOCKS, ExactForm, StandardForm, dense
 from qpdsl.render.captions import column_symbols, counted, row_captions
 from qpdsl.render.notation import LATEX, TEXT, Notation
-from qpdsl.render.numbers import number_latex, number_text
+from qpdsl.render.numbers import magnitude, number_latex, number_text
 from qpdsl.render.statement import aligned
 from qpdsl.render.summary import summary
 from qpdsl.render.tables import paragraphs, table
@@ -25,7 +25,7 @@ def is_small(form: StandardForm) -> bool:
 def entries(form: StandardForm) -> ExactForm:
     """The dense blocks: fractions where the statement's numbers are exact, else doubles."""
     blocks: list[Any] = [dense(getattr(form, name)) for name in BLOCKS]
-    return form.exact() or ExactForm(*blocks, form.offset)  # type: ignore[call-arg, arg-type]
+    return form.exact() or ExactForm(*blocks, form.offset)  # type: ignore[call-arg]
 
 
 def matrices_size(form: StandardForm) -> str:
@@ -65,7 +65,7 @@ def stated_objective(sign: int, offset: str, notation: Notation, unknown: str = 
 
 def signed(value: Fraction | float, notation: Notation) -> str:
     mark = notation.sign("minus") if value < 0 else "+"
-    return f"{mark} {notation.number(abs(value))}" if value else ""
+    return f"{mark} {notation.number(magnitude(value))}" if value else ""
 
 
 def heading(form: StandardForm, offset: Fraction | float, notation: Notation) -> list[str]:

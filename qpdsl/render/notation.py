@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
 
-from qpdsl.render.numbers import number_latex, number_text
+from qpdsl.render.numbers import magnitude, number_latex, number_text
 from qpdsl.syntax.spellings import GREEK
 
 SIGNS = {
@@ -92,7 +92,7 @@ class Notation:
     def number(self, value: Fraction | float) -> str:
         if self.latex:
             return number_latex(value)
-        text = number_text(abs(value))
+        text = number_text(magnitude(value))
         return "−" * bool(value < 0) + VULGAR.get(text, text)
 
     def bracketed(self, text: str) -> str:

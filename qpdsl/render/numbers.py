@@ -28,6 +28,11 @@ def number_text(value: Fraction | float, digits: int = DIGITS) -> str:
     return decimal_text(Decimal(f"{top * 10**places // bottom}e-{places}"))
 
 
+def magnitude(value: Fraction | float) -> Fraction | float:
+    """`abs`, with a type that a checker can follow."""
+    return -value if value < 0 else value
+
+
 def decimal_text(value: Decimal) -> str:
     if value.adjusted() in PLAIN_EXPONENTS or not value:
         mantissa, exponent = f"{value:f}", ""

@@ -14,7 +14,7 @@ from qpdsl.ir.standard_form import Matrix, StandardForm
 from qpdsl.render.captions import row_captions
 from qpdsl.render.matrices import entries, is_small
 from qpdsl.render.notation import one_line
-from qpdsl.render.numbers import number_code
+from qpdsl.render.numbers import magnitude, number_code
 from qpdsl.render.tables import paragraphs, table
 
 MAX_NUMBERS = 2_000_000
@@ -91,8 +91,8 @@ def python_matrix(name: str, matrix: Matrix, captions: Sequence[str]) -> list[st
         rows = table([[f"{number_code(value)}," for value in row] for row in matrix], True, " ")
         lines = commented((f"[{row[:-1]}]," for row in rows), captions, "#")
         return [f"{name} = matrix(np.array([", *lines, "], dtype=float))"]
-    values, rows, columns = triplets(matrix, 0)
-    lists = [line for part in (values, rows, columns) for line in wrapped("[", part, "],")]
+    values, down, across = triplets(matrix, 0)
+    lists = [line for part in (values, down, across) for line in wrapped("[", part, "],")]
     return [f"{name} = spmatrix(", *indented([*lists, f'({height}, {width}), "d",']), ")"]
 
 
@@ -134,10 +134,8 @@ def matlab_matrix(name: str, matrix: Matrix, captions: Sequence[str]) -> list[st
     if isinstance(matrix, np.ndarray):
         rows = table([list(map(number_code, row)) for row in matrix], right=True)
         return [f"{name} = [", *commented(rows, captions, "%"), "];"]
-    values, rows, columns = triplets(matrix, 1)
-    lists = [
-        line for part in (rows, columns, values) for line in wrapped("[", part, "], ...", "; ")
-    ]
+    values, down, across = triplets(matrix, 1)
+    lists = [line for part in (down, across, values) for line in wrapped("[", part, "], ...", "; ")]
     return [f"{name} = sparse( ...", *indented([*lists, f"{height}, {width});"])]
 
 
@@ -157,7 +155,7 @@ def written_blocks(form: StandardForm) -> Any:
 
 def stated(sign: int, minimum: str, offset: Fraction | float) -> str:
     """The statement's objective, from the solver's."""
-    shift = f" {'-' if offset < 0 else '+'} {number_code(abs(offset))}" if offset else ""
+    shift = f" {'-' if offset < 0 else '+'} {number_code(magnitude(offset))}" if offset else ""
     return "-" * (sign < 0) + minimum + shift
 
 

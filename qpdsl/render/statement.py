@@ -87,7 +87,7 @@ def aligned(lines: Iterable[str]) -> str:
 
 
 def printer_for(model: Model, notation: Notation) -> Printer:
-    symbols = (symbol.name for symbol in (*model.variables, *model.parameters))
+    symbols = (each.name for group in (model.variables, model.parameters) for each in group)
     return Printer(notation, {*symbols, *model.sizes, *model.definitions, *model.outputs})
 
 
@@ -208,7 +208,8 @@ def declaration(variable: e.Variable, show: Printer) -> str:
         else show.compact(each)
         for each in sizes
     )
-    return f"{show(variable)} {sign('in')} {sign('reals')}{show.notation.script('^', size) if size else ''}"
+    space = sign("reals") + (show.notation.script("^", size) if size else "")
+    return f"{show(variable)} {sign('in')} {space}"
 
 
 def definitions(

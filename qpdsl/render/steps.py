@@ -12,6 +12,7 @@ from qpdsl.render.captions import column_symbols, row_captions
 from qpdsl.render.expressions import Level, Piece, Printer
 from qpdsl.render.matrices import entries, is_small, matrices_latex, matrices_text, signed
 from qpdsl.render.notation import LATEX, TEXT, Notation
+from qpdsl.render.numbers import magnitude
 from qpdsl.render.statement import aligned
 from qpdsl.render.tables import paragraphs, table
 
@@ -105,7 +106,7 @@ class Derivation:
         if i == j:
             base = self.names[i]
             product = self.notation.sign("square", f"({base})" if "^" in base else base)
-        number = self.notation.number(abs(coefficient))
+        number = self.notation.number(magnitude(coefficient))
         factors = [Piece(number, Level.QUOTIENT if "/" in number else Level.ATOM), Piece(product)]
         return product if number == "1" else Printer(self.notation).juxtaposed(factors).text
 

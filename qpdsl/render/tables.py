@@ -10,12 +10,11 @@ from qpdsl.diagnostics import display_width
 
 def table(rows: Sequence[Sequence[str]], right: bool = False, gap: str = "  ") -> list[str]:
     """A line for each row, all of one width."""
-    widths = [max(map(display_width, column)) for column in zip_longest(*rows, fillvalue="")]
+    columns = list(zip_longest(*rows, fillvalue=""))
+    widths = [max(map(display_width, column)) for column in columns]
     return [
-        gap.join(
-            padded(cell, width, right) for cell, width in zip_longest(row, widths, fillvalue="")
-        )
-        for row in rows
+        gap.join(padded(cell, width, right) for cell, width in zip(row, widths, strict=True))
+        for row in zip(*columns, strict=True)
     ]
 
 

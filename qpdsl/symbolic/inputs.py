@@ -60,7 +60,8 @@ def inputs_of(form: SymbolicForm) -> Inputs:
     measured = {n: x for n, x in derived.items() if isinstance(x, Extent) and x.parameter in given}
     domains = [family.domain for family, _ in (*form.inequalities, *form.equalities)]
     limits = [
-        *(end for each in (*model.variables, *required) for end in ends(each.shape)),
+        *(end for each in model.variables for end in ends(each.shape)),
+        *(end for each in required for end in ends(each.shape)),
         *(end for domain in domains for end in children(e.Domain(domain.ranges))),
     ]
     atoms = (atom for limit in limits for atom in Affine.of(limit).weights)

@@ -41,6 +41,7 @@ def in_matrix_notation(part: Part, model: Model) -> e.Expr | None:
         scalars = [each.expr for each in factors if not each.indices]
         arrays = [each for each in factors if each.indices]
         row, column = part.row.indices, part.column.indices
+        array: e.Expr
         if part.kind == "diagonal":
             array = e.MatrixOp("diag", flattened(arrays, row)) if arrays else IDENTITY
         elif row and column:

@@ -98,8 +98,8 @@ class Scalars:
             case e.Norm(argument, "2"):
                 return e.Call("sqrt", (self.over("sum", argument, squared),))
             case e.Norm(argument, order):
-                reduction: e.Reduction = "sum" if order == "1" else "max"
-                return self.over(reduction, argument, lambda each: e.Call("abs", (each,)))
+                how: e.Reduction = "sum" if order == "1" else "max"
+                return self.over(how, argument, lambda each: e.Call("abs", (each,)))
         return mapped(expr, lambda child: self.entry(child, at))
 
     def over(

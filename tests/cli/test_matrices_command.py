@@ -59,6 +59,8 @@ def test_without_data_the_matrices_are_in_symbols():
     lines = matrices("svdd").splitlines()
     assert {"P = 2K", "q = −diag(K)", "G = [−I; I]"} <= set(lines)
     assert "def standard_form(" in matrices("svdd", "--as", "python")
+    assert "exp(" in matrices("svdd", "kernel=rbf")
+    assert "P = 2I" in matrices("min_x sum_{i=1}^n x_i^2")
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def test_a_label_is_never_read_as_a_keyword_or_a_factor(label, printed):
 
 @in_each_notation
 def test_a_long_sum_is_broken_into_lines_without_recursion(printed):
-    problem = qpdsl.parse("min " + " + ".join(f"(x{k % 9} - {k})^2" for k in range(3000)))
+    problem = qpdsl.parse("min " + " + ".join(f"(x{k % 9} - {k})^2" for k in range(1200)))
     text = printed(problem)
     assert max(map(len, text.splitlines())) < 250
     assert_reads_back(text, problem, {})

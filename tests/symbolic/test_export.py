@@ -51,6 +51,16 @@ def test_every_template_exports_and_solves(name):
     assert form.sign * minimum + form.offset == pytest.approx(problem.solve().objective, abs=1e-4)
 
 
+@pytest.mark.parametrize("name", ["no constraints", "declared shape", "transport", "differences"])
+def test_solve_takes_dense_sparse_and_absent_blocks(name):
+    text, data = QUADRATIC[name]
+    data = data | ({"d": data["d"] / 9} if name == "transport" else {})
+    problem = qpdsl.parse(text, **data)
+    minimum = called(module_of(problem)["solve"], data)["primal objective"]
+    value = minimum + problem.standard_form().offset
+    assert value == pytest.approx(problem.solve().objective, rel=1e-5, abs=1e-5)
+
+
 def test_matlab_builds_the_standard_form(tmp_path):
     lines = []
     for k, (text, data) in enumerate(QUADRATIC.values()):

@@ -51,9 +51,11 @@ def preamble(inputs: Inputs, assumptions: tuple[e.Expr, ...], arrays: Arrays) ->
             yield converted(name, value) if name in inputs.counts else assign(name, value)
         known.add(name)
     yield from checks()
-    for each in assumptions:
-        message = f"{expression_text(each)} is negative, and these matrices hold only if it is not"
-        yield dialect.spell("require", arrays.whole_array(each).text, dialect.quoted(message))
+    for constant in assumptions:
+        message = (
+            f"{expression_text(constant)} is negative, and these matrices hold only if it is not"
+        )
+        yield dialect.spell("require", arrays.whole_array(constant).text, dialect.quoted(message))
 
 
 def needs_check(array: e.Parameter, inputs: Inputs) -> bool:

@@ -164,9 +164,7 @@ class Builder:
     def full(self, part: Part) -> Code:
         if part.value == e.ONE:
             return Code("1")
-        arrays = self.arrays.over(
-            part.intervals.values() if is_box(part.outer) else part.inner.ranges
-        )  # type: ignore[arg-type]
+        arrays = self.arrays.over(part.intervals.values())
         code = arrays.value(part.value)
         for axis, side in (DOWN, part.row), (ACROSS, part.column):
             if len(side.indices) > 1 and set(side.indices) & set(code.indices):
