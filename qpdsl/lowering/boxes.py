@@ -5,6 +5,8 @@ Listing such points would turn Σ_i (Σ_{j≤i} x_j)² into n³ of them. With a 
 
 from __future__ import annotations
 
+from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +14,11 @@ import numpy as np
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import UndefinedError
 from qpdsl.evaluation.grid import MAX_POINTS, Grid, holds, integers
+from qpdsl.evaluation.joins import narrowed
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor, require_room
 from qpdsl.ir import expressions as e
 from qpdsl.ir.walk import free_indices
-from qpdsl.lowering.joins import narrowed
 from qpdsl.lowering.matrices import is_finite
 
 FULL_ENOUGH = 1 / 8
@@ -28,35 +30,54 @@ class Box(NamedTuple):
     masks: tuple[Tensor, ...] = ()
 
 
-def box_of(domain: e.Domain, scope: Scope, outer: Grid) -> Box:
-    """May raise where listing the points would not, for it looks outside the domain too."""
-    grid, masked = outer, []
+def box_of(domain: e.Domain, sparse: tuple[e.Expr, ...], scope: Scope, outer: Grid) -> Box:
+    """The box for a term with these sparse factors.
+
+    It may raise where listing the points would not, for it looks outside the domain too.
+    """
+    grid, conditions, masked = outer, [], []
     for part in domain.ranges:
         if isinstance(part, e.Interval) and (run := widest(part, scope, grid)):
-            grid = grid.with_axis(len(run), {part.name: run})
-            ends = ((">=", part.first), ("<=", part.last))
-            masked += [e.Condition(e.Index(part.name), side, end) for side, end in ends]  # type: ignore[arg-type]
+            grid, index = grid.with_axis(len(run), {part.name: run}), e.Index(part.name)
+            conditions += [
+                e.Condition(index, ">=", part.first),
+                e.Condition(index, "<=", part.last),
+            ]
         else:
             grid = grid.extended(part, scope)
-    for condition in domain.conditions:
+    conditions += domain.conditions
+    for factor in sparse:
+        if any(set(axes_of(factor, grid)) == tested_axes(each, grid) for each in conditions):
+            grid = narrowed(grid, e.Condition(factor, "!=", e.ZERO), scope)
+    for condition in conditions:
         grid = narrowed(grid, condition, scope)
         mask = holds(condition, scope, grid)
-        if len(mask.over) > 1 and np.count_nonzero(mask.data) >= FULL_ENOUGH * mask.data.size:
+        share = np.count_nonzero(mask.data) / max(1, np.size(mask.data))
+        if len(mask.over) > 1 and FULL_ENOUGH <= share < 1:
             masked.append(condition)
         else:
             grid = grid.where(mask)
     masks = (holds(condition, scope, grid) for condition in masked)
-    needed = (mask for mask in masks if not np.all(mask.data))
-    return Box(grid, tuple(mask._replace(data=mask.data * 1.0) for mask in needed))
+    return Box(grid, tuple(mask._replace(data=mask.data * 1.0) for mask in masks))
+
+
+def tested_axes(condition: e.Condition, grid: Grid) -> set[int]:
+    return {*axes_of(condition.left, grid), *axes_of(condition.right, grid)}
 
 
 def grid_of(domain: e.Domain, scope: Scope, outer: Grid) -> Grid:
-    """The domain's own points, listed where they are no box."""
-    grid = Grid.of(e.Domain(domain.ranges), scope, outer)
-    for condition in domain.conditions:
-        grid = narrowed(grid, condition, scope)
-        grid = grid.where(holds(condition, scope, grid))
-    return grid
+    """The domain's own points. Nested sums were joined, so a condition may guard a later range."""
+    grid, waiting = outer, domain.conditions
+    for part in domain.ranges:
+        ready = tuple(takewhile(partial(is_bound, grid=grid), waiting))
+        grid = Grid.of(e.Domain((part,)), scope, Grid.of(e.Domain((), ready), scope, grid))
+        waiting = waiting[len(ready) :]
+    return Grid.of(e.Domain((), waiting), scope, grid)
+
+
+def is_bound(condition: e.Condition, grid: Grid) -> bool:
+    sides = (condition.left, condition.right)
+    return all(name in grid.indices for side in sides for name in free_indices(side))
 
 
 def widest(interval: e.Interval, scope: Scope, grid: Grid) -> range | None:

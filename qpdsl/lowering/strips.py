@@ -11,7 +11,6 @@ from qpdsl.evaluation.grid import MAX_POINTS, POINT, Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Family
-from qpdsl.lowering.boxes import grid_of
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.parts import Parts, parts_at, parts_by_row
 from qpdsl.lowering.pieces import Array
@@ -54,8 +53,8 @@ def strip_of(family: Family, scope: Scope, columns: Numbering) -> Strip:
 
 def points_of(family: Family, scope: Scope, rows_each: int = 1) -> Grid:
     try:
-        grid = grid_of(family.domain, scope, POINT)
-    except (QpdslError, ArithmeticError) as error:
+        grid = Grid.of(family.domain, scope)
+    except QpdslError as error:
         raise blamed(error, family.constraint.span) from None
     refuse_too_many_rows(grid.size * rows_each, family)
     return grid

@@ -52,7 +52,9 @@ class TermLowerer:
         domain, scope, outer = term.domain, self.scope, self.region.grid
         if not scope.exact:
             try:
-                return self.piece_on(self.once(domain, lambda: box_of(domain, scope, outer)), term)
+                sparse = tuple(factor for factor in term.factors if is_sparse(factor, scope))
+                box = self.once((domain, sparse), lambda: box_of(domain, sparse, scope, outer))
+                return self.piece_on(box, term)
             except (QpdslError, ArithmeticError):
                 self.known.clear()  # The fault may lie outside the domain: its own points decide.
         try:
@@ -81,8 +83,8 @@ class TermLowerer:
         weight, factors = self.once((term.factors, kept), lambda: summed(values, grid, kept), box)
         weight *= term.coefficient
         weight = weight if self.scope.exact else float(weight)
-        if piece := sparse_piece(term, weight, factors, places, kept):
-            return piece
+        if matrix := sparse_piece(term, weight, factors, places, kept):
+            return matrix
         while (chosen := mostly_zero(factors, math.prod(grid.shape[k] for k in kept))) is not None:
             grid, factors = at_nonzeros(grid, factors, chosen)
             if not grid.size:
@@ -128,6 +130,13 @@ def blamed(error: QpdslError | ArithmeticError, span: Span | None) -> QpdslError
     found = error if isinstance(error, QpdslError) else placed(error, e.ZERO)
     found.span = found.span or span
     return found
+
+
+def is_sparse(factor: e.Expr, scope: Scope) -> bool:
+    match factor:
+        case e.Entry(e.Parameter(name)):
+            return Tensor(scope.value(name)).sparse
+    return False
 
 
 def summed(factors: list[Tensor], grid: Grid, kept: Collection[int]) -> tuple[Any, list[Tensor]]:

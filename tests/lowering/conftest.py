@@ -1,6 +1,7 @@
 import pytest
 
-from qpdsl.lowering import boxes, dense, joins, matrices, nonzeros
+from qpdsl.evaluation import joins
+from qpdsl.lowering import boxes, dense, matrices, nonzeros
 
 AS_IF_LARGE = {(dense, "FEW"): 0, (dense, "SLAB"): 8, (dense, "TILE"): 4}
 THRESHOLDS = {

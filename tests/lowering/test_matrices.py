@@ -68,6 +68,11 @@ def test_a_feature_map_has_the_kernel_as_its_gram_matrix():
     np.testing.assert_allclose(G @ G.T, (M @ M.T + 1) ** 2, 1e-9)
 
 
+def test_an_outer_condition_guards_an_inner_limit():
+    form = form_of("min_x sum_{i=1..3, i != 3} sum_{j=1}^{p_{i+1}} x_j", p=[9, 1, 2])
+    assert form.q.tolist() == [2, 1]
+
+
 def test_a_variable_may_start_at_zero():
     form = form_of("min_x sum_{k=0}^2 x_k^2 s.t. x_{k+1} = 2 x_k for k = 0..1\n x_0 = 1")
     assert form.variables == ["x[0]", "x[1]", "x[2]"]
@@ -105,6 +110,13 @@ def test_a_few_entries_a_row_never_cost_a_square(window):
     text = f"min_x sum_{{i=1}}^{{n-2}} ({window})^2 + sum_{{j=1}}^n x_j"
     form = form_of(f"{text} s.t. {window} <= 1 for i = 1..n-2", **data)
     assert (form.G != BAND).nnz == 0 and (form.P != 2 * BAND.T @ BAND).nnz == 0
+
+
+@pytest.mark.parametrize("pairs", ["sum_{i<j}", "sum_{i=1}^n sum_{j=i+1}^n"])
+def test_a_triangle_of_sparse_data_is_tested_only_at_its_nonzeros(pairs):
+    W = sp.random_array((N, N), density=3 / N, format="csr", rng=0)
+    upper = sp.triu(W, 1)
+    assert (upper + upper.T != form_of(f"min_x {pairs} W_{{ij}} x_i x_j", W=W).P).nnz == 0
 
 
 def test_the_square_of_a_wide_window_never_stores_its_products():
