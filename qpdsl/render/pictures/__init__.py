@@ -1,0 +1,5 @@
+"""Pictures, as matplotlib figures."""
+
+from qpdsl.extras import require
+
+require("plot")

@@ -1,0 +1,60 @@
+"""What all pictures share: a figure, colours, and the way to a file."""
+
+from __future__ import annotations
+
+from io import BytesIO
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.formats.files import FilePath, writing
+
+SUFFIXES = (".png", ".svg", ".pdf")
+DPI = 150
+LONGEST_LABEL = 48
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
+PURPLE, SKY = "#cc79a7", "#56b4e9"
+INK, GREY = "#222222", "#8a8a8a"
+
+
+class Picture(Figure):
+    """A figure that pyplot does not hold: it needs no display, and no closing."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(stream := BytesIO(), format="png")
+        return stream.getvalue()
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """The size is in inches."""
+    return Picture(figsize=(width, height), layout="constrained")
+
+
+def as_text(figure: Figure) -> Figure:
+    """Keeps matplotlib from reading `$…$` in the labels that the figure has so far as TeX."""
+    for text in figure.findobj(Text):
+        if "$" in text.get_text():
+            text.set(parse_math=False, usetex=False)
+    return figure
+
+
+def short(label: str) -> str:
+    """One line that leaves room for the picture."""
+    line = " ".join(label.split())
+    return line if len(line) <= LONGEST_LABEL else line[: LONGEST_LABEL - 1] + "…"
+
+
+def check_suffix(path: FilePath) -> None:
+    if Path(path).suffix.lower() not in SUFFIXES:
+        hint = f"end its name in one of {', '.join(SUFFIXES)}"
+        raise QpdslError(f"cannot tell which format to write to {path}", hint=hint)
+
+
+def save(figure: Figure, path: FilePath) -> None:
+    check_suffix(path)
+    with writing(path) as temporary:
+        figure.savefig(temporary, dpi=DPI)
