@@ -79,7 +79,7 @@ class Result:
     @property
     def objective(self) -> float | None:
         """In the statement's sign; None where there is no optimum."""
-        return self._outcome.objective
+        return self.finding.objective if isinstance(self.finding, Solution) else None
 
     @property
     def solver(self) -> str | None:

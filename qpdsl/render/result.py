@@ -48,7 +48,7 @@ def optimal(solution: Solution) -> list[list[str]]:
 
 
 def objective(solution: Solution) -> Any:
-    return (solution.exact or solution.outcome).objective
+    return (solution.exact or solution).objective
 
 
 def amount(value: Fraction | float, notation: Notation, digits: int = 6) -> str:

@@ -29,7 +29,7 @@ def result_data(finding: Finding) -> dict[str, Any]:
     if isinstance(finding, NonconvexError):
         return {"status": "nonconvex", "objective": None, "reason": result_text(finding)}
     outcome = finding.outcome
-    data: dict[str, Any] = {"status": outcome.status, "objective": outcome.objective}
+    data: dict[str, Any] = {"status": outcome.status, "objective": finding.objective}
     if outcome.status == "optimal":
         return data | optimum_data(finding)
     if outcome.status == "infeasible":
@@ -81,7 +81,7 @@ def cells(finding: Finding) -> dict[tuple[str, str], Any]:
     """By kind and heading, since a variable may be called `status`."""
     if isinstance(finding, NonconvexError):
         return {("outcome", "status"): "nonconvex", ("outcome", "objective"): None}
-    status, objective = finding.outcome.status, finding.outcome.objective
+    status, objective = finding.outcome.status, finding.objective
     found: dict[tuple[str, str], Any] = {
         ("outcome", "status"): status,
         ("outcome", "objective"): objective,

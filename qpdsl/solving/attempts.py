@@ -80,13 +80,13 @@ def best_near(start: Point, scaled: Program, judge: Judge) -> tuple[Point, Resid
         point = Point(x + 0.0, judge.program.signed(w) + 0.0)
         return point, judge(point)
 
-    found = []
-    for damping in DAMPINGS if is_small(scaled) else DAMPINGS[:1]:
+    found: list[tuple[Point, Residuals]] = []
+    for damping in DAMPINGS:
         for point in islice(polished(scaled, start, damping), GUESSES):
             found.append(judged(point))
             if found[-1][1].sharp:
                 return found[-1]
-    found.append(judged(start))
-    if not any(residuals.passed for _, residuals in found):
-        found.append(judged(without_noise(start, INTERIOR_NOISE)))
+        found.append(judged(start if damping == 1 else without_noise(start, INTERIOR_NOISE)))
+        if not is_small(scaled) and any(residuals.passed for _, residuals in found):
+            break
     return min(found, key=lambda each: each[1].worst)

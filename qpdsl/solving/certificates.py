@@ -18,11 +18,12 @@ from qpdsl.solving.blocks import Indices
 from qpdsl.solving.clock import Clock
 from qpdsl.solving.parabolas import parabola_heads
 from qpdsl.solving.program import Point, Program
-from qpdsl.solving.residuals import ROUNDING, TOLERANCE, Judge, worst_ratio
+from qpdsl.solving.residuals import EPSILON, ROUNDING, TOLERANCE, Judge, worst_ratio
 from qpdsl.solving.scaling import Units
 
 CONE_MARGIN = 1e7
 """With cones a proof is not exact to rounding. What it shows must be this many times its error."""
+SLOPE_MARGIN = 1e4
 NEGLIGIBLE = 1e-10
 
 
@@ -84,7 +85,7 @@ def ray(program: Program, clock: Clock) -> Ray | None:
         return None
     heads = parabola_heads(program) if program.cones else np.zeros(0, int)
     if (direction := _steepest(_receding(program, heads, program.q), clock)) is not None:
-        return Ray(direction)
+        return Ray(direction) if _never_turns_up(program, direction) else None
     if not len(heads):
         return None
     widening = _steepest(_receding(program, heads, np.ones(len(heads)) @ program.C[heads]), clock)
@@ -94,6 +95,22 @@ def ray(program: Program, clock: Clock) -> Ray | None:
     kept[program.owners[heads]] = C @ widening >= -NEGLIGIBLE * (abs(C) @ np.abs(widening))
     rest = None if kept.all() else ray(program.keeping(kept), clock)
     return rest and Ray(rest.direction + widening, curved=True)
+
+
+def _never_turns_up(program: Program, v: Vector) -> bool:
+    """Whether the slope along v is more than a curvature lost in rounding could account for.
+
+    In ‖Ax − b‖² the slope goes with ‖Av‖ and the curvature with its square. So where A is ill
+    conditioned, the curvature vanishes in doubles while the slope is still there.
+    """
+    plain = np.round(v / blocks.largest(v) * 2**20)
+    if not (program.P @ plain.astype(np.longdouble)).any() and program.q @ plain < 0:
+        return True
+    size, slope = np.abs(v), program.q @ v
+    bend = size @ (abs(program.P) @ size)
+    curvature = abs(v @ (program.P @ v)) + EPSILON * bend
+    explained = max(SLOPE_MARGIN * (np.abs(program.q) @ size) ** 2 / bend, 10 * program.constant)
+    return bool(not bend or slope**2 > explained * curvature)
 
 
 def _receding(program: Program, heads: Indices, cost: Vector) -> Program:
@@ -118,10 +135,8 @@ def _steepest(directions: Program, clock: Clock) -> Vector | None:
     # Rounding cannot tell on which side of a cone's surface a direction is, so it must be inside.
     narrowed = np.ones(len(directions.d))
     narrowed[directions.heads] = 1 - TOLERANCE
-    C, identity = (
-        blocks.rescaled(directions.C, narrowed, np.ones(n)),
-        blocks.diagonal(np.ones(n), directions.C),
-    )
+    C = blocks.rescaled(directions.C, narrowed, np.ones(n))
+    identity = blocks.diagonal(np.ones(n), C)
     d = np.repeat([0.0, 1.0, 0.0], [p, 2 * n, len(directions.d) - p])
     boxed = replace(directions, C=blocks.stacked([C[:p], identity, -identity, C[p:]]), d=d)
     for point, solved in _tries(boxed, clock):

@@ -25,7 +25,10 @@ CEILING = 1e2
 """An entry counts as at most this many times what the data call for. Otherwise an answer that has
 run off towards infinity would excuse any miss."""
 CANCELLATION = 1e-4
-"""An objective counts as at least this share of the terms that cancel in it."""
+"""An objective counts as at least this share of the terms that cancel in it, or as 1 if less."""
+EPSILON = float(np.finfo(float).eps)
+LAST_BITS = 8 * EPSILON
+"""The share of its terms that even the best answer in doubles leaves in a sum."""
 
 
 class Residuals(NamedTuple):
@@ -46,7 +49,7 @@ class Residuals(NamedTuple):
     @property
     def sharp(self) -> bool:
         """Whether nothing is left but rounding."""
-        return max(self.primal, self.dual) <= ROUNDING / 10 and self.worst <= 10 * ROUNDING
+        return max(self.primal, self.dual) <= ROUNDING / 10 and self.worst <= 100 * ROUNDING
 
 
 class Judge:
@@ -79,8 +82,6 @@ class Judge:
         P_size = self.P @ x_size
         column_sizes = P_size + np.abs(program.q) + self.transposed @ w_size
 
-        # f(x) less the dual's value is w's + x'r. No part of it may cancel another.
-        gap = np.abs(program.by_constraint(w * slack)).sum() + np.abs(x) @ stationarity
         terms = (
             abs(x @ curvature)
             + np.abs(program.q) @ x_size
@@ -88,15 +89,37 @@ class Judge:
             + CANCELLATION * (x_size @ P_size)
         )
         value = abs(x @ curvature / 2 + program.q @ x + program.constant)
-        scale = min(value, terms) + CANCELLATION * terms
-        # Far enough out, x'Px is all rounding, and the residuals may be 0 by chance.
-        noise = np.finfo(float).eps * (np.abs(x) @ (self.P @ np.abs(x)))
-        gap = max(gap, noise) if noise > TOLERANCE * scale else gap
+        gap = self._gap(point, slack, stationarity, pull, terms)
         return Residuals(
             self._primal(slack, x_size),
             worst_ratio(stationarity, column_sizes),
-            float(gap and gap / scale),
+            float(gap and gap / (min(value, terms) + min(CANCELLATION * terms, 1.0))),
         )
+
+    def _gap(
+        self, point: Point, slack: Vector, stationarity: Vector, pull: float, terms: float
+    ) -> float:
+        """f(x) less the dual's value is w's + x'r. No part of it may cancel another."""
+        program, units, gather = self.program, self.units, self.program.by_constraint
+        x, w = np.abs(point.x), np.abs(point.w)
+        rows = self.C @ x + np.abs(program.d)
+        columns = self.P @ x + np.abs(program.q) + self.transposed @ w
+        gap = _beyond_rounding(x * stationarity, x * columns)
+        gap += _beyond_rounding(np.abs(gather(point.w * slack)), gather(w * rows))
+
+        # A violated inequality may have no multiplier yet, and is charged what the others suggest.
+        prices = units.w * min(blocks.largest(w / units.w), max(pull, 1.0))
+        prices = np.append(prices[: program.linear], prices[program.heads])
+        prices[: program.equalities] = 0
+        gap += _beyond_rounding(prices * program.violations(slack), prices * gather(rows))
+
+        # Far enough out the objective is all rounding, and proves nothing.
+        noise = EPSILON * float(x @ columns)
+        return gap + noise if noise > TOLERANCE * max(terms, float(np.abs(program.q) @ x)) else gap
+
+
+def _beyond_rounding(errors: Vector, terms: Vector) -> float:
+    return float(np.maximum(errors - LAST_BITS * terms, 0).sum())
 
 
 def _counted(values: Vector, units: Vector, least: float, reach: float) -> Vector:

@@ -26,6 +26,7 @@ from qpdsl.solving.outcome import Outcome
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.readings import Reading, multipliers_and_slacks, readings
 
+CANCELLED = 1e-6
 FAULTY_ENTRIES = 20
 """How many of P's entries are traced to their terms, when it is not convex."""
 
@@ -78,6 +79,14 @@ class Solution:
     def scope(self) -> Scope:
         assert self.model
         return Scope(self.model, {name: each.values for name, each in self.variables.items()})
+
+    @cached_property
+    def objective(self) -> float | None:
+        """Multiplied out, ‖Ax − b‖² loses its digits to b'b. It is then evaluated as written."""
+        value = self.outcome.objective
+        if value is None or not self.model or abs(value) >= CANCELLED * abs(self.form.offset):
+            return value
+        return float(evaluate(self.model.objective, self.scope)) + 0.0
 
     @property
     def output_names(self) -> list[str]:

@@ -67,6 +67,11 @@ def test_an_expression_that_is_undefined_at_the_optimum_costs_only_itself():
         result["ratio"]
 
 
+def test_a_small_residual_of_large_data_keeps_its_digits():
+    result = solved("min sum_i (x - c_i)^2", c=np.array([1e7 - 0.25, 1e7 + 0.25, 1e7 + 0.03]))
+    assert result.objective == pytest.approx(0.1256, rel=1e-6)
+
+
 def test_changing_a_value_does_not_change_the_result():
     result = solved("min ||x - c||^2", c=[1, 2])
     result["x"][0] = 9

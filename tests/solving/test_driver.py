@@ -92,6 +92,35 @@ def test_a_large_sparse_conflict_and_direction_are_found():
     assert direction / direction[0] == pytest.approx(np.ones(n))
 
 
+@pytest.mark.parametrize("centre", [1e3, 1e4, 1e5])
+@pytest.mark.parametrize("seed", range(4))
+def test_an_objective_that_is_a_small_difference_of_large_terms_is_still_right(centre, seed):
+    def least_ball(points):
+        G = np.c_[-2 * points, -np.ones(len(points))]
+        return solve_form(form_of(np.diag([2, 2, 0]), [0, 0, 1], G, -(points**2).sum(axis=1)))
+
+    points = np.random.default_rng(seed).normal(size=(300, 2))
+    moved = least_ball(points + centre)
+    assert moved.objective == pytest.approx(least_ball(points).objective, rel=1e-5)
+
+
+@pytest.mark.parametrize("degree", [6, 9, 12])
+def test_ill_conditioned_least_squares_is_not_unbounded(degree):
+    t = np.linspace(0, 1, 100)
+    A, b = t[:, None] ** np.arange(degree + 1), np.sin(9 * t)
+    least = np.sum((A @ np.linalg.lstsq(A, b)[0] - b) ** 2)
+    outcome = solve_form(form_of(2 * A.T @ A, -2 * A.T @ b))
+    assert outcome.objective + b @ b == pytest.approx(least, abs=1e-6)
+
+
+def test_a_long_chain_whose_terms_all_cancel_is_solved():
+    n, steps = 1000, chain(1000)
+    form = form_of(
+        steps.T @ steps, -np.ones(n - 1) @ steps, A=np.eye(1, n), b=[0], offset=(n - 1) / 2
+    )
+    assert solve_form(form).x == pytest.approx(np.arange(n), abs=1e-6)
+
+
 DISC = [[0, 0], [-1, 0], [0, -1]], [1, 0, 0]
 PARABOLA = [[0, -0.5], [0, -0.5], [-1, 0]], [0.5, -0.5, 0]
 ICE_CREAM = [[0, 0, -1], [-1, 0, 0], [0, -1, 0]], [0, -1, -2]
