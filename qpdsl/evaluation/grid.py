@@ -23,6 +23,7 @@ from qpdsl.evaluation.tensors import (
     require_room,
 )
 from qpdsl.ir import expressions as e
+from qpdsl.ir.walk import free_indices
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope
@@ -61,13 +62,15 @@ class Grid:
     @staticmethod
     def of(domain: e.Domain, scope: Scope, outer: Grid | None = None) -> Grid:
         """The points of a domain at each point of an outer grid, whose axes come first."""
-        grid = outer or POINT
+        grid, waiting = outer or POINT, list(domain.conditions)
         try:
             for part in domain.ranges:
                 grid = grid.extended(part, scope)
-            for condition in domain.conditions:
-                grid = narrowed(grid, condition, scope)
-                grid = grid.where(holds(condition, scope, grid))
+                # Where nested sums were joined, a condition may guard the limits of a later range.
+                while waiting and grid.binds(waiting[0]):
+                    grid = grid.meeting(waiting.pop(0), scope)
+            for condition in waiting:
+                grid = grid.meeting(condition, scope)
         except UndefinedError as error:
             raise QpdslError(f"in the range of {', '.join(domain.indices)}, {error}") from None
         return grid
@@ -134,6 +137,14 @@ class Grid:
         along = dict(zip(axes, positions or [parents] * len(axes), strict=True))
         grid = self.with_axis(len(parents), values)
         return grid.listed({**along, self.ndim: np.arange(len(parents))})
+
+    def binds(self, condition: e.Condition) -> bool:
+        sides = (condition.left, condition.right)
+        return all(name in self.indices for side in sides for name in free_indices(side))
+
+    def meeting(self, condition: e.Condition, scope: Scope) -> Grid:
+        grid = narrowed(self, condition, scope)
+        return grid.where(holds(condition, scope, grid))
 
     def where(self, mask: Tensor) -> Grid:
         if np.all(mask.data):

@@ -5,8 +5,6 @@ Listing such points would turn Σ_i (Σ_{j≤i} x_j)² into n³ of them. With a 
 
 from __future__ import annotations
 
-from functools import partial
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -63,21 +61,6 @@ def box_of(domain: e.Domain, sparse: tuple[e.Expr, ...], scope: Scope, outer: Gr
 
 def tested_axes(condition: e.Condition, grid: Grid) -> set[int]:
     return {*axes_of(condition.left, grid), *axes_of(condition.right, grid)}
-
-
-def grid_of(domain: e.Domain, scope: Scope, outer: Grid) -> Grid:
-    """The domain's own points. Nested sums were joined, so a condition may guard a later range."""
-    grid, waiting = outer, domain.conditions
-    for part in domain.ranges:
-        ready = tuple(takewhile(partial(is_bound, grid=grid), waiting))
-        grid = Grid.of(e.Domain((part,)), scope, Grid.of(e.Domain((), ready), scope, grid))
-        waiting = waiting[len(ready) :]
-    return Grid.of(e.Domain((), waiting), scope, grid)
-
-
-def is_bound(condition: e.Condition, grid: Grid) -> bool:
-    sides = (condition.left, condition.right)
-    return all(name in grid.indices for side in sides for name in free_indices(side))
 
 
 def widest(interval: e.Interval, scope: Scope, grid: Grid) -> range | None:

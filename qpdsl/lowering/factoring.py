@@ -117,7 +117,8 @@ def blocks_of(i: Array, j: Array, count: int) -> tuple[Array, list[Array]]:
         )
     require_room((int(sizes.sum()),))
     order = np.argsort(root, kind="stable")
-    return sizes, [order[sizes[order] == size].reshape(-1, size) for size in np.unique(sizes)]
+    distinct = np.flatnonzero(np.bincount(sizes))
+    return sizes, [order[sizes[order] == size].reshape(-1, size) for size in distinct]
 
 
 def roots(Q: Array, a: Array, largest: Array, rounding: float) -> tuple[Array, Array, Array, Array]:

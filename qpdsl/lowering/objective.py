@@ -64,9 +64,8 @@ class Ledger:
         """What each place in the text adds to the coefficient of a product of variables."""
         spans, parts = self.terms
         total = np.zeros(len(spans))
-        for shape, factors, (row, *addresses), _ in (
-            piece.as_box() for piece in parts[len(columns)]
-        ):
+        for piece in parts[len(columns)]:
+            shape, factors, (row, *addresses), _ = piece.as_box()
             there = np.ones(shape, bool)
             for address, column in zip(addresses, columns, strict=True):
                 there &= address.array(shape) == column

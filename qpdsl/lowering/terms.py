@@ -26,7 +26,7 @@ from qpdsl.evaluation.tensors import Tensor, times
 from qpdsl.ir import expressions as e
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import free_indices
-from qpdsl.lowering.boxes import Box, axes_of, box_of, grid_of, value_in
+from qpdsl.lowering.boxes import Box, axes_of, box_of, value_in
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.nonzeros import at_nonzeros, mostly_zero
 from qpdsl.lowering.pieces import AnyPiece, Piece, SparsePiece
@@ -58,7 +58,7 @@ class TermLowerer:
             except (QpdslError, ArithmeticError):
                 self.known.clear()  # The fault may lie outside the domain: its own points decide.
         try:
-            grid = grid_of(domain, scope, outer)
+            grid = Grid.of(domain, scope, outer)
             if scope.exact and grid.size > MAX_EXACT_POINTS:
                 raise InexactError
             return self.piece_on(Box(grid), term)

@@ -1,5 +1,7 @@
 """Statements against matrices worked out by hand."""
 
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -28,6 +30,13 @@ def test_rows_follow_the_text_with_greater_than_turned_round():
     assert form.G.tolist() == [[1, 1], [-1, 2], [2, 1], [-1, 0], [0, -1]]
     assert form.h.tolist() == [2, 2, 3, 0, 0] and not np.signbit(form.h).any()
     assert form.A.shape == (0, 2) and form.b.shape == (0,)
+
+
+def test_a_small_problem_needs_no_scipy():
+    text = "min_x sum_{i=1}^9 (x_i - i)^2 s.t. x'x <= 4, x_i <= x_j for i < j"
+    script = f"import sys, qpdsl; qpdsl.parse({text!r}).standard_form(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "qpdsl.lowering.assembly" in modules and "scipy" not in modules
 
 
 def test_a_maximum_is_negated_but_its_constant_is_not():
