@@ -123,11 +123,17 @@ def definition_in(head: t.Expr, body: t.Expr, words: Vocabulary) -> tuple[str, D
     """What `head = body` defines, unless it is a constraint."""
     call = called(head)
     spelling = spelling_of(call[0] if call else head, words)
-    if spelling is None or spelling.stem in words.declared or spelling.name in words.declared:
+    if spelling is None or spelling.name in words.declared:
+        return None
+    indexed = any(
+        words.letters_in(*items) for items in words.survey.subscripts.get(spelling.stem, ())
+    )
+    if spelling.numbers and indexed and has_unknowns(body, words):
         return None
     listed = call[1].items if call else () if spelling.numbers else spelling.subscripts
     if call and all(isinstance(item, t.Number) for item in listed):
-        return spelling._replace(subscripts=listed).name, Definition(body, head.span)
+        entry = spelling._replace(subscripts=listed).name
+        return None if spelling.stem in words.declared else (entry, Definition(body, head.span))
     spellings = [spelling_of(item, words) for item in listed]
     names = tuple(each.name for each in spellings if each and (each.numbers or not each.subscripts))
     if len(set(names)) < len(listed):
@@ -138,6 +144,13 @@ def definition_in(head: t.Expr, body: t.Expr, words: Vocabulary) -> tuple[str, D
     if recurs or not set(names) <= words.indices:
         return None
     return spelling.name, Definition(body, head.span, indices=names)
+
+
+def has_unknowns(body: t.Expr, words: Vocabulary) -> bool:
+    """`where x_0 = y` is a constraint unless y is data."""
+    return any(
+        name.text not in words.data and not words.is_built_in(name.text) for name in names_in(body)
+    )
 
 
 def definitions_on(line: t.Line, words: Vocabulary) -> tuple[list[tuple[str, Definition]], t.Line]:

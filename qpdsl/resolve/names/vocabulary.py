@@ -65,6 +65,8 @@ class Vocabulary:
     def numbered(self) -> set[str]:
         """The stems that are written with a number somewhere, as x is in x1 and x_1."""
         glued = {found[1] for name in self.survey.names if (found := NUMBERED.fullmatch(name))}
+        pairs = filter(re.compile(r"([^\W\d]\d+){2,}").fullmatch, self.survey.names)
+        glued |= {letter for name in pairs for letter in name if letter.isalpha()}
         return glued | {
             stem
             for stem, lists in self.survey.subscripts.items()

@@ -51,6 +51,9 @@ class Emitter:
         if (closed and not self.clause.remark) or has_variables(left) or has_variables(right):
             if operator not in ("<=", ">=", "="):
                 raise not_closed(operator, place)
+            if type(left) is e.Variable and left == right:
+                hint = f"they are spellings of one symbol; give {left.name} a value, or rename one"
+                raise QpdslError("both sides are the same variable", self.span, hint)
             # x_0 = x0 says that an entry is its own value.
             if type(left) is not e.Parameter or left != right:
                 constraint = Constraint(left, operator, right, domain, self.clause.label, self.span)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
-from qpdsl.ir.walk import free_indices, has_variables
+from qpdsl.ir.walk import walk
 from qpdsl.resolve.drafts import PLUS
 from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, infinity, names_in, nodes, wrapped
 from qpdsl.resolve.names.quantifiers import Quantifier, Range, quantifier
@@ -205,7 +205,7 @@ def running(
     if tail.position > position:
         span = span[0], tail.terms[tail.position - 1].span[1]
     value = body.total((rest[0].span[0], span[1]))
-    refuse_lost_subscript(value, domain, rest)
+    refuse_lost_subscript(value, said, rest)
     return e.Reduce(kind, domain, value, span=span)
 
 
@@ -238,15 +238,16 @@ def bound_in(reader: Reader, term: t.Item, *, bare: bool = True) -> set[str]:
     return found
 
 
-def refuse_lost_subscript(body: e.Expr, domain: e.Domain, rest: Sequence[Factor]) -> None:
-    """In `Σ_i xi` the body would not depend on i."""
-    unused = {name[0] for name in domain.indices if name not in free_indices(body)}
-    for name in names_in(*(factor.core for factor in rest)):
-        if (
-            len(name.text) > 1
-            and name.text[-1] in unused
-            and has_variables(body)
-            and not name.whole
-        ):
-            hint = f"write {name.text[:-1]}_{name.text[-1]} if that is meant"
-            raise QpdslError(f"nothing in this sum depends on {name.text[-1]}", name.span, hint)
+def refuse_lost_subscript(body: e.Expr, said: Quantifier, rest: Sequence[Factor]) -> None:
+    """In `Σ_i c_i xi`, xi would be the one variable ξ."""
+    lost = [
+        name
+        for name in names_in(*(factor.core for factor in rest))
+        if len(name.text) == 2 and name.text[1] in said.ranges and not name.whole
+    ]
+    inside = set(walk(body)) if lost else set()
+    indexed = {node.base for node in inside if isinstance(node, e.Entry)}
+    for name in lost:
+        if e.Variable(name.text) in inside - indexed:
+            hint = f"write {name.text[0]}_{name.text[1]}, or give the variable another name"
+            raise QpdslError(f"{name.text} has two readings in this sum", name.span, hint)

@@ -97,6 +97,10 @@ def guess(
         return None if unsure else 2 if want == 2 else 1
     if not weak:
         return None
+    if factor.joint == "∘" and left.rank:
+        return left.rank
+    if later and later[0].joint in ("∘", "/") and later[0].rank:
+        return later[0].rank
     if factor.row:
         return guess_transposed(ranks, factor, later, want)
     if left.rank == 2 or left.row or (left.rank == 1 and factor.joint == "·" and want != 1):

@@ -115,6 +115,12 @@ class Ranks:
                 return None if rank is None else max(rank - count, 0)
             case e.MatrixOp(kind, argument):
                 return self.operation(kind, argument, want, firm)
+            case e.Total("sum", Chain((left, e.Variable() as right), (_, " " | "*" | ""))) if (
+                self.evidence >= Evidence.NORM and self.infer(left) == 1
+            ):
+                # sum(c * x) is c'x, whether the product is taken as NumPy's or as a row's.
+                self.infer(right, 1)
+                return 0
             case e.Norm(argument) | e.Total(_, argument):
                 if self.infer(argument) != 1 and self.evidence >= Evidence.NORM:
                     self.vector_inside(argument)

@@ -175,6 +175,10 @@ class Shaper:
             raise QpdslError("this norm of a matrix has two readings", expr.span, hint)
         if argument.dims:
             return Shaped(replace(expr, argument=argument.expr))
+        if argument.guessed and isinstance(expr, e.Total) and expr.reduction == "sum":
+            return Shaped(argument.expr)
+        if argument.guessed:
+            raise linear_algebra.two_vectors(expr.span)
         if isinstance(expr, e.Norm):
             return Shaped(e.Call("abs", (argument.expr,), span=expr.span))
         hint = "write an index, as in Σ_i x_i, or give the size, as in x ∈ R^n"

@@ -1,0 +1,197 @@
+"""Each statement gives the matrices of the same problem written out term by term."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+
+import qpdsl
+from qpdsl.ir.standard_form import BLOCKS, dense
+
+DATA = {
+    "c": [1, 2, 3],
+    "d": [4, 5, 6],
+    "A": [[1, 2, 0], [0, 3, 4]],
+    "b": [7, 8],
+    "Q": [[2, 1, 0], [1, 2, 0], [0, 0, 2]],
+    "y": [1, -1, 1],
+    "E": [[1, 2], [2, 3]],
+}
+COST = "min x1 + 2x2 + 3x3"
+SQUARES = "min x1^2 + x2^2 + x3^2"
+FORM = "min 2x1^2 + 2x2^2 + 2x3^2 + 2x1 x2"
+ROWS = "x1 + 2x2 <= 7, 3x2 + 4x3 <= 8"
+
+SAME = {
+    # Names
+    "one entry, six spellings": ("min x_1 + x_{1} + x[1] + x(1) + x₁ + x1", "min 6x1"),
+    "glued letters": ("min uv + u^2 + v^2", "min u*v + u^2 + v^2"),
+    "glued numbered symbols": ("min x1x2", "min x1*x2"),
+    "a word": ("min 2cost + chairs", "min x1 + 2x2"),
+    "data before a letter seen nowhere else": ("min t s.t. Ax <= t", "min_{t,x} t s.t. A*x <= t"),
+    "a letter as part of a name": ("min x_A + 2x_B", "min x1 + 2x2"),
+    "snake case": ("min max_cost + 2 n_chairs", "min x1 + 2x2"),
+    "a word as a superscript": ("min u^{max} x where u_max = 2", "min 2x"),
+    "indices typed without _": ("min sum_j cj xj s.t. sum_j Aij xj <= bi", f"{COST} s.t. {ROWS}"),
+    "digits as two subscripts": ("min A_12 x + A_23 z", "min 2x + 4z"),
+    "an intercept": ("min (w_0 + c'w)^2", "min (x1 + 2x2 + 3x3 + x4)^2"),
+    "a star makes a new symbol": ("min u + 2u^*", "min x1 + 2x2"),
+    "a bracket after a number": ("min r(1 + r) x where r = 2", "min 6x"),
+    # Sums
+    "limits from the data": ("min sum_i c_i x_i", COST),
+    "n from the data": ("min 1/n sum_{i=1}^n 3 c_i x_i", COST),
+    "a bare sigma": ("min Σ c_i x_i", COST),
+    "a generator": ("min sum(c[k] * x[k] for k = 1:3)", COST),
+    "a range before the term": ("min sum {j in 1..3} j x[j]", COST),
+    "an ellipsis": ("min c_1 x_1 + … + c_n x_n", COST),
+    "a glued ellipsis": ("min c1x1 + c2x2 + ... + cnxn", COST),
+    "an ellipsis with a step": ("min c'x + x_1 + x_3 + … + x_n", "min 2x1 + 2x2 + 4x3"),
+    "runs on while its index is used": ("min 2 sum_i x_i + c_i x_i + 1", "min 4x1 + 6x2 + 8x3 + 1"),
+    "ends where its index is bound again": (
+        "min 2 sum_i x_i + sum_i c_i x_i",
+        "min 3x1 + 4x2 + 5x3",
+    ),
+    "a condition": ("min c'x + sum_{i: y_i = 1} x_i", "min 2x1 + 2x2 + 4x3"),
+    "pairs": ("min c'x + sum_{i<j} x_i x_j", f"{COST} + x1 x2 + x1 x3 + x2 x3"),
+    "pairs from a list": ("min c'x + sum_{(i,j) in E} x_i x_j", f"{COST} + x1 x2 + x2 x3"),
+    "a named set": ("min c'x + sum_{i in S} x_i where S = {1, 3}", "min 2x1 + 2x2 + 4x3"),
+    "a set without a value": ("min sum_{i in I} c_i x_i", COST),
+    "shifted subscripts": ("min c'x + sum_i x_{i+1} - x_i", "min 0x1 + 2x2 + 4x3"),
+    "sigma as a matrix": ("min Σ_i Σ_j x_i x_j Σ_ij where Σ = Q", FORM),
+    "a bare sigma leaves a scalar alone": (
+        "min Σ (c_i - t)^2",
+        "min (1 - t)^2 + (2 - t)^2 + (3 - t)^2",
+    ),
+    "a bare sigma leaves the row's index": ("min c'x s.t. Σ A_ij x_j <= b_i", f"{COST}, {ROWS}"),
+    "a slice": ("min c'x + sum(x(2:3))", "min x1 + 3x2 + 4x3"),
+    "a power of T": ("min sum_{t=1}^T x_t + 2^T x_T where T = 2", "min x1 + 5x2"),
+    # Linear algebra
+    "a quadratic form": ("min x'Qx s.t. Ax <= b", f"{FORM} s.t. {ROWS}"),
+    "a value as a row": ("min c x", COST),
+    "inner products": ("min c·x + <c, x> - dot(x, c)", COST),
+    "rows as vectors": ("min c'x s.t. A_i'x <= b_i", f"{COST} s.t. {ROWS}"),
+    "ones": ("min c'x + e'x - 1'x + x'1 - sum(x)", COST),
+    "the identity": ("min x'(Q + I)x - x'Qx", SQUARES),
+    "Kronecker's delta": ("min sum_{i,j} (Q_ij + δ_ij) x_i x_j - x'Qx", SQUARES),
+    "an inverse": ("min x'(Q^{-1} Q)x", SQUARES),
+    "entry by entry": ("min sum(c ∘ x) + sum(x / d) - sum(x / d)", COST),
+    "a product summed as in NumPy": ("min sum(c * x)", COST),
+    "a multiple of ones": ("min c'x + 0v s.t. Ax <= v 𝟏", "min_{v,x} c'x s.t. A_i'x <= v"),
+    "a definition by entries": ("min x'Mx where M_ij = Q_ji", FORM),
+    "a definition with variables": ("min sum_i r_i where r_i = c_i x_i", COST),
+    "a function of the variables": ("min f(x) where f(x) = x1 + 2x2 + 3x3", COST),
+    "numbered values": ("min sum_i k_i x_i where k_1 = 1, k_2 = 2, k_3 = 3", COST),
+    # Constraints
+    "a list": ("min u + v s.t. u, v >= 1", "min u + v s.t. u >= 1; v >= 1"),
+    "a list in a box": (
+        "min u + v s.t. 0 <= u, v <= 5",
+        "min u + v s.t. 0 <= u <= 5; 0 <= v <= 5",
+    ),
+    "all variables": ("min u + v s.t. all variables >= 0", "min u + v s.t. u >= 0; v >= 0"),
+    "an interval": ("min u s.t. u ∈ [1, 2]", "min u s.t. 1 <= u <= 2"),
+    "an infinite bound": ("min u s.t. -inf <= u <= 2", "min u s.t. u <= 2"),
+    "a free index": ("min c'x s.t. x_i <= x_{i+1}", f"{COST} s.t. x1 <= x2, x2 <= x3"),
+    "a chain with dots": ("min c'x s.t. x_1 <= … <= x_n", f"{COST} s.t. x1 <= x2, x2 <= x3"),
+    "x_n beside x_i": ("min sum_i c_i x_i s.t. x_1 = x_n", f"{COST} s.t. x1 = x3"),
+    "a range covers only what is before it": (
+        "min c'x s.t. x_i <= 1 for y_i = -1, x_i >= 0",
+        f"{COST} s.t. x2 <= 1; x1, x2, x3 >= 0",
+    ),
+    "a range on a line of its own": (
+        "min c'x\ns.t. x_i <= 1\nx_i >= 0\ni = 1, 2",
+        f"{COST} s.t. x1 <= 1; x2 <= 1; x1, x2 >= 0",
+    ),
+    "the others, for each": (
+        "min c'x s.t. sum_{j != i} x_j <= d_i",
+        f"{COST} s.t. x2 + x3 <= 4, x1 + x3 <= 5, x1 + x2 <= 6",
+    ),
+    "a running total": (
+        "min sum_t c_t x_t s.t. sum_{s=1}^t x_s <= t",
+        f"{COST} s.t. x1 <= 1, x1 + x2 <= 2, x1 + x2 + x3 <= 3",
+    ),
+    "an entry with a value": (
+        "min sum_t s_t s.t. s_t = s_{t-1} + b_t where s_0 = 1",
+        "min_{s0, s1, s2} s1 + s2 s.t. s1 = s0 + 7, s2 = s1 + 8, s0 = 1",
+    ),
+    "the objective's name": ("max Z = u + v s.t. Z <= 4", "max u + v s.t. u + v <= 4"),
+    "a named constraint": ("min u s.t. g(u) = 2u <= 4", "min u s.t. 2u <= 4"),
+}
+
+
+def assert_same(found, expected):
+    for block in BLOCKS:
+        np.testing.assert_allclose(
+            dense(getattr(found, block)), dense(getattr(expected, block)), atol=1e-12, err_msg=block
+        )
+    assert (found.sign, found.offset) == pytest.approx((expected.sign, expected.offset))
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_reads_as_it_is_written_out(name):
+    found, expected = (qpdsl.parse(text, **DATA).standard_form() for text in SAME[name])
+    assert_same(found, expected)
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_reads_the_same_when_printed(name):
+    problem = qpdsl.parse(SAME[name][0], **DATA)
+    for text in (str(problem), problem.to_latex()):
+        assert_same(qpdsl.parse(text, **DATA).standard_form(), problem.standard_form())
+
+
+@pytest.mark.parametrize("shape", [(3,), (1, 3), (3, 1)])
+@pytest.mark.parametrize("kind", [np.array, scipy.sparse.coo_array])
+def test_one_row_or_column_is_a_vector(shape, kind):
+    c = kind(np.reshape([1.0, 2, 3], shape))
+    for text in ("min c'x", "min sum_i c_i x_i"):
+        assert qpdsl.parse(text, c=c).standard_form().q.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("row", [[1, 1], [[1, 1]]])
+@pytest.mark.parametrize("right", [2, [2], [[2]]])
+def test_one_row_is_a_matrix_where_its_place_needs_one(row, right):
+    result = qpdsl.parse("min x'x + c'x s.t. Ax = b", A=row, b=right, c=[0, 0]).solve()
+    assert result["x"] == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize("product", ["w'x_i", "x_i'w", "w·x_i", "x_i·w", "<w, x_i>"])
+def test_a_list_of_numbers_is_samples_of_one_feature(product):
+    text = f"min ||w||^2 s.t. y_i ({product} + b) >= 1"
+    result = qpdsl.parse(text, x=[1, 3], y=[-1, 1]).solve()
+    assert (*result["w"], result["b"]) == pytest.approx((1, -2))
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("min x10 + x2 + b + A", ["A", "b", "x2", "x10"]),
+        ("min_{z, x} x2 + z + x1", ["z", "x1", "x2"]),
+        ("min f(v, u, w) = u + v", ["v", "u", "w"]),
+        ("min sum_{k=0}^1 x_k", ["x[0]", "x[1]"]),
+    ],
+)
+def test_columns_follow_the_declaration_or_natural_order(text, columns):
+    assert qpdsl.parse(text).standard_form().variables == columns
+
+
+def test_the_callers_value_wins_over_where():
+    problem = qpdsl.parse("min (x - λ)^2 where λ = 1")
+    assert problem.with_data(lambda_=3).solve()["x"] == pytest.approx(3)
+    assert problem.solve()["x"] == pytest.approx(1)
+
+
+def test_unused_data_is_ignored_whatever_it_is():
+    result = qpdsl.parse(
+        "min sum_i (x_i - c_i)^2", c=[1, 2], i=1, plot=object(), note="a ? b"
+    ).solve()
+    assert result["x"] == pytest.approx([1, 2])
+
+
+def test_data_can_come_later_even_if_no_variables_are_named():
+    problem = qpdsl.parse("min w'Σw s.t. sum(w) = 1")
+    assert str(problem) == "min w'Σw s.t. sum(w) = 1"
+    assert problem.with_data(Sigma=[[1, 0], [0, 3]]).solve()["w"] == pytest.approx([0.75, 0.25])
+
+
+def test_a_gap_in_the_data_matters_only_where_it_is_read():
+    problem = qpdsl.parse("min sum_{i != 2} (x - c_i)^2", c=[1, np.nan, 3])
+    assert problem.solve()["x"] == pytest.approx(2)
