@@ -1,0 +1,55 @@
+"""Where a command's answer goes: the file that -o names, JSON, and warnings."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Protocol
+
+import click
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.formats.files import writing
+from qpdsl.render.spreadsheet import csv_text
+
+TABLE_SUFFIXES = (".csv", ".json")
+
+
+class Answer(Protocol):
+    def table(self) -> Iterable[Iterable[object]]: ...
+
+    def to_dict(self) -> Any: ...
+
+
+def check_suffix(output: str | None, suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
+    if output and Path(output).suffix.lower() not in suffixes:
+        hint = f"end its name in {' or '.join(suffixes)}"
+        raise QpdslError(f"cannot tell which format to write to {output}", hint=hint)
+
+
+def check_not_input(output: str | None, *inputs: str) -> None:
+    """An input may name a sheet after a colon."""
+    for path in {part for each in inputs for part in (each, each.rpartition(":")[0])}:
+        with suppress(OSError, ValueError):
+            if output and os.path.samefile(output, path):  # noqa: PTH121 (takes any word)
+                raise QpdslError(f"-o would overwrite the input {path}", hint="name another file")
+
+
+def json_text(data: Any) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False)
+
+
+def save(answer: Answer, path: str) -> None:
+    is_table = path.lower().endswith(".csv")
+    content = csv_text(answer.table()) if is_table else json_text(answer.to_dict()) + "\n"
+    # A spreadsheet takes a CSV file for UTF-8 only if it starts with the mark.
+    encoding = "utf-8-sig" if is_table and not content.isascii() else "utf-8"
+    with writing(path) as temporary:
+        temporary.write_text(content, encoding, newline="")
+
+
+def warn(message: str) -> None:
+    click.echo(f"warning: {message}", err=True)

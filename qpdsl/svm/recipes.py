@@ -1,0 +1,78 @@
+"""The estimator for a template's name or for a primal, with parameters from a command line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from qpdsl.formats.tables import listed
+from qpdsl.svm.classifiers import SVC, L2NuSVC, NuSVC
+from qpdsl.svm.errors import EstimatorError
+from qpdsl.svm.novelty import SVDD, OneClassSVM, TwoClassSVDD
+from qpdsl.svm.regressors import SVR, NuSVR
+from qpdsl.svm.written_kernels import WrittenKernel
+from qpdsl.templates.catalogue import KERNELS
+
+ESTIMATORS = {
+    kind._template: kind
+    for kind in (SVC, NuSVC, L2NuSVC, SVR, NuSVR, OneClassSVM, SVDD, TwoClassSVDD)
+}
+KERNEL_PARAMETERS = {"gamma": "γ", "degree": "degree", "coef0": "coef0"}
+"""And how the catalogue's kernels spell them."""
+WORDS = {"true": True, "false": False, "none": None}
+"""Python's values among the words."""
+WORDED = ("gamma", "class_weight", "solver", "shrinking", "break_ties", "probability")
+"""The parameters whose value may be a word, which is then not a file's name."""
+NOT_OFFERED = ("verbose", "decision_function_shape")
+
+
+def shipped_estimator(name: str, values: Mapping[str, Any]) -> Any:
+    """The estimator of a template. A kernel written out takes the values that it alone can use."""
+    estimator = ESTIMATORS[name.removesuffix("-primal")]()
+    offered = [key for key in estimator.get_params() if key not in NOT_OFFERED]
+    params = {key: plain(value) for key, value in values.items()}
+    if "K" in params and "kernel" in params:
+        raise EstimatorError("both kernel and K are given", hint="leave out one of them")
+    kernel = params.pop("K", None) if "K" in params else params.pop("kernel", estimator.kernel)
+    if isinstance(kernel, str) and "=" in kernel:
+        own = [key for key in params if key in KERNEL_PARAMETERS or key not in offered]
+        kernel = WrittenKernel(kernel, {key: params.pop(key) for key in own})
+    elif not isinstance(kernel, str) or kernel not in KERNELS:
+        raise EstimatorError(
+            f"the kernel must be one of {listed(KERNELS)}, or be written out",
+            hint='write kernel=poly, or "K(u, v)=(u\'v + 1)^2"',
+        )
+    for key in params:
+        if key not in offered:
+            raise EstimatorError(
+                f"{name} has no parameter {key}", hint=f"it takes {listed(offered)}"
+            )
+        if key in KERNEL_PARAMETERS and KERNEL_PARAMETERS[key] not in KERNELS[kernel]:
+            raise EstimatorError(
+                f"the {kernel} kernel has no {key}", hint="leave it out, or add kernel=poly"
+            )
+    return estimator.set_params(kernel=kernel, **params)
+
+
+def plain(value: Any) -> Any:
+    """A value as scikit-learn takes it."""
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 and abs(value) < 2**53 else float(value)
+    return WORDS.get(value.lower(), value) if isinstance(value, str) else value
+
+
+def settings_of(estimator: Any) -> dict[str, Any]:
+    """The parameters that decide what a fitted estimator predicts, for a report."""
+    params = estimator.get_params(deep=False)
+    if "statement" in params:
+        return dict(params["params"] or {})
+    kernel = params["kernel"]
+    if isinstance(kernel, WrittenKernel):
+        shown = {"kernel": kernel.definition, **(kernel.params or {})}
+    else:
+        params["gamma"] = estimator._gamma
+        used = [key for key, letter in KERNEL_PARAMETERS.items() if letter in KERNELS[kernel]]
+        shown = {"kernel": kernel} | {key: params[key] for key in used}
+    keys = ("C", "C1", "C2", "nu", "epsilon", "class_weight")
+    return shown | {key: params[key] for key in keys if params.get(key) is not None}
