@@ -1,1 +1,1 @@
-"""The Lagrange dual, derived in symbols."""
+"""The Lagrange dual in symbols: Lagrangian, stationarity and elimination, each step recorded."""

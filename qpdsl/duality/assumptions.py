@@ -1,0 +1,117 @@
+"""What a derivation takes for granted about the data: tested if it is there, and stated."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from qpdsl.evaluation.errors import MissingValueError
+from qpdsl.evaluation.features import DOUBLE_ROUNDING, SINGLE_ROUNDING
+from qpdsl.evaluation.scope import Scope
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import EVERYWHERE, Model
+from qpdsl.ir.standard_form import dense
+from qpdsl.ir.walk import walk
+from qpdsl.rewrites.rewritten import Rewritten
+from qpdsl.rewrites.signs import Signs
+
+Claim = Literal[">", ">=", "symmetric", "definite", "distinct", "convex"]
+
+LEAST_EIGENVALUE = 1e-8
+"""Below this, at unit diagonal, an inverse would lose more digits than a solver can spare."""
+
+
+class Assumption(NamedTuple):
+    """`subject > bound` over a domain, or a property of a matrix, a set or a quadratic."""
+
+    subject: e.Expr
+    claim: Claim
+    bound: e.Expr = e.ZERO
+    domain: e.Domain = EVERYWHERE
+
+
+class Assumptions:
+    """Those that one derivation has made so far."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.scope = model, Scope(model)
+        self.made: dict[Assumption, None] = {}
+        self.tested: dict[Assumption, bool | None] = {}
+
+    def holds(self, assumption: Assumption) -> bool | None:
+        """None if the data that would tell is not there."""
+        if assumption not in self.tested:
+            try:
+                self.tested[assumption] = self.test(assumption)
+            except MissingValueError:
+                self.tested[assumption] = None
+        return self.tested[assumption]
+
+    def grant(self, assumption: Assumption, unseen: bool = True) -> bool:
+        """Makes the assumption unless the data denies it. `unseen` decides where there is none."""
+        holds = self.holds(assumption)
+        granted = unseen if holds is None else holds
+        symbols = walk(assumption.subject, assumption.bound)
+        if granted and (holds is None or any(isinstance(x, e.Parameter) for x in symbols)):
+            self.made[assumption] = None
+        return granted
+
+    def test(self, assumption: Assumption) -> bool:
+        subject, claim, bound, domain = assumption
+        rounding = SINGLE_ROUNDING if self.model.single else DOUBLE_ROUNDING
+        if claim in (">", ">="):
+            least, limit = (Signs(self.model).extent(x, domain)[0] for x in (subject, bound))
+            return bool(least > limit if claim == ">" else least >= limit - rounding * abs(limit))
+        if claim == "convex":
+            return is_convex(subject, self.scope)
+        value = self.scope.tensor(subject)
+        if claim == "distinct":
+            return len(np.unique(value.dense().data)) == np.size(value.data)
+        matrix = value.data.tocsr() if value.sparse else np.asarray(value.data, float)
+        if 0 not in matrix.shape and abs(matrix - matrix.T).max() > DOUBLE_ROUNDING * abs(matrix).max():
+            return False
+        return claim == "symmetric" or is_definite(dense(matrix))
+
+
+def is_definite(matrix: Any) -> bool:
+    diagonal = np.diagonal(matrix)
+    if (diagonal <= 0).any():
+        return False
+    unit = matrix / np.sqrt(np.outer(diagonal, diagonal))
+    return bool(np.linalg.eigvalsh(unit).min(initial=1) > LEAST_EIGENVALUE)
+
+
+def is_convex(quadratic: e.Expr, scope: Scope) -> bool:
+    """Whether it is convex everywhere, and not only where some equalities hold."""
+    from qpdsl.lowering.assembly import standard_form
+
+    used = tuple(dict.fromkeys(x for x in walk(quadratic) if isinstance(x, e.Variable)))
+    model = replace(scope.model, sense="min", objective=quadratic, constraints=(), variables=used)
+    rounding = SINGLE_ROUNDING if model.single else DOUBLE_ROUNDING
+    return is_semidefinite(standard_form(Rewritten(model, {})).P, rounding)
+
+
+def is_semidefinite(P: Any, rounding: float) -> bool:
+    """Whether P, at unit diagonal, has an LDL' factor with positive pivots once rounding is added."""
+    import scipy.sparse as sp
+    from scipy.sparse.linalg import splu
+
+    size, diagonal = P.shape[0], P.diagonal()
+    top = abs(P).max() if size else 0
+    if not top:
+        return True
+    scale = 1 / np.sqrt(np.where(diagonal > rounding * top, diagonal, top))
+    unit = P * scale * scale[:, None]
+    # The greatest row sum bounds the greatest eigenvalue.
+    shift = rounding * abs(unit).sum(axis=1).max()
+    try:
+        if not sp.issparse(P):
+            np.linalg.cholesky(unit + shift * np.eye(size))
+            return True
+        shifted = sp.csc_array(unit + shift * sp.eye_array(size))
+        factor = splu(shifted, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    except (np.linalg.LinAlgError, RuntimeError):
+        return False
+    return bool((factor.U.diagonal() > 0).all() and (factor.perm_r == factor.perm_c).all())

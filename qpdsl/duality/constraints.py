@@ -1,0 +1,134 @@
+"""The dual's constraints: derivatives that must vanish, and the signs of the multipliers."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from qpdsl.algebra.indices import domain_at, fresh_names
+from qpdsl.algebra.polynomials import negated, scaled, subscripts_of, variable_of
+from qpdsl.diagnostics import QpdslError
+from qpdsl.duality.elimination import Minimum, Solved, names_among
+from qpdsl.duality.lagrangian import Multiplier, entry_over, is_sign_constraint, lone
+from qpdsl.duality.stationarity import Derivative
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import EVERYWHERE, Constraint
+from qpdsl.ir.normal_form import Term
+from qpdsl.ir.walk import has_variables
+from qpdsl.raising.arrays import Written
+from qpdsl.raising.relations import constraint_of
+
+
+class Vanishing(NamedTuple):
+    """A derivative held at zero. The primal's entries are `weight` times its multipliers."""
+
+    derivative: Derivative
+    constraint: Constraint | None
+    """None where it holds whatever the multipliers are."""
+    weight: Fraction
+    slack: Term | None
+    """The term that was dropped, to leave an inequality."""
+
+
+def droppable(multipliers: Sequence[Multiplier], least: Minimum) -> set[str]:
+    """The multipliers of sign constraints, each entry of which is in just one derivative."""
+    spread = {each.derivative.variable for each in least.substituted}
+    return {
+        each.variable.name
+        for each in multipliers
+        if each.signed
+        and is_sign_constraint(each.polynomial)
+        and variable_of(each.polynomial[0].unknowns[0]) not in spread
+    }
+
+
+def without_idle(solved: Solved, spare: Collection[str], signed: Collection[str]) -> Solved:
+    """−(α + μ)², with α ≥ 0 and μ ≥ 0, is greatest at μ = 0 if μ does nothing else."""
+    one_way = len({term.coefficient > 0 for term in solved.rest}) == 1 and all(
+        term.unknowns and not term.factors and names_among(term)[0] in signed
+        for term in solved.rest
+    )
+    if solved.by_inverse or not one_way:
+        return solved
+    return solved._replace(rest=tuple(t for t in solved.rest if names_among(t)[0] not in spare))
+
+
+def vanishing(case: Derivative, spare: Collection[str], written: Written) -> Vanishing:
+    """g + kμ = 0, with a slack μ ≥ 0, is g/k ≤ 0."""
+    slacks = (t for t in case.polynomial if t.domain == EVERYWHERE and {*names_among(t)} & {*spare})
+    slack = next(slacks, None)
+    factor = 1 / slack.coefficient if slack else Fraction(1)
+    terms = scaled((term for term in case.polynomial if term is not slack), factor)
+    if case.domain == EVERYWHERE and not any(t.unknowns or t.factors or any(t.domain) for t in terms):
+        number = sum(term.coefficient for term in terms)
+        if number > 0 or (number and not slack):
+            raise QpdslError(
+                f"nothing stops {case.variable.name} from improving the objective for ever",
+                hint="the problem is unbounded or infeasible, and no point is feasible in its dual",
+            )
+        terms = []
+    if not terms:
+        return Vanishing(case, None, Fraction(0), slack)
+    constraint, scale = constraint_of(terms, "<=" if slack else "=", case.domain, written)
+    # The dual's own Lagrangian has m·row where −L has −x·∂L/∂x.
+    return Vanishing(case, constraint, -scale * factor, slack)
+
+
+def arranged(
+    conditions: Sequence[Vanishing],
+    signed: Sequence[Multiplier],
+    symbols: Collection[str],
+    written: Written,
+) -> Iterator[Constraint]:
+    """Equalities, then inequalities, then each multiplier's bounds, with boxes side by side."""
+    ceilings: dict[e.Variable, list[Vanishing]] = {each.variable: [] for each in signed}
+    general: list[Vanishing] = []
+    for each in conditions:
+        if bounded := ceiling_of(each.constraint):
+            ceilings.get(bounded, general).append(each)
+        elif each.constraint:
+            general.append(each)
+    for each in sorted(general, key=lambda each: each.slack is not None):
+        assert each.constraint
+        yield each.constraint
+    for multiplier in signed:
+        floor, own = sign_of(multiplier, symbols, written), ceilings[multiplier.variable]
+        above = [each.constraint for each in own if each.constraint]
+        boxed = [x for x in above if (x.left, x.domain) == (floor.left, floor.domain)][:1]
+        if not boxed and own and fill(own, conditions, multiplier.variable):
+            boxed = above
+        for ceiling in boxed:
+            yield from (ceiling._replace(left=e.ZERO, right=ceiling.left), ceiling)
+        yield from [floor] * (not boxed)
+        yield from (each for each in above if each not in boxed)
+
+
+def ceiling_of(constraint: Constraint | None) -> e.Variable | None:
+    """The α of α_i ≤ C."""
+    match constraint:
+        case Constraint(e.Variable() | e.Entry(e.Variable()) as left, "<=", right):
+            return None if has_variables(right) else variable_of(left)
+    return None
+
+
+def fill(own: Sequence[Vanishing], every: Sequence[Vanishing], multiplier: e.Variable) -> bool:
+    """Whether they are all the cases of one primal variable, and so bound every entry."""
+    variable = own[0].derivative.variable
+    return (
+        variable.shape == multiplier.shape
+        and list(own) == [each for each in every if each.derivative.variable == variable]
+        and all(
+            subscripts_of(unknown) == subscripts_of(each.derivative.entry)
+            for each in own
+            for term in each.derivative.polynomial
+            for unknown in term.unknowns
+        )
+    )
+
+
+def sign_of(multiplier: Multiplier, symbols: Collection[str], written: Written) -> Constraint:
+    names = zip(multiplier.domain.indices, fresh_names(symbols), strict=False)
+    domain = domain_at(multiplier.domain, {old: e.Index(new) for old, new in names})
+    entry = lone(entry_over(multiplier.variable, domain))
+    return constraint_of(negated([entry]), "<=", domain, written)[0]

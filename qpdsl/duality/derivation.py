@@ -1,0 +1,175 @@
+"""The Lagrange dual of a model, by the steps of a textbook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from qpdsl.algebra.expansion import normal_form
+from qpdsl.algebra.indices import parts_of
+from qpdsl.diagnostics import QpdslError
+from qpdsl.duality.assumptions import Assumption
+from qpdsl.duality.constraints import Vanishing, arranged, droppable, vanishing, without_idle
+from qpdsl.duality.elimination import Minimum, minimum
+from qpdsl.duality.lagrangian import Multiplier, multipliers_of
+from qpdsl.duality.objective import objective_of
+from qpdsl.duality.preparation import prepared
+from qpdsl.duality.requirements import require_convex, require_rewrites
+from qpdsl.duality.simplification import Simplifier
+from qpdsl.ir import expressions as e
+from qpdsl.ir.data import Labels
+from qpdsl.ir.model import Constraint, Model
+from qpdsl.ir.normal_form import NormalForm
+from qpdsl.ir.walk import children, walk
+from qpdsl.raising.arrays import Written, written_in
+from qpdsl.rewrites.pipeline import Rewritten
+
+
+class Choices(NamedTuple):
+    """Where textbooks differ. Each way gives a dual with the primal's optimal value."""
+
+    definite: bool = False
+    """Whether a matrix without a value is taken to be symmetric and definite, and inverted."""
+    solving: bool = True
+    """Whether quadratic variables are solved for. Otherwise they stay, as in Dorn's dual."""
+    dropping: bool = True
+    """Whether the multipliers of sign constraints are dropped where they can be."""
+
+
+TEXTBOOK = Choices()
+
+
+@dataclass(frozen=True, eq=False)
+class Derivation:
+    primal: Model
+    rewritten: Rewritten
+    form: NormalForm
+    """Of the rewritten primal."""
+    choices: Choices
+    multipliers: tuple[Multiplier, ...]
+    least: Minimum
+    conditions: tuple[Vanishing, ...]
+    """What became of each of `least.vanishing`."""
+    written: Written
+    assumptions: tuple[Assumption, ...]
+    model: Model
+    """The dual."""
+
+
+def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
+    rewritten = prepared(primal)
+    form = normal_form(rewritten.model)
+    multipliers = multipliers_of(form)
+    simplify = Simplifier(form, choices.definite)
+    simplify.symbols.update(each.variable.name for each in multipliers)
+    written = written_in(rewritten.model) | {
+        each.variable.name: len(each.constraint.domain.ranges) for each in multipliers
+    }
+    require_rewrites(rewritten, simplify, written)
+
+    lagrangian = simplify([*form.objective, *(term for each in multipliers for term in each.terms)])
+    least = minimum(lagrangian, simplify, choices.solving)
+    require_convex(least, simplify, written)
+
+    spare = droppable(multipliers, least) if choices.dropping else set()
+    signed = {each.variable.name for each in multipliers if each.signed}
+    least = least._replace(solved=tuple(without_idle(x, spare, signed) for x in least.solved))
+    conditions = tuple(vanishing(case, spare, written) for case in least.vanishing)
+    objective = objective_of(least, simplify, written)
+
+    sides = (side for each in conditions if each.constraint for side in children(each.constraint))
+    used = {node for node in walk(objective, *sides) if isinstance(node, e.Variable)}
+    if not used:
+        if choices.solving or choices.dropping:
+            # Everything has been worked out, and a problem needs a variable.
+            return derive(primal, choices._replace(solving=False, dropping=False))
+        raise QpdslError("the dual has no variables", hint="a linear problem needs a constraint")
+    kept = sorted((x for x in multipliers if x.variable in used), key=lambda x: x.position)
+    constraints = arranged(conditions, [x for x in kept if x.signed], simplify.symbols, written)
+    variables = [*(x for x in form.model.variables if x in used), *(x.variable for x in kept)]
+    dual = dual_model(form.model, objective, tuple(constraints), variables)
+    dual = replace(dual, labels={**dual.labels, **dict(labels_of(kept, form.model))})
+    assumptions = tuple(strongest(simplify.assumptions.made))
+    steps = choices, multipliers, least, conditions, written, assumptions
+    return Derivation(primal, rewritten, form, *steps, dual)
+
+
+def dual_model(
+    primal: Model,
+    objective: e.Expr,
+    constraints: tuple[Constraint, ...],
+    variables: Sequence[e.Variable],
+) -> Model:
+    """The primal's data and definitions, as far as the dual uses them."""
+    waiting = [objective, *(part for each in constraints for part in children(each))]
+    used: set[str] = set()
+
+    def use(name: str) -> None:
+        if name not in used:
+            used.add(name)
+            if name in primal.definitions:
+                waiting.append(primal.definitions[name])
+            if name in primal.functions:
+                waiting.append(primal.functions[name].body)
+            if extent := primal.sizes.get(name):
+                use(extent.parameter)
+            for each in primal.features.get(name, ())[:2]:
+                use(str(each))
+
+    while waiting:
+        for node in walk(waiting.pop()):
+            if isinstance(node, e.Variable | e.Parameter | e.Feature):
+                waiting += (end for axis in node.shape for end in axis)
+                use(node.name)
+            elif isinstance(node, e.Apply):
+                use(node.function)
+    return replace(
+        primal,
+        sense="max" if primal.sense == "min" else "min",
+        objective=objective,
+        constraints=constraints,
+        variables=tuple(variables),
+        parameters=tuple(each for each in primal.parameters if each.name in used),
+        sizes={name: extent for name, extent in primal.sizes.items() if name in used},
+        definitions={name: body for name, body in primal.definitions.items() if name in used},
+        functions={name: body for name, body in primal.functions.items() if name in used},
+        features={name: each for name, each in primal.features.items() if name in used},
+        outputs={},
+        label=None,
+        span=None,
+    )
+
+
+def labels_of(multipliers: Iterable[Multiplier], model: Model) -> Iterator[tuple[str, Labels]]:
+    """An axis of a multiplier has the labels of what its constraint takes along that index."""
+    for each in multipliers if model.labels else ():
+        found = {
+            (subscript, axis): labels
+            for term in each.polynomial
+            for entry in parts_of(term)
+            if isinstance(entry, e.Entry) and isinstance(entry.base, e.Variable | e.Parameter)
+            for subscript, axis, labels in zip(
+                entry.subscripts, entry.base.shape, model.labels.get(entry.base.name, ()), strict=False
+            )
+            if labels
+        }
+        places = zip(map(e.Index, each.domain.indices), each.variable.shape, strict=True)
+        if any(labels := tuple(map(found.get, places))):
+            yield each.variable.name, labels
+
+
+def strongest(assumptions: Iterable[Assumption]) -> Iterator[Assumption]:
+    """Without those that others imply: n ≥ 3 beside n ≥ 5, or symmetric beside definite."""
+    every = list(assumptions)
+    for each in every:
+        rivals = [x for x in every if x != each and (x.subject, x.domain) == (each.subject, each.domain)]
+        if not any(implies(rival, each) for rival in rivals):
+            yield each
+
+
+def implies(one: Assumption, other: Assumption) -> bool:
+    if one.claim in (">", ">=") and other.claim in (">", ">="):
+        if isinstance(one.bound, e.Number) and isinstance(other.bound, e.Number):
+            return (one.bound.value, one.claim == ">") > (other.bound.value, other.claim == ">")
+    return (one.claim, other.claim) == ("definite", "symmetric")

@@ -1,0 +1,141 @@
+"""One multiplier for each family of constraints, and the Lagrangian that they make.
+
+L = f + Σ α·g for g ≤ 0, with α ≥ 0. An equality enters as its right side less its left, so that
+the dual of `min c'x, Ax = b` maximises b'α.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count, product
+from string import ascii_lowercase, digits
+from typing import NamedTuple
+
+from qpdsl.algebra.indices import parts_of, reindexed
+from qpdsl.algebra.polynomials import UNIT, negated, summed, term_product
+from qpdsl.diagnostics import QpdslError
+from qpdsl.duality.preparation import ONLY_LINEAR
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import EVERYWHERE, Constraint
+from qpdsl.ir.normal_form import Family, NormalForm, Polynomial, Term
+from qpdsl.ir.shapes import shape_of
+from qpdsl.rewrites.boxes import box_around, counted
+from qpdsl.rewrites.names import Names
+
+LETTERS = ("alpha", "beta", "mu", "eta", "lambda", "nu", "theta", "kappa", "tau", "omega", "zeta")
+"""Not γ, which a kernel that is given later may need."""
+
+
+class Multiplier(NamedTuple):
+    """Its term of the Lagrangian is Σ over the domain of entry · polynomial."""
+
+    variable: e.Variable
+    domain: e.Domain
+    polynomial: Polynomial
+    constraint: Constraint
+
+    @property
+    def signed(self) -> bool:
+        return self.constraint.relation != "="
+
+    @property
+    def position(self) -> tuple[int, int, str]:
+        """α2 comes before α10, and that before β."""
+        name = self.variable.name
+        stem = name.rstrip(digits)
+        return LETTERS.index(stem) if stem in LETTERS else len(LETTERS), len(name), name
+
+    @property
+    def entry(self) -> e.Variable | e.Entry:
+        return entry_over(self.variable, self.domain)
+
+    @property
+    def terms(self) -> list[Term]:
+        own = lone(self.entry)
+        return summed(self.domain, (term_product(term, own) for term in self.polynomial))
+
+
+def lone(unknown: e.Variable | e.Entry) -> Term:
+    return Term(UNIT, EVERYWHERE, (), (unknown,), None)
+
+
+def entry_over(variable: e.Variable, domain: e.Domain) -> e.Variable | e.Entry:
+    return e.Entry(variable, tuple(map(e.Index, domain.indices))) if variable.shape else variable
+
+
+def is_sign_constraint(polynomial: Polynomial) -> bool:
+    """Whether it is a number times one entry of a variable, as in ξ_i ≥ 0."""
+    match polynomial:
+        case (Term(_, domain, (), (_,)),):
+            return domain == EVERYWHERE
+    return False
+
+
+def multipliers_of(form: NormalForm) -> tuple[Multiplier, ...]:
+    for family in form.families:
+        if any(len(term.unknowns) > 1 for term in family.polynomial):
+            message = "this constraint is quadratic, so the dual is not a quadratic problem"
+            raise QpdslError(message, family.constraint.span, ONLY_LINEAR)
+    names = Names(form.model)
+    families = [with_axes(family, names) for family in form.families]
+    return tuple(
+        Multiplier(
+            e.Variable(name, axes),
+            family.domain,
+            family.polynomial if family.relation == "<=" else (*negated(family.polynomial),),
+            family.constraint,
+        )
+        for (family, axes), name in zip(families, named(families, names), strict=True)
+    )
+
+
+def with_axes(family: Family, names: Names) -> tuple[Family, e.Shape]:
+    """The family, and the shape of an array with an entry for each of its points."""
+    entries = [x for term in family.polynomial for x in parts_of(term) if isinstance(x, e.Entry)]
+    axes = {
+        subscript.name: axis
+        for entry in reversed(entries)
+        for subscript, axis in zip(entry.subscripts, shape_of(entry.base), strict=False)
+        if isinstance(subscript, e.Index)
+    }
+
+    def around(part: e.Interval | e.Member) -> e.Interval | e.Member:
+        if isinstance(part, e.Member) and len(part.names) == 1 and part.names[0] in axes:
+            return e.Interval(part.names[0], *axes[part.names[0]])
+        return part
+
+    hull = e.Domain(tuple(map(around, family.domain.ranges)))
+    if any(isinstance(part, e.Member) for part in hull.ranges):
+        hull, indices = counted(family.domain, names)
+        moved = {index.name: at for index, at in indices.items() if isinstance(index, e.Index)}
+        polynomial = tuple(reindexed(term, moved) for term in family.polynomial)
+        family = family._replace(domain=hull, polynomial=polynomial)
+    return family, tuple(e.Axis(part.first, part.last) for part in box_around(hull).ranges)
+
+
+def named(families: Sequence[tuple[Family, e.Shape]], names: Names) -> list[str]:
+    """A letter for each array, and a numbered one for several scalars of a kind.
+
+    Sign constraints are named last, since their multipliers mostly drop out.
+    """
+    taken = {name.partition("_")[0].rstrip(digits) for name in names.taken}
+    letters = (name for name in spare_names() if name not in taken)
+    scalars = Counter(family.relation for family, axes in families if not axes)
+    stems: dict[str, str] = {}
+    numbers, found = Counter[str](), dict[int, str]()
+    for k in sorted(range(len(families)), key=lambda k: is_sign_constraint(families[k][0][0])):
+        (_, relation, _, _), axes = families[k]
+        if axes or scalars[relation] == 1:
+            found[k] = next(letters)
+        else:
+            stems[relation] = stems.get(relation) or next(letters)
+            numbers[relation] += 1
+            found[k] = f"{stems[relation]}{numbers[relation]}"
+    return [found[k] for k in range(len(families))]
+
+
+def spare_names() -> Iterator[str]:
+    yield from LETTERS
+    for size in count(1):
+        yield from ("dual" + "".join(word) for word in product(ascii_lowercase, repeat=size))

@@ -1,0 +1,77 @@
+"""The assumptions without which there is no dual at all. Data that denies one is refused."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from qpdsl.algebra.polynomials import negated
+from qpdsl.diagnostics import NonconvexError, QpdslError
+from qpdsl.duality.assumptions import Assumption
+from qpdsl.duality.elimination import Minimum
+from qpdsl.duality.simplification import Simplifier
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import EVERYWHERE
+from qpdsl.ir.normal_form import Term
+from qpdsl.ir.walk import walk
+from qpdsl.raising.arrays import Written
+from qpdsl.raising.polynomials import raised
+from qpdsl.rewrites.pipeline import Rewritten
+from qpdsl.rewrites.signs import Signs
+from qpdsl.rewrites.structure import parts
+
+
+def require_convex(least: Minimum, simplify: Simplifier, written: Written) -> None:
+    """Otherwise the point at which the derivatives vanish is not the least of the Lagrangian."""
+    if not least.quadratic:
+        return
+    if not simplify.assumptions.grant(Assumption(raised(least.quadratic, written), "convex")):
+        shape = "convex" if simplify.model.sense == "min" else "concave"
+        raise NonconvexError(
+            f"the objective is not {shape}, so its Lagrange dual does not have the same optimum",
+            simplify.model.span,
+            f"being {shape} only where the equalities hold is enough for solve, but not for a dual",
+        )
+
+
+def require_rewrites(rewritten: Rewritten, simplify: Simplifier, written: Written) -> None:
+    for assumption in of_rewrites(rewritten, simplify, written):
+        if not simplify.assumptions.grant(assumption):
+            raise too_cheap(assumption, simplify)
+
+
+def of_rewrites(rewritten: Rewritten, simplify: Simplifier, written: Written) -> Iterator[Assumption]:
+    """`Σ_i C − 1` as Cn ≥ 1, and `min_i C_i` as C_i ≥ 0 for each i."""
+    for value in rewritten.assumptions:
+        domain = EVERYWHERE
+        if isinstance(value, e.Reduce) and value.reduction == "min":
+            domain, value = value.domain, value.body
+        if isinstance(value, e.Total) and value.reduction == "min":
+            yield Assumption(value.argument, ">=", domain=domain)
+            continue
+        terms = [Term(p.weight, p.domain, (*p.factors, p.core), (), None) for p in parts(value)]
+        polynomial = simplify(terms, domain)
+        above, below = ([t for t in polynomial if (t.coefficient > 0) == up] for up in (True, False))
+        if domain.ranges or not above:
+            above, below = list(polynomial), []
+        yield Assumption(raised(above, written), ">=", raised(negated(below), written), domain)
+
+
+def too_cheap(assumption: Assumption, simplify: Simplifier) -> QpdslError:
+    """Only the ball lift is kept against the data: its slacks must cost as much as R² saves."""
+    signs, model = Signs(simplify.model), simplify.model
+    price, saving = (signs.extent(x, assumption.domain)[0] for x in assumption[:3:2])
+    hint = None
+    if price > 0:
+        hint = f"the penalties must be at least {saving / price:.6g} times as large"
+        symbols = {x for x in walk(assumption.subject) if isinstance(x, e.Parameter)}
+        match [x for x in symbols if not x.shape and x not in simplify.regions.sizes]:
+            case [penalty] if isinstance(assumption.subject, e.Multiply) and (
+                penalty in assumption.subject.factors
+            ):
+                least = signs.extent(penalty, EVERYWHERE)[0] * saving / price
+                hint = f"the least {penalty.name} is {least:.6g}"
+    return QpdslError(
+        "the slacks cost so little that the best ball has radius 0, and the dual is infeasible",
+        model.span,
+        hint,
+    )

@@ -1,0 +1,144 @@
+"""A sum of terms as the expression that a person would write for it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+
+from qpdsl.algebra.indices import fresh_names, names_of
+from qpdsl.algebra.polynomials import subscripts_of, variable_of
+from qpdsl.ir import expressions as e
+from qpdsl.ir.model import EVERYWHERE
+from qpdsl.ir.normal_form import Term
+from qpdsl.ir.walk import free_indices, has_variables
+from qpdsl.raising.arrays import NeedsIndicesError, Network, Written, as_array, hideable
+from qpdsl.rewrites.structure import product, replaced, scaled, summed
+
+Weighted = tuple[e.Expr, Fraction]
+
+
+def raised(terms: Iterable[Term], written: Written, along: e.Interval | None = None) -> e.Expr:
+    """The sum, or with `along`, the vector of its values as that free index runs."""
+    found: list[Weighted] = []
+    for group in grouped(terms, lambda term: but_for_the_variable(term, written)):
+        if len(group) > 1:
+            found.append(with_common_coefficient(group, written, along))
+        else:
+            found.append(monomial(group[0], written, along))
+    return weighted_sum(found)
+
+
+def weighted_sum(parts: Sequence[Weighted]) -> e.Expr:
+    if len(parts) < 2:
+        return scaled(*parts[0]) if parts else e.ZERO
+    exprs, weights = zip(*parts, strict=True)
+    return e.Add(exprs, weights)
+
+
+def grouped(terms: Iterable[Term], key: Callable[[Term], Hashable]) -> Iterator[list[Term]]:
+    """The terms that have a key in common, in the order of the first. None is no key."""
+    groups: dict[Hashable, list[Term]] = {}
+    for term in terms:
+        groups.setdefault(key(term) or object(), []).append(term)
+    return iter(groups.values())
+
+
+def but_for_the_variable(term: Term, written: Written) -> Hashable:
+    """What Σ y_i α_i and −Σ y_i β_i have in common."""
+    if len(term.unknowns) != 1 or not (term.factors or term.domain.ranges):
+        return None
+    variable, subscripts = variable_of(term.unknowns[0]), subscripts_of(term.unknowns[0])
+    own = subscripts, variable.shape, written.get(variable.name, 0)
+    return term.domain, term.factors, abs(term.coefficient), own
+
+
+def with_common_coefficient(
+    group: Sequence[Term], written: Written, along: e.Interval | None
+) -> Weighted:
+    """Σ y_i (α_i − β_i): the first term, with the bracket in the place of its variable."""
+    first = max(group, key=lambda term: term.coefficient) if along is None else group[0]
+    group = [first, *(term for term in group if term is not first)]
+    variables = [variable_of(term.unknowns[0]) for term in group]
+    weights = tuple(term.coefficient / first.coefficient for term in group)
+
+    def bracket(node: e.Expr) -> e.Expr | None:
+        if node == variables[0]:
+            return e.Add(tuple(variables), weights)
+        if isinstance(node, e.Entry) and node.base == variables[0]:
+            return e.Add(tuple(e.Entry(each, node.subscripts) for each in variables), weights)
+        return None
+
+    expr, weight = monomial(first, written, along, bracketed=True)
+    return replaced(expr, bracket), weight
+
+
+def factored(terms: Sequence[Term], written: Written) -> tuple[Fraction, tuple[e.Expr, ...]]:
+    """The terms without their sums, as a number, a bracket and the factors that they share."""
+    first = max(terms, key=lambda term: (bool(term.unknowns), term.coefficient > 0))
+    each_has = [Counter((*term.unknowns, *term.factors)) for term in terms]
+    shared = Counter({x: min(has[x] for has in each_has) for x in each_has[0]})
+    rests = [
+        Term(term.coefficient / first.coefficient, EVERYWHERE, (*(has - shared).elements(),), (), None)
+        for term, has in zip(terms, each_has, strict=True)
+    ]
+    rests.sort(key=lambda term: (not any(map(has_variables, term.factors)), term.coefficient < 0))
+    bracket = [raised(rests, written)] * (len(terms) > 1)
+    return first.coefficient, (*bracket, *shared.elements())
+
+
+def monomial(
+    term: Term, written: Written, along: e.Interval | None = None, bracketed: bool = False
+) -> Weighted:
+    factors = [*term.factors, *term.unknowns]
+    if len(term.unknowns) == 2:
+        factors = [*term.unknowns, *term.factors]
+    outer, vector = [along] if along else [], list[e.Expr]()
+    hidden = hideable([*outer, *term.domain.ranges], term.domain, factors, written)
+    if along and along.name not in hidden:
+        if along.name in names_of(term):
+            raise NeedsIndicesError
+        hidden[along.name] = along
+    arrays = [as_array(factor, hidden, written) for factor in factors]
+    network = Network(arrays, hidden)
+    try:
+        vector = [network.vector(along.name)] if along else []
+        products = [*network.scalars(), *vector]
+        factors = [each.expr for each in arrays if not each.indices]
+    except NeedsIndicesError:
+        if along:
+            raise
+        products, hidden = [], {}
+
+    ranges = tuple(part for part in term.domain.ranges if part not in hidden.values())
+    if term.domain.conditions and not ranges:
+        # Only a sum can carry a condition, and so this one has a single point.
+        ranges = (e.Interval(next(fresh_names(names_of(term))), e.ONE, e.ONE),)
+    domain = e.Domain(ranges, term.domain.conditions)
+    unknowns_first = bool(ranges) and not (bracketed and not products)
+    factors.sort(key=lambda factor: has_variables(factor) != unknowns_first)
+    factors += products
+    inside = [x for x in factors if has_variables(x) or free_indices(x) or x in vector]
+    if not ranges:
+        inside = []
+    outside = [factor for factor in factors if factor not in inside]
+    body = [summed(domain, quotient(inside, Fraction(1))[0])] if ranges else []
+    return quotient([*outside, *body], term.coefficient)
+
+
+def quotient(factors: Sequence[e.Expr], coefficient: Fraction) -> Weighted:
+    """The product, with powers for repeats and one fraction for what divides: (1/(2C)) α²."""
+    below = [x.denominator for x in factors if isinstance(x, e.Divide) and x.numerator == e.ONE]
+    above = [x for x in factors if not (isinstance(x, e.Divide) and x.numerator == e.ONE)]
+    if not below:
+        return powers(above), coefficient
+    top, bottom = (e.Number(Fraction(abs(x))) for x in coefficient.as_integer_ratio())
+    sign, denominator = Fraction(1 if coefficient > 0 else -1), powers([bottom, *below])
+    if any(isinstance(x, e.Reduce | e.Dot | e.Filled) for x in above):
+        return product([e.Divide(top, denominator), powers(above)]), sign
+    return e.Divide(powers([top, *above]), denominator), sign
+
+
+def powers(factors: Iterable[e.Expr]) -> e.Expr:
+    counts = Counter(factor for factor in factors if factor != e.ONE)
+    return product(x if k == 1 else e.Power(x, e.Number(Fraction(k))) for x, k in counts.items())
