@@ -1,17 +1,16 @@
 """Kernel machines as scikit-learn estimators, trained from the templates' duals."""
 
-from importlib.util import find_spec
+from qpdsl.extras import require
 
-if missing := [name for name in ("sklearn", "numba", "threadpoolctl") if not find_spec(name)]:
-    raise ModuleNotFoundError(
-        "qpdsl.svm needs scikit-learn and numba: install them with pip install 'qpdsl[svm]'",
-        name=missing[0],
-    )
+require("svm")
 
+# ruff: noqa: E402
 from qpdsl.svm.classifiers import SVC, L2NuSVC, NuSVC
 from qpdsl.svm.novelty import SVDD, OneClassSVM, TwoClassSVDD
+from qpdsl.svm.portraits import plot
 from qpdsl.svm.regressors import SVR, NuSVR
 from qpdsl.svm.storage import load, save
+from qpdsl.svm.written_kernels import WrittenKernel
 
 __all__ = [
     "SVC",
@@ -22,6 +21,8 @@ __all__ = [
     "NuSVR",
     "OneClassSVM",
     "TwoClassSVDD",
+    "WrittenKernel",
     "load",
+    "plot",
     "save",
 ]

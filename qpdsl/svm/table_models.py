@@ -13,7 +13,7 @@ from qpdsl.formats.tables import Table
 from qpdsl.render.training import Predictions
 from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.storage import load_with_notes, save
-from qpdsl.svm.training import applicable, last_step, scores, task_of
+from qpdsl.svm.training import applicable, last_step, scores, support_of, task_of
 
 
 class TableModel(NamedTuple):
@@ -75,7 +75,7 @@ def _layout_from_python(model: Any, table: Table | None) -> Layout:
     first = model[0] if model is not last_step(model) else model
     # The names move to the layout, so that scikit-learn does not miss them in an array.
     names = first.__dict__.pop("feature_names_in_", None)
-    count = getattr(first, "n_features_in_", None) or np.shape(first._support_items)[1]
+    count = getattr(first, "n_features_in_", None) or support_of(first).shape[1]
     if names is not None:
         return Layout(tuple(names), tuple(range(count)), None, "named")
     numbers = tuple(map(str, range(1, count + 1)))

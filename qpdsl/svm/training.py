@@ -44,6 +44,11 @@ def last_step(model: Any) -> Any:
     return model[-1] if isinstance(model, Pipeline) else model
 
 
+def support_of(machine: Any) -> Any:
+    """The support vectors, which an estimator whose kernel is a function keeps apart."""
+    return getattr(machine, "_support_items", machine.support_vectors_)
+
+
 def trained(estimator: Any, data: Dataset, scale: bool, report: Report, stage: str) -> Any:
     """A fitted copy, in a Pipeline if it is scaled. Centring would fill in sparse samples."""
     report(stage)

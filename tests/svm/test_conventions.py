@@ -83,4 +83,4 @@ def test_progress_rises_to_one(kinds):
 def test_the_extra_is_named_when_it_is_missing():
     script = "import sys; sys.modules['numba'] = None; import qpdsl.svm"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "pip install 'qpdsl[svm]'" in run.stderr
+    assert 'pip install ".[svm]"' in run.stderr
