@@ -61,9 +61,8 @@ def readings(
     for origin in origins:
         w = multipliers[origin.constraints]
         key = id(origin.rows.constraint or origin.rows), len(w)
-        reading = Reading(
-            origin, w, 0 - sign * origin.rows.bound_sign * w, slacks[origin.constraints]
-        )
+        price = 0 - sign * origin.rows.bound_sign * w
+        reading = Reading(origin, w, price, slacks[origin.constraints])
         found[key] = _joined(found[key], reading) if key in found else reading
     return list(found.values())
 
@@ -82,16 +81,20 @@ def with_chains_joined(group: Sequence[Reading], program: Program) -> Iterator[R
 
 
 def _limited(rows: Rows) -> object:
-    """The side that holds the variables."""
-    constraint = rows.constraint
-    return constraint and (constraint.left if has_variables(constraint.left) else constraint.right)
+    """The sides that hold variables, and the domain. None for a row of a file."""
+    if not (constraint := rows.constraint):
+        return None
+    sides = constraint.left, constraint.right
+    return tuple(filter(has_variables, sides)), constraint.domain
 
 
 def _opposite(first: Origin, second: Origin, program: Program) -> bool:
-    rows = np.append(first.constraints, second.constraints)
-    if len(first.constraints) != len(second.constraints) or rows.max(initial=0) >= program.linear:
-        return False
-    return not blocks.nonzero_count(program.C[first.constraints] + program.C[second.constraints])
+    """Whether one is a lower limit and the other an upper, on the same quantity."""
+    if not (first.rows.constraint and second.rows.constraint):
+        return not blocks.nonzero_count(
+            program.C[first.constraints] + program.C[second.constraints]
+        )
+    return first.rows.bound_sign != second.rows.bound_sign
 
 
 def _joined(first: Reading, second: Reading) -> Reading:

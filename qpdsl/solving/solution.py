@@ -19,6 +19,7 @@ from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.standard_form import Columns, StandardForm, Vector, dense
 from qpdsl.rewrites.pipeline import Rewritten
 from qpdsl.solving import blocks
+from qpdsl.solving.absent_rows import with_absent_rows
 from qpdsl.solving.conflict import irreducible_conflict
 from qpdsl.solving.exact import ExactOptimum, exact_optimum
 from qpdsl.solving.origins import Origin, origins
@@ -128,8 +129,11 @@ class Solution:
     @cached_property
     def readings(self) -> list[Reading]:
         point = Point(self._tightened(), self.outcome.point.w)
-        found = multipliers_and_slacks(self.program, point, self.origins)
-        return readings(self.origins, *found, self.form.sign)
+        return self._read(*multipliers_and_slacks(self.program, point, self.origins))
+
+    def _read(self, multipliers: NDArray[Any], slacks: NDArray[Any]) -> list[Reading]:
+        found = readings(self.origins, multipliers, slacks, self.form.sign)
+        return [with_absent_rows(each, self.scope) for each in found] if self.model else found
 
     def _tightened(self) -> Vector:
         """A variable added for |x| may lie above |x|, and would then hide a constraint's slack."""
@@ -154,7 +158,7 @@ class Solution:
         if not self.exact or (self.rewritten and self.rewritten.added):
             return self.readings
         _, _, z, y, slack = self.exact
-        return readings(self.origins, np.append(y, z), np.append(0 * y, slack), self.form.sign)
+        return self._read(np.append(y, z), np.append(0 * y, slack))
 
     @cached_property
     def conflict(self) -> tuple[list[Member], bool]:

@@ -133,6 +133,22 @@ def test_a_constraint_that_applies_nowhere_has_no_values():
     assert "Optimal" in str(result)
 
 
+@pytest.mark.parametrize("limits", ["l <= x <= u", "l_i <= x_i <= u_i"])
+@pytest.mark.parametrize("labels", [None, ASSETS])
+def test_an_infinite_bound_keeps_its_place(limits, labels):
+    given = {"c": [3, 1, 2], "l": [-np.inf, 4, -np.inf], "u": [1, np.inf, np.inf]}
+    data = {name: pd.Series(values, labels) for name, values in given.items()}
+    result = solved(f"min sum_i (x_i - c_i)^2 s.t. box: {limits}", **data)
+    assert list(result.shadow_prices["box"]) == pytest.approx([-4, 6, 0])
+    assert list(result.slack["box"]) == [0, 0, np.inf]
+    assert not labels or list(result.slack["box"].index) == labels
+    assert "inf" in str(result)
+
+
+def test_a_single_infinite_bound_has_a_price_of_zero():
+    assert solved("min (x - 1)^2 s.t. cap: x <= u", u=np.inf).shadow_prices["cap"] == 0
+
+
 def test_the_exact_optimum_is_given_only_where_it_is_proved():
     exact = solved(TUTORIAL).exact
     assert (exact.objective, exact.values["x1"]) == (Fraction(-74, 9), Fraction(2, 3))
