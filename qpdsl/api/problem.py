@@ -17,6 +17,7 @@ from qpdsl.ir.model import Model
 
 if TYPE_CHECKING:
     from qpdsl.api.check import Check
+    from qpdsl.api.dual import Dual
     from qpdsl.api.result import Result
     from qpdsl.api.verdict import Verdict
     from qpdsl.rewrites.pipeline import Rewritten
@@ -138,6 +139,17 @@ class Problem:
 
         self.require_numbers()
         return verify(self, hand, **keywords)
+
+    def dual(self, definite: bool = False) -> Dual:
+        """The Lagrange dual, with the same optimal value. It needs no data.
+
+        With `definite`, the P of x'Px is taken to be symmetric and positive definite, and x is
+        solved for with P⁻¹. Otherwise x stays in the dual, which then holds for a singular P too.
+        """
+        from qpdsl.api.dual import Dual
+        from qpdsl.duality.derivation import Choices
+
+        return Dual.of(self, Choices(definite))
 
     def export(self, language: str) -> str:
         """The standard form in symbols, as "python", "matlab" or "latex". It needs no data."""

@@ -70,7 +70,10 @@ class Assumptions:
         if claim == "distinct":
             return len(np.unique(value.dense().data)) == np.size(value.data)
         matrix = value.data.tocsr() if value.sparse else np.asarray(value.data, float)
-        if 0 not in matrix.shape and abs(matrix - matrix.T).max() > DOUBLE_ROUNDING * abs(matrix).max():
+        if (
+            0 not in matrix.shape
+            and abs(matrix - matrix.T).max() > DOUBLE_ROUNDING * abs(matrix).max()
+        ):
             return False
         return claim == "symmetric" or is_definite(dense(matrix))
 

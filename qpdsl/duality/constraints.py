@@ -60,7 +60,9 @@ def vanishing(case: Derivative, spare: Collection[str], written: Written) -> Van
     slack = next(slacks, None)
     factor = 1 / slack.coefficient if slack else Fraction(1)
     terms = scaled((term for term in case.polynomial if term is not slack), factor)
-    if case.domain == EVERYWHERE and not any(t.unknowns or t.factors or any(t.domain) for t in terms):
+    if case.domain == EVERYWHERE and not any(
+        t.unknowns or t.factors or any(t.domain) for t in terms
+    ):
         number = sum(term.coefficient for term in terms)
         if number > 0 or (number and not slack):
             raise QpdslError(

@@ -56,13 +56,16 @@ class Derivation:
     model: Model
     """The dual."""
 
+    def simplifier(self) -> Simplifier:
+        """A new one, so that later work adds nothing to what the dual assumes."""
+        return Simplifier(self.form, self.multipliers, self.choices.definite)
+
 
 def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
     rewritten = prepared(primal)
     form = normal_form(rewritten.model)
     multipliers = multipliers_of(form)
-    simplify = Simplifier(form, choices.definite)
-    simplify.symbols.update(each.variable.name for each in multipliers)
+    simplify = Simplifier(form, multipliers, choices.definite)
     written = written_in(rewritten.model) | {
         each.variable.name: len(each.constraint.domain.ranges) for each in multipliers
     }
@@ -150,7 +153,10 @@ def labels_of(multipliers: Iterable[Multiplier], model: Model) -> Iterator[tuple
             for entry in parts_of(term)
             if isinstance(entry, e.Entry) and isinstance(entry.base, e.Variable | e.Parameter)
             for subscript, axis, labels in zip(
-                entry.subscripts, entry.base.shape, model.labels.get(entry.base.name, ()), strict=False
+                entry.subscripts,
+                entry.base.shape,
+                model.labels.get(entry.base.name, ()),
+                strict=False,
             )
             if labels
         }
@@ -163,7 +169,9 @@ def strongest(assumptions: Iterable[Assumption]) -> Iterator[Assumption]:
     """Without those that others imply: n ≥ 3 beside n ≥ 5, or symmetric beside definite."""
     every = list(assumptions)
     for each in every:
-        rivals = [x for x in every if x != each and (x.subject, x.domain) == (each.subject, each.domain)]
+        rivals = [
+            x for x in every if x != each and (x.subject, x.domain) == (each.subject, each.domain)
+        ]
         if not any(implies(rival, each) for rival in rivals):
             yield each
 

@@ -70,9 +70,7 @@ class Minimum(NamedTuple):
     """The terms of second degree in the variables that could not be solved for."""
 
 
-def minimum(
-    lagrangian: Polynomial, simplify: Simplifier, solving: bool = True
-) -> Minimum:
+def minimum(lagrangian: Polynomial, simplify: Simplifier, solving: bool = True) -> Minimum:
     variables = simplify.model.variables
     primal = {variable.name for variable in variables}
     substituted, solved, vanishing = list[Solved](), list[Solved](), list[Derivative]()
@@ -167,7 +165,9 @@ def by_division(whole: Derivative, simplify: Simplifier) -> Sequence[Solved | De
     return outcomes
 
 
-def positivity(pivot: Sequence[Term], domain: e.Domain, simplify: Simplifier) -> Iterator[Assumption]:
+def positivity(
+    pivot: Sequence[Term], domain: e.Domain, simplify: Simplifier
+) -> Iterator[Assumption]:
     """What makes a pivot positive, without the factors that are so anyway: C > 0 for 2C/n."""
     if len(pivot) == 1:
         (term,) = pivot

@@ -47,7 +47,9 @@ def objective_of(least: Minimum, simplify: Simplifier, written: Written) -> e.Ex
     for solved in least.solved:
         tally.add(square_of(solved, tally, simplify, written))
     terms = [term for term in tally.terms.values() if term.coefficient]
-    terms = list(with_shared_sums(terms if simplify.model.sense == "min" else negated(terms), written))
+    terms = list(
+        with_shared_sums(terms if simplify.model.sense == "min" else negated(terms), written)
+    )
     terms.sort(key=lambda term: (degree(term) or 3, term.coefficient < 0 and degree(term) == 1))
     if terms and terms[0].coefficient < 0:
         terms.sort(key=lambda term: degree(term) != 2)

@@ -14,7 +14,9 @@ from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.pipeline import Rewritten, rewritten
 from qpdsl.rewrites.structure import joined
 
-ONLY_LINEAR = "the dual is derived for linear constraints, and for balls as in ‖x_i − a‖² ≤ R² + ξ_i"
+ONLY_LINEAR = (
+    "the dual is derived for linear constraints, and for balls as in ‖x_i − a‖² ≤ R² + ξ_i"
+)
 
 
 def prepared(model: Model) -> Rewritten:
@@ -57,7 +59,9 @@ def with_residuals(start: Rewritten) -> Rewritten:
 
     objective = renamed(start.model.objective, EVERYWHERE)
     constraints = (*start.model.constraints, *equations)
-    model = replace(start.model, objective=objective, constraints=constraints, variables=(*variables,))
+    model = replace(
+        start.model, objective=objective, constraints=constraints, variables=(*variables,)
+    )
     return start._replace(model=model, added=added)
 
 

@@ -98,7 +98,11 @@ class Regions:
         found = [(test, True), (opposite(test), False)]
         if len(gaps) == 2:
             below, above = (test._replace(operator=side) for side in ("<", ">"))
-            found = [(below, test != equality), (equality, test == equality), (above, test != equality)]
+            found = [
+                (below, test != equality),
+                (equality, test == equality),
+                (above, test != equality),
+            ]
         if gaps:
             slope = sum(w for x, w in self.gaps(found[0][0])[0].weights.items() if free_indices(x))
             return found[::-1] if slope > 0 else found
@@ -167,7 +171,9 @@ class Regions:
         part, before = rest.ranges[k], joined(outer, e.Domain(rest.ranges[:k]))
         if not isinstance(part, e.Interval) or part.step != 1:
             return None
-        if not self.sure((value - Affine.of(part.first if slope > 0 else part.last)) * slope, before):
+        if not self.sure(
+            (value - Affine.of(part.first if slope > 0 else part.last)) * slope, before
+        ):
             return None
         part = part._replace(first=value.expr()) if slope > 0 else part._replace(last=value.expr())
         return rest._replace(ranges=(*rest.ranges[:k], part, *rest.ranges[k + 1 :]))
@@ -185,7 +191,9 @@ def least(value: Affine, domain: e.Domain) -> Affine:
     """A lower bound over the domain, with each index at its worst end."""
     for part in reversed(intervals(domain)):
         if weight := value.weights.get(index := e.Index(part.name)):
-            value += (Affine.of(part.first if weight > 0 else part.last) - Affine.of(index)) * weight
+            value += (
+                Affine.of(part.first if weight > 0 else part.last) - Affine.of(index)
+            ) * weight
     return value
 
 
@@ -197,7 +205,9 @@ def subscripts_in_range(form: NormalForm) -> Iterator[Affine]:
         domain = joined(outer, term.domain)
         entries = (x for x in parts_of(term) if isinstance(x, e.Entry) and not domain.conditions)
         for entry in entries:
-            for subscript, (first, last) in zip(entry.subscripts, shape_of(entry.base), strict=False):
+            for subscript, (first, last) in zip(
+                entry.subscripts, shape_of(entry.base), strict=False
+            ):
                 at = Affine.of(subscript)
                 for room in (at - Affine.of(first), Affine.of(last) - at):
                     gap = least(room, domain)

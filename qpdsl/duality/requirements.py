@@ -39,7 +39,9 @@ def require_rewrites(rewritten: Rewritten, simplify: Simplifier, written: Writte
             raise too_cheap(assumption, simplify)
 
 
-def of_rewrites(rewritten: Rewritten, simplify: Simplifier, written: Written) -> Iterator[Assumption]:
+def of_rewrites(
+    rewritten: Rewritten, simplify: Simplifier, written: Written
+) -> Iterator[Assumption]:
     """`Σ_i C − 1` as Cn ≥ 1, and `min_i C_i` as C_i ≥ 0 for each i."""
     for value in rewritten.assumptions:
         domain = EVERYWHERE
@@ -50,7 +52,9 @@ def of_rewrites(rewritten: Rewritten, simplify: Simplifier, written: Written) ->
             continue
         terms = [Term(p.weight, p.domain, (*p.factors, p.core), (), None) for p in parts(value)]
         polynomial = simplify(terms, domain)
-        above, below = ([t for t in polynomial if (t.coefficient > 0) == up] for up in (True, False))
+        above, below = (
+            [t for t in polynomial if (t.coefficient > 0) == up] for up in (True, False)
+        )
         if domain.ranges or not above:
             above, below = list(polynomial), []
         yield Assumption(raised(above, written), ">=", raised(negated(below), written), domain)

@@ -11,6 +11,7 @@ from qpdsl.algebra.expansion import symbols_of
 from qpdsl.algebra.indices import apart, binders_in, fresh_names, parts_of, reindexed, simplest
 from qpdsl.algebra.polynomials import collected, subscripts_of, variable_of
 from qpdsl.duality.assumptions import Assumption, Assumptions
+from qpdsl.duality.lagrangian import Multiplier
 from qpdsl.duality.regions import Regions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine, length
@@ -26,11 +27,11 @@ MAX_POWER = 8
 class Simplifier:
     """The algebra of one problem: it knows its names, its kernels and what it assumes."""
 
-    def __init__(self, form: NormalForm, definite: bool) -> None:
+    def __init__(self, form: NormalForm, multipliers: Iterable[Multiplier], definite: bool) -> None:
         self.model, self.definite = form.model, definite
         self.assumptions = Assumptions(form.model)
         self.regions = Regions(form, self.assumptions)
-        self.symbols = symbols_of(form.model)
+        self.symbols = symbols_of(form.model) | {each.variable.name for each in multipliers}
         self.kernels = {feature.kernel for feature in form.model.features.values()}
         self.symmetric = self.kernels | {
             matrix.name
@@ -58,7 +59,9 @@ class Simplifier:
         factors = [replaced(factor, self.inner_product) for factor in term.factors]
         ranges, others = list(term.domain.ranges), (*term.unknowns, *children(term.domain))
         for part in term.domain.ranges:
-            if not isinstance(part, e.Interval) or any(part.name in free_indices(x) for x in others):
+            if not isinstance(part, e.Interval) or any(
+                part.name in free_indices(x) for x in others
+            ):
                 continue
             match using := [factor for factor in factors if part.name in free_indices(factor)]:
                 case [e.Entry(e.Feature() as u, (e.Index(),)), e.Entry(v, (e.Index(),))]:
@@ -175,7 +178,9 @@ def unshifted(term: Term) -> Term:
         if shift := next((x.constant for x in subscripts if x.weights == {index: 1}), 0):
             term = reindexed(term, {part.name: Affine({index: Fraction(1)}, -shift).expr()})
             ranges = list(term.domain.ranges)
-            first, last = (Affine.of(x) + Affine({}, shift) for x in children(e.Domain((ranges[k],))))
+            first, last = (
+                Affine.of(x) + Affine({}, shift) for x in children(e.Domain((ranges[k],)))
+            )
             ranges[k] = e.Interval(part.name, first.expr(), last.expr(), part.step)
             term = term._replace(domain=term.domain._replace(ranges=tuple(ranges)))
     return term
@@ -190,4 +195,10 @@ def rank_of_unknown(unknown: e.Variable | e.Entry) -> tuple[object, ...]:
 def rank_of_factor(factor: e.Expr) -> tuple[object, ...]:
     """Brackets, then scalars, then y_i y_j, and a kernel last."""
     indices = list(free_indices(factor))
-    return not has_variables(factor), isinstance(factor, e.Apply), len(indices), indices, repr(factor)
+    return (
+        not has_variables(factor),
+        isinstance(factor, e.Apply),
+        len(indices),
+        indices,
+        repr(factor),
+    )

@@ -57,8 +57,8 @@ def with_common_coefficient(
     group: Sequence[Term], written: Written, along: e.Interval | None
 ) -> Weighted:
     """Σ y_i (α_i − β_i): the first term, with the bracket in the place of its variable."""
-    first = max(group, key=lambda term: term.coefficient) if along is None else group[0]
-    group = [first, *(term for term in group if term is not first)]
+    group = sorted(group, key=lambda term: variable_of(term.unknowns[0]).name)
+    first = group[0]
     variables = [variable_of(term.unknowns[0]) for term in group]
     weights = tuple(term.coefficient / first.coefficient for term in group)
 
@@ -75,14 +75,20 @@ def with_common_coefficient(
 
 def factored(terms: Sequence[Term], written: Written) -> tuple[Fraction, tuple[e.Expr, ...]]:
     """The terms without their sums, as a number, a bracket and the factors that they share."""
-    first = max(terms, key=lambda term: (bool(term.unknowns), term.coefficient > 0))
+    first = min(terms, key=lambda t: (not t.unknowns, repr(t.unknowns), abs(t.coefficient)))
     each_has = [Counter((*term.unknowns, *term.factors)) for term in terms]
     shared = Counter({x: min(has[x] for has in each_has) for x in each_has[0]})
     rests = [
-        Term(term.coefficient / first.coefficient, EVERYWHERE, (*(has - shared).elements(),), (), None)
+        Term(
+            term.coefficient / first.coefficient,
+            EVERYWHERE,
+            (*(has - shared).elements(),),
+            (),
+            None,
+        )
         for term, has in zip(terms, each_has, strict=True)
     ]
-    rests.sort(key=lambda term: (not any(map(has_variables, term.factors)), term.coefficient < 0))
+    rests.sort(key=lambda term: (not any(map(has_variables, term.factors)), term.coefficient != 1))
     bracket = [raised(rests, written)] * (len(terms) > 1)
     return first.coefficient, (*bracket, *shared.elements())
 

@@ -59,7 +59,9 @@ def constraint_of(
     sizes = {abs(term.coefficient) for term in left}
     scale = 1 / sizes.pop() if len(sizes) == 1 else Fraction(1)
     turned = all(term.coefficient < 0 for term in left)
-    if relation == "=" and len(right) == 1:
+    if relation == "=" and not right:
+        turned = min(left, key=lambda term: repr(term.unknowns)).coefficient < 0
+    elif relation == "=" and len(right) == 1:
         turned = turned or (right[0].coefficient < 0 and any(t.coefficient < 0 for t in left))
     factor = -scale if turned else scale
     sides = [positive_first(scaled(side, factor)) for side in (left, right)]
