@@ -10,6 +10,7 @@ from qpdsl.diagnostics import QpdslError
 if TYPE_CHECKING:
     from qpdsl.api.capture import capture
     from qpdsl.api.form import StandardForm
+    from qpdsl.api.pictures import plot
     from qpdsl.api.problem import Problem
     from qpdsl.api.reading import load, parse
     from qpdsl.api.result import Result
@@ -25,6 +26,7 @@ __all__ = [
     "capture",
     "load",
     "parse",
+    "plot",
     "template",
 ]
 
@@ -37,6 +39,7 @@ _HOMES = {
     "capture": "capture",
     "load": "reading",
     "parse": "reading",
+    "plot": "pictures",
     "template": "templates",
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from io import BytesIO
 from pathlib import Path
 
@@ -10,15 +11,18 @@ from matplotlib.text import Text
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.files import FilePath, writing
+from qpdsl.render.numbers import number_text
 
 SUFFIXES = (".png", ".svg", ".pdf")
 DPI = 150
+DIGITS = 5
 LONGEST_LABEL = 48
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 PURPLE, SKY = "#cc79a7", "#56b4e9"
-INK, GREY = "#222222", "#8a8a8a"
+VIOLET, INK, GREY = "#6b4c9a", "#222222", "#8a8a8a"
+COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, VIOLET)
 
 
 class Picture(Figure):
@@ -46,6 +50,12 @@ def short(label: str) -> str:
     """One line that leaves room for the picture."""
     line = " ".join(label.split())
     return line if len(line) <= LONGEST_LABEL else line[: LONGEST_LABEL - 1] + "…"
+
+
+def number(value: Fraction | float) -> str:
+    """A short fraction as it is, and anything else to a few digits."""
+    text = number_text(value, DIGITS)
+    return (text if len(text) < 9 else number_text(float(value), DIGITS)).replace("-", "−")
 
 
 def check_suffix(path: FilePath) -> None:
