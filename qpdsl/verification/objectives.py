@@ -177,7 +177,7 @@ def suspects(
         yield Slip.ROUNDED, which, 0.1
         left &= ~which
     for block in (part != LINEAR, part == LINEAR):
-        if count := np.count_nonzero(which := block & times(-1)):
+        if count := int(np.count_nonzero(which := block & times(-1))):
             whole = count == np.count_nonzero(block & stated)
             slip = Slip.MAXIMUM_SIGN if maximises and whole else Slip.OBJECTIVE_SIGN
             yield slip, which, 1.0 + (0.01 if whole else 0.1 * min(count, 4))

@@ -37,7 +37,8 @@ def by_cause(
     if signs and all(n not in edit.change.columns for edit in signs + flips):
         signs += groups.pop(Slip.FLIPPED)
 
-    by_constraint, typos = defaultdict(list), defaultdict(list)
+    by_constraint: dict[Hashable, list[Edit]] = defaultdict(list)
+    typos: dict[Hashable, list[Edit]] = defaultdict(list)
     for edit in groups.pop(Slip.WRONG, []):
         by_constraint[origin(edit.stated)].append(edit)
     for constraint, group in by_constraint.items():

@@ -164,7 +164,8 @@ def changed(form, block, at, change):
 
 
 def typo(random):
-    return lambda value: value + random.choice([0.37, -1.13, 7.31, 1e-3, 1e-5])
+    """The small ones are irrational, since (12.5 + 0.001) / 3 is just 12.5 / 3 rounded."""
+    return lambda value: value + random.choice([0.37, -1.13, 7.31, np.e / 2e3, np.e / 2e5])
 
 
 def halve_or_double(form, random):
