@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import click
@@ -24,15 +22,14 @@ from qpdsl.cli.arguments import (
     split_assignment,
     typed_value,
 )
+from qpdsl.cli.outputs import check_not_input, check_suffix, json_text, save
 from qpdsl.cli.progress import progress
 from qpdsl.diagnostics import NonconvexError, QpdslError
-from qpdsl.formats.files import writing
-from qpdsl.render.spreadsheet import csv_text
 from qpdsl.solving.adapters import ADAPTERS
 from qpdsl.solving.blocks import nonzero_count
 
-SUFFIXES = (".csv", ".json")
 LARGE = 1_000_000
+"""In non-zeros."""
 NO_OPTIMUM, NOT_JUDGED = 1, 2
 
 
@@ -69,9 +66,8 @@ def command(
     The exit status is 0 for an optimum, 1 if the problem is infeasible, unbounded or nonconvex,
     and 2 if the input cannot be used or no answer passed the test.
     """
-    if output and Path(output).suffix.lower() not in SUFFIXES:
-        hint = f"end its name in {' or '.join(SUFFIXES)}"
-        raise QpdslError(f"cannot tell which format to write to {output}", hint=hint)
+    check_suffix(output)
+    check_not_input(output, *data_files, *(split_assignment(word)[1] for word in assignments))
     swept = read_sweeps(sweeps)
     firsts = {name: values[0] for name, values in swept.items()}
     stated = read_problem(problem, read_data(assignments, data_files) | firsts)
@@ -133,16 +129,3 @@ def swept_values(name: str, item: str) -> list[Any]:
 
 def typed_number(text: str) -> Any:
     return typed_value("", text) if NUMBER.fullmatch(text) or INFINITY.fullmatch(text) else None
-
-
-def json_text(data: Any) -> str:
-    return json.dumps(data, indent=2, ensure_ascii=False)
-
-
-def save(answer: Result | Sweep, path: str) -> None:
-    is_table = path.lower().endswith(".csv")
-    content = csv_text(answer.table()) if is_table else json_text(answer.to_dict()) + "\n"
-    # A spreadsheet takes a CSV file for UTF-8 only if it starts with the mark.
-    encoding = "utf-8-sig" if is_table and not content.isascii() else "utf-8"
-    with writing(path) as temporary:
-        temporary.write_text(content, encoding, newline="")

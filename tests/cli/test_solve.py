@@ -71,6 +71,13 @@ def test_a_name_that_looks_like_a_formula_stays_text(tmp_path):
     assert table(tmp_path / "out.csv")[-1] == ["'=A1", "-2.0"]
 
 
+def test_the_answer_is_not_written_over_its_own_data(tmp_path):
+    path = tmp_path / "c.csv"
+    path.write_text("1\n2\n")
+    assert run("min ||x - c||^2", f"c={path}", "-o", path).exit_code == 2
+    assert path.read_text() == "1\n2\n"
+
+
 def test_only_a_long_run_reports_its_progress(monkeypatch, capsys):
     with progress.progress() as report:
         report("quick")
