@@ -151,6 +151,15 @@ class Problem:
 
         return Dual.of(self, Choices(definite))
 
+    def verify_dual(self, hand: Any, /, seed: int = 0) -> Verdict:
+        """Whether a hand-derived dual, in a file or a `Problem`, is this problem's.
+
+        It is judged on this problem's data, and on random data, by `seed`, where that is lacking.
+        """
+        from qpdsl.api.dual_verdict import verify_dual
+
+        return verify_dual(self, hand, seed)
+
     def export(self, language: str) -> str:
         """The standard form in symbols, as "python", "matlab" or "latex". It needs no data."""
         from qpdsl.api.export import export

@@ -1,0 +1,101 @@
+"""A hand-derived dual against the derived one, whose multipliers may be negated or rescaled."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from qpdsl.ir.standard_form import Columns, Contribution, Layout, StandardForm
+from qpdsl.verification.comparison import Comparer, Stated
+from qpdsl.verification.judgement import Judgement
+
+MAX_SIGNS = 64
+"""The choices of signs that are tried for the multipliers of equalities."""
+
+TOO_MANY_SIGNS = f"the equalities' multipliers can be negated in more than {MAX_SIGNS} ways"
+
+
+class Match(NamedTuple):
+    judgement: Judgement
+    scales: Mapping[str, float]
+    """What each of the dual's variables was multiplied by, where that is not 1."""
+    cost: float
+
+
+def matched(dual: StandardForm, hand: StandardForm, free: Collection[str]) -> Match | None:
+    """The closest comparison, or None if they differ in size. Variables in `free` may be negated."""
+    used, theirs = used_columns(dual), in_columns(hand, used_columns(hand))
+    if len(used) != len(theirs.q):
+        return None
+    names = [each.name for each in dual.layout.columns if each.name in free]
+    signs = list(islice(choices_of_signs(names), MAX_SIGNS + 1))
+    found = []
+    for scales in (*signs[:MAX_SIGNS], *proportions(dual, hand)):
+        ours = in_columns(dual, used, scales)
+        comparer = Comparer(Stated(ours, hand.single), theirs)
+        equivalent, diagnosis, reason = comparer.compare()
+        findings, order = (diagnosis.findings, diagnosis.order) if diagnosis else ([], None)
+        judgement = Judgement(ours, equivalent, findings, (), reason, comparer, order)
+        match = Match(judgement, scales, diagnosis.cost if diagnosis else np.inf)
+        if equivalent:
+            return match
+        found += [match] * (scales in signs)
+    closest = min(found, key=lambda match: match.cost)
+    reasons = [each.judgement.reason for each in found if each.judgement.equivalent is None]
+    if reason := next(iter(reasons), TOO_MANY_SIGNS if len(signs) > MAX_SIGNS else None):
+        return closest._replace(
+            judgement=replace(closest.judgement, equivalent=None, reason=reason)
+        )
+    return closest
+
+
+def choices_of_signs(names: Sequence[str]) -> Iterator[dict[str, float]]:
+    """None negated, then all, and then the mixtures."""
+    for count in dict.fromkeys([0, len(names), *range(1, len(names))]):
+        yield from (dict.fromkeys(chosen, -1.0) for chosen in combinations(names, count))
+
+
+def proportions(dual: StandardForm, hand: StandardForm) -> Iterator[dict[str, float]]:
+    """The scales at which the linear terms would agree, as for the 2λα of some textbooks."""
+    ours, theirs = dual.layout.columns, hand.layout.columns
+    if [each.shape for each in ours] != [each.shape for each in theirs]:
+        return
+    scales = {}
+    for each in ours:
+        own, other = (form.q[each.start : each.stop] for form in (dual, hand))
+        if own @ other and not np.isclose(scale := float(own @ other / (own @ own)), 1):
+            scales[each.name] = scale
+            if not np.allclose(scale * own, other):
+                return
+    yield from [scales] * bool(scales)
+
+
+def used_columns(form: StandardForm) -> Any:
+    """A multiplier with a condition on its index has entries that nothing uses."""
+    sizes = (np.ravel(abs(block).sum(axis=0)) for block in (form.P, form.G, form.A))
+    return np.flatnonzero(sum(sizes, np.abs(form.q)))
+
+
+def in_columns(form: StandardForm, kept: Any, scales: Mapping[str, float] = {}) -> StandardForm:
+    """The form in some of its columns, with x = scale · the new variable."""
+    if len(kept) == len(form.q) and not scales:
+        return form
+    each_scale = [np.full(c.stop - c.start, scales.get(c.name, 1.0)) for c in form.layout.columns]
+    factors = np.concatenate(each_scale)[kept]
+    basis = sp.csr_array((factors, (kept, np.arange(len(kept)))), (len(form.q), len(kept)))
+
+    def lay_out() -> Layout:
+        columns = tuple(Columns(form.variables[old], new) for new, old in enumerate(kept))
+        return form.layout._replace(columns=columns)
+
+    def contributions(i: int, j: int | None) -> tuple[Contribution, ...]:
+        return form.contributions(int(kept[i]), None if j is None else int(kept[j]))
+
+    P, G, A = basis.T @ form.P @ basis, form.G @ basis, form.A @ basis
+    blocks: dict[str, Any] = {"P": P, "q": form.q[kept] * factors, "G": G, "A": A}
+    return replace(form, **blocks, lay_out=lay_out, contributions=contributions, exact=lambda: None)
