@@ -88,6 +88,7 @@ def command(
     used = {*layout.features, *taken, None if y is None else layout.label}
     record = {
         "machine": type(machine).__name__,
+        **({"route": machine.route_} if hasattr(machine, "route_") else {}),
         "parameters": recipes.settings_of(machine),
         "samples": x.shape[0],
         "features": layout.feature_names,
@@ -154,7 +155,9 @@ def chosen(
     if source is None:
         raise QpdslError(f"{problem} holds matrices, and a machine needs a statement in x_i")
     count = table.values.shape[0]
-    role = recipes.role_of_labels(source, {**values, **others}, count)
+    # Without a label's column yet, it is enough that x and y have values and so are no variables.
+    blanks = {"x": np.ones((count, 2)), "y": np.resize([1.0, -1.0], count)}
+    role = recipes.role_of_labels(source, {**values, **others, **blanks})
     layout = layout_of(table, label, dropped, role is not None)
     if role is None:
         layout = layout._replace(label=None)

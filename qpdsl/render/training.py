@@ -24,6 +24,7 @@ def fit_text(record: Mapping[str, Any]) -> str:
     folds = record.get("cross_validation", {}).get("folds")
     rows = {
         "machine": record["machine"],
+        "trained by": record.get("route"),
         "parameters": ", ".join(f"{k} = {_value(v)}" for k, v in record["parameters"].items()),
         "samples": f"{record['samples']:,}",
         "features": f"{len(features):,}{', scaled' * record['scaled']}: {listed(features)}",

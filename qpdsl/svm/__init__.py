@@ -6,6 +6,7 @@ require("svm")
 
 # ruff: noqa: E402
 from qpdsl.svm.classifiers import SVC, L2NuSVC, NuSVC
+from qpdsl.svm.machines import MachineClassifier, MachineRegressor
 from qpdsl.svm.novelty import SVDD, OneClassSVM, TwoClassSVDD
 from qpdsl.svm.portraits import plot
 from qpdsl.svm.regressors import SVR, NuSVR
@@ -17,6 +18,8 @@ __all__ = [
     "SVDD",
     "SVR",
     "L2NuSVC",
+    "MachineClassifier",
+    "MachineRegressor",
     "NuSVC",
     "NuSVR",
     "OneClassSVM",

@@ -148,7 +148,7 @@ class KernelMachine(BaseEstimator):
                     f"a precomputed kernel must be a square matrix, not {X.shape[0]}×{X.shape[1]}"
                 )
             return Precomputed(X, np.arange(len(X)))
-        X = _without_duplicates(X)
+        X = without_duplicates(X)
         rule = isinstance(self.gamma, str)
         self._gamma = catalogue.gamma_of(self.gamma, X) if rule else float(self.gamma)
         return Vectors.of(self._kernel(), X)
@@ -183,7 +183,7 @@ class KernelMachine(BaseEstimator):
             print(f"{type(self).__name__}: {steps} steps, {len(self.support_)} support vectors")
         self._single = all(solution.single for solution in solutions)
         named = self.kernel in tuple(catalogue.KERNELS)
-        self.support_vectors_ = _without_duplicates(X[self.support_]) if named else np.empty((0, 0))
+        self.support_vectors_ = without_duplicates(X[self.support_]) if named else np.empty((0, 0))
         if callable(self.kernel):
             self._support_items = Called(self.kernel, X, self.support_).chosen()
         if sparse.issparse(self.support_vectors_):
@@ -223,7 +223,7 @@ class KernelMachine(BaseEstimator):
             return Precomputed(np.empty((0, 0)), self.support_), Precomputed(X, np.arange(len(X)))
         for vectors in self._prepared:
             with np.errstate(over="ignore", invalid="ignore"):
-                new = vectors.alike(_without_duplicates(X))
+                new = vectors.alike(without_duplicates(X))
             if new.dtype == np.float64 or new.fits_single():
                 break
         return vectors, new
@@ -273,7 +273,7 @@ def _weights(sample_weight: Any, X: Any) -> Floats | None:
     return weights
 
 
-def _without_duplicates(X: Any) -> Any:
+def without_duplicates(X: Any) -> Any:
     """A sparse matrix may hold an entry in several parts, which would spoil its rows' norms."""
     if sparse.issparse(X) and not X.has_canonical_format:
         X = X.copy()

@@ -6,9 +6,17 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
+from qpdsl.api.problem import Problem
+from qpdsl.api.templates import with_kernel
+from qpdsl.diagnostics import Source
 from qpdsl.formats.tables import listed
+from qpdsl.ir import expressions as e
+from qpdsl.ir.walk import expressions_of, has_variables, walk
 from qpdsl.svm.classifiers import SVC, L2NuSVC, NuSVC
 from qpdsl.svm.errors import EstimatorError
+from qpdsl.svm.machines import MachineClassifier, MachineRegressor
 from qpdsl.svm.novelty import SVDD, OneClassSVM, TwoClassSVDD
 from qpdsl.svm.regressors import SVR, NuSVR
 from qpdsl.svm.written_kernels import WrittenKernel
@@ -55,6 +63,34 @@ def shipped_estimator(name: str, values: Mapping[str, Any]) -> Any:
     return estimator.set_params(kernel=kernel, **params)
 
 
+def own_estimator(source: Source, values: Mapping[str, Any], classifies: bool) -> Any:
+    """A name that both take, such as `tol`, is the estimator's."""
+    kind = MachineClassifier if classifies else MachineRegressor
+    return kind(source).set_params(**{name: plain(value) for name, value in values.items()})
+
+
+def role_of_labels(source: Source, data: Mapping[str, Any]) -> str | None:
+    """ "sign" if y multiplies variables or picks samples, "target" if it is used otherwise."""
+    model = Problem.from_source(source, with_kernel(data)).model
+    roots = [*expressions_of(model), *model.definitions.values()]
+
+    def holds_y(*parts: e.Expr) -> bool:
+        return any(isinstance(node, e.Parameter) and node.name == "y" for node in walk(*parts))
+
+    domains = [each.domain for each in model.constraints]
+    for node in walk(*roots):
+        if isinstance(node, e.Reduce):
+            domains.append(node.domain)
+        elif isinstance(node, e.Multiply) and has_variables(node):
+            if holds_y(*(factor for factor in node.factors if not has_variables(factor))):
+                return "sign"
+    if any(
+        holds_y(test.left) for each in domains for test in each.conditions if test.operator == "="
+    ):
+        return "sign"
+    return "target" if holds_y(*roots) else None
+
+
 def plain(value: Any) -> Any:
     """A value as scikit-learn takes it."""
     if isinstance(value, Fraction):
@@ -66,7 +102,8 @@ def settings_of(estimator: Any) -> dict[str, Any]:
     """The parameters that decide what a fitted estimator predicts, for a report."""
     params = estimator.get_params(deep=False)
     if "statement" in params:
-        return dict(params["params"] or {})
+        given = (params["params"] or {}).items()
+        return {key: "…" if np.ndim(value) else value for key, value in given}
     kernel = params["kernel"]
     if isinstance(kernel, WrittenKernel):
         shown = {"kernel": kernel.definition, **(kernel.params or {})}

@@ -76,6 +76,13 @@ def applicable(model: Any, x: Any) -> tuple[Any, Any]:
     if isinstance(model, Pipeline):
         x = x[:, : model.n_features_in_]
         return model, x.toarray() if getattr(model[0], "with_mean", False) else x
+    if hasattr(model, "statement") and x.shape[1] > model.n_features_in_:
+        if x[:, model.n_features_in_ :].count_nonzero():
+            raise EstimatorError(
+                "the samples have features that the training file lacked",
+                hint="train on a file that has the last of them, if only with the value 0",
+            )
+        return model, x[:, : model.n_features_in_]
     state = model.__getstate__()
     key = "_support_items" if "_support_items" in state else "support_vectors_"
     if x.shape[1] > state[key].shape[1]:
