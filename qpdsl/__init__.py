@@ -52,3 +52,10 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext qpdsl` calls this, and gives a notebook the `%%qp` cell."""
+    from qpdsl.notebook.magic import Statements
+
+    shell.register_magics(Statements)

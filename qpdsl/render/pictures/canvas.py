@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from io import BytesIO
 from pathlib import Path
@@ -17,6 +18,9 @@ SUFFIXES = (".png", ".svg", ".pdf")
 DPI = 150
 DIGITS = 5
 LONGEST_LABEL = 48
+SUBSCRIPT = re.compile(r"(?<=[^\W\d_])(?<![^\W\d_]{2})(?<!\de)(\d+|\[\d+\])")
+"""The number after a lone letter, but for the exponent of 1e9."""
+LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
@@ -52,10 +56,15 @@ def short(label: str) -> str:
     return line if len(line) <= LONGEST_LABEL else line[: LONGEST_LABEL - 1] + "…"
 
 
-def number(value: Fraction | float) -> str:
+def lowered(text: str) -> str:
+    """x₁ for x1 and x[1], in Unicode: users' words must not reach matplotlib's TeX."""
+    return SUBSCRIPT.sub(lambda found: found[0].strip("[]").translate(LOWERED), text)
+
+
+def number(value: Fraction | float, digits: int = DIGITS) -> str:
     """A short fraction as it is, and anything else to a few digits."""
-    text = number_text(value, DIGITS)
-    return (text if len(text) < 9 else number_text(float(value), DIGITS)).replace("-", "−")
+    text = number_text(value, digits)
+    return (text if len(text) < 9 else number_text(float(value), digits)).replace("-", "−")
 
 
 def check_suffix(path: FilePath) -> None:

@@ -94,7 +94,7 @@ def edge_of(excess: Field, centre: Array) -> Array:
         same = ((excess(middle) > 0) == (values[rays, last] > 0))[:, None]
         inner, outer = np.where(same, middle, inner), np.where(same, outer, middle)
     # A parabola's arms go on for ever.
-    return inner[RADII[last] <= 4 * np.median(RADII[last])]
+    return inner[RADII[last] <= 3 * np.quantile(RADII[last], 0.75)]
 
 
 def bottom_of(objective: Field, point: Array) -> Array | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,6 +79,18 @@ def shade(axes: Axes, sampled: Sampled, style: Style, name: str) -> Artist | Non
     return Line2D([], [], **style.line) if seen else None
 
 
+def inner_point(sampled: Sampled) -> Array | None:
+    """A feasible point near the middle of what is seen of a convex region."""
+    plane = sampled.plane
+    corners = polygon(plane.half_planes, sampled.window).corners
+    if not len(corners):
+        return None
+    mesh = sampled.mesh[::4, ::4].reshape(-1, 2)
+    inside = np.vstack([corners.mean(axis=0), mesh[outline(corners).contains_points(mesh)]])
+    points = kept(inside, plane.curves)
+    return np.nanmean(points, axis=0) if np.isfinite(points).any() else None
+
+
 def outline(corners: Array) -> Path:
     return Path(np.vstack([corners, corners[:1]]), closed=True)
 
@@ -100,16 +112,11 @@ def fill(axes: Axes, sampled: Sampled, corners: Array, style: Style, name: str) 
 def kept(track: Array, curves: Sequence[Curve]) -> Array:
     """A line's points, as NaN where a curve's constraint does not hold."""
     holds = np.ones(len(track), bool)
-    for allowed in allowances(track, curves):
-        holds &= allowed
-    return np.where(holds[:, None], track, np.nan)
-
-
-def allowances(track: Array, curves: Sequence[Curve]) -> Iterator[Array]:
     for constraint, excess in curves:
         inside = excess(track) <= 0
         if constraint.relation == "=":
             # It holds between two points at which its excess has different signs.
             crossed = np.diff(inside)
             inside = np.append(crossed, False) | np.append(False, crossed)
-        yield inside
+        holds &= inside
+    return np.where(holds[:, None], track, np.nan)

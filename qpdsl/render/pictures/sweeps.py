@@ -101,7 +101,7 @@ def curves(axes: Axes, families: Mapping[str, list[Run]], across: str, names: li
                 values, labels = run.values[name]
                 entries = Columns(TEXT.symbol(name), 0, labels)
                 for entry, value in enumerate(np.ravel(values)[:MOST_CURVES]):
-                    own = entries.label(entry) if labels or len(names) > 1 else ""
+                    own = canvas.lowered(entries.label(entry)) if labels or len(names) > 1 else ""
                     label = ", ".join(filter(None, (own, family)))
                     # A run without an optimum stays NaN, and leaves a gap in the curve.
                     if label not in lines:

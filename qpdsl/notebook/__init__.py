@@ -1,0 +1,1 @@
+"""The `%%qp` cell of IPython and Jupyter."""
