@@ -183,7 +183,7 @@ def suspects(
             yield slip, which, 1.0 + (0.01 if whole else 0.1 * min(count, 4))
             left &= ~which
     for slip, block in ((Slip.SQUARE_FACTOR, square), (Slip.CROSS_FACTOR, part == CROSS)):
-        if count := np.count_nonzero(which := block & (times(2) | times(0.5))):
+        if count := int(np.count_nonzero(which := block & (times(2) | times(0.5)))):
             yield slip, which, 0.4 + 0.7 * count
             left &= ~which
     for block in (part != LINEAR, part == LINEAR):
