@@ -1,9 +1,9 @@
-"""The variables whose shape a printed statement has to state, as `x ∈ ℝ^n` or `b ∈ ℝ`."""
+"""The symbols whose shape a printed statement has to state, as `x ∈ ℝ^n` or `b ∈ ℝ`."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
@@ -13,7 +13,7 @@ from qpdsl.ir.walk import children, expressions_of, free_indices, walk
 from qpdsl.symbolic.boxes import Ranges, extreme
 
 
-def declared(model: Model) -> list[e.Variable]:
+def declared(model: Model) -> list[e.Variable | e.Parameter]:
     """Those whose shape neither their uses nor the data would give back."""
     if not any(each.shape for group in (model.variables, model.parameters) for each in group):
         return []
@@ -33,7 +33,29 @@ def declared(model: Model) -> list[e.Variable]:
             for position, axis in enumerate(variable.shape)
         )
 
-    return list(filter(needs_stating, model.variables))
+    return [*filter(needs_stating, model.variables), *misleading_data(model, reached)]
+
+
+def misleading_data(
+    model: Model, reached: Mapping[tuple[str, int], list[Affine]]
+) -> Iterator[e.Parameter]:
+    """Data from which a size would be read back wrongly, or not at all.
+
+    If `i = 1..n−1` is all that runs over y, then n would be taken for y's length and one more.
+    """
+    written = set(walk(*expressions_of(model), *model.definitions.values()))
+    measured = {k: x for k, x in model.sizes.items() if x and e.Parameter(k) in written}
+    sizes, sources = set(map(e.Parameter, measured)), {x.parameter for x in measured.values()}
+
+    def falls_short(name: str, position: int, axis: e.Axis) -> bool:
+        ends = [end for end in reached.get((name, position), ()) if sizes & end.weights.keys()]
+        last = Affine.of(axis.last)
+        return bool(ends and sizes & last.weights.keys()) and last not in ends
+
+    for each in model.parameters:
+        absent = each.name in sources and each not in written and not model.features
+        if absent or any(falls_short(each.name, *axis) for axis in enumerate(each.shape)):
+            yield each
 
 
 def sizes_from_data(model: Model) -> set[e.Expr]:
@@ -67,10 +89,10 @@ def spread_variables(model: Model) -> Iterator[e.Variable]:
 
 
 def ends_reached(expr: e.Expr, ranges: Ranges) -> Iterator[tuple[str, int, e.Expr]]:
-    """For each running subscript of a variable: its name, the axis, and each of its ends."""
+    """For each running subscript of a symbol: its name, the axis, and each of its ends."""
     if isinstance(expr, e.Reduce):
         ranges = (*ranges, *expr.domain.ranges)
-    if isinstance(expr, e.Entry) and isinstance(expr.base, e.Variable):
+    if isinstance(expr, e.Entry) and isinstance(expr.base, e.Variable | e.Parameter):
         for position, subscript in enumerate(expr.subscripts):
             if free_indices(subscript):
                 for direction in (-1, 1):

@@ -268,11 +268,10 @@ class Printer:
         return sign("matrix", sign("next row").join(map(sign("next column").join, rows)))
 
     def reduce(self, reduction: str, domain: e.Domain, body: Piece) -> Piece:
-        """An operator for each range. The conditions go with the last, which sees every index."""
+        """An operator for each range. A condition goes with the first that sees all its indices."""
         sign, script = self.notation.sign(reduction), self.notation.script
-        parts = [e.Domain((each,)) for each in domain.ranges[:-1]]
         operators = []
-        for part in (*parts, domain._replace(ranges=domain.ranges[-1:])):
+        for part in by_range(domain):
             match part:
                 case e.Domain((e.Interval(name, first, last, 1),), ()) if reduction == "sum":
                     start = f"{self.notation.symbol(name)}={self.compact(first)}"
@@ -307,6 +306,20 @@ class Printer:
         if isinstance(members, e.Array):
             return self.notation.sign("set", self.listed(members.entries))
         return self(members)
+
+
+def by_range(domain: e.Domain) -> list[e.Domain]:
+    parts, waiting = [], domain.conditions
+    for k, part in enumerate(domain.ranges):
+        later = set(e.Domain(domain.ranges[k + 1 :]).indices)
+        ready = tuple(
+            test
+            for test in waiting
+            if later.isdisjoint({**free_indices(test.left), **free_indices(test.right)})
+        )
+        parts.append(e.Domain((part,), ready))
+        waiting = tuple(test for test in waiting if test not in ready)
+    return parts or [domain]
 
 
 def joined(terms: Iterable[Piece]) -> Piece:

@@ -199,7 +199,7 @@ def is_plain(label: str) -> bool:
     return len(words) <= 3 and all(map(str.isidentifier, words)) and not keywords
 
 
-def declaration(variable: e.Variable, show: Printer) -> str:
+def declaration(variable: e.Variable | e.Parameter, show: Printer) -> str:
     sign = show.notation.sign
     sizes = [length(axis) for axis in variable.shape]
     size = sign("cross").join(
