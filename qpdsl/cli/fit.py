@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import numpy as np
@@ -16,11 +16,22 @@ from qpdsl.cli.progress import progress
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.data_files import read_table
 from qpdsl.formats.files import writing
-from qpdsl.formats.samples import Layout, classes_of, features_of, finite, layout_of
+from qpdsl.formats.samples import (
+    Layout,
+    check_rows_match,
+    classes_of,
+    columns_given,
+    features_of,
+    finite,
+    layout_of,
+)
 from qpdsl.formats.tables import Table
 from qpdsl.ir.data import Datum
 from qpdsl.render.training import fit_text
 from qpdsl.templates.catalogue import NAMES
+
+if TYPE_CHECKING:
+    from qpdsl.svm.training import Dataset
 
 MAX_CLASSES = 200
 DROP_HINT = 'leave the column out with --drop "{}"'
@@ -70,7 +81,7 @@ def command(
         from qpdsl.svm import recipes, training
         from qpdsl.svm.table_models import TableModel
 
-        values, others, taken = read_assignments(assignments, data, table, recipes.WORDED)
+        values, others, taken = read_assignments(assignments, table, recipes.WORDED)
         dropped = {*taken, *(column for choice in drop for column in table.find(choice))}
         estimator, layout = chosen(problem, values, others, task, table, label, dropped)
         task = training.task_of(estimator)
@@ -78,54 +89,59 @@ def command(
         y = None if task == "detect" else labels(table, layout, task, problem)
         dataset = training.Dataset(x, y, others)
         with training.plain_speaking(warn):
-            held_out = training.cross_validated(estimator, dataset, scale, cv, report) if cv else {}
+            held_out = (
+                training.cross_validated(estimator, dataset, scale, cv, report) if cv else None
+            )
             model = training.trained(estimator, dataset, scale, report, "training")
             report("scoring")
             scores = training.scores(task, training.predictions(model, x), y)
-        machine = training.last_step(model)
         if destination:
-            TableModel(model, layout, None if y is None else y[machine.support_]).save(destination)
-    used = {*layout.features, *taken, None if y is None else layout.label}
-    record = {
-        "machine": type(machine).__name__,
-        **({"route": machine.route_} if hasattr(machine, "route_") else {}),
-        "parameters": recipes.settings_of(machine),
-        "samples": x.shape[0],
-        "features": layout.feature_names,
-        "scaled": scale,
-        "left_out": [name for k, name in enumerate(table.names) if k not in used],
-        "label": None if y is None else layout.label_name,
-        **({"classes": dict(sorted(Counter(y.tolist()).items()))} if task == "classify" else {}),  # type: ignore[union-attr]
-        "support_vectors": len(machine.support_),
-        "training": scores,
-        **({"cross_validation": held_out} if cv else {}),
-        "model": output,
-    }
+            support_labels = None if y is None else y[training.last_step(model).support_]
+            TableModel(model, layout, support_labels).save(destination)
+    record = described(model, layout, dataset, taken) | {"training": scores}
+    record |= {"cross_validation": held_out, "model": output}
     click.echo(json_text(record) if as_json else fit_text(record))
 
 
+def described(model: Any, layout: Layout, data: Dataset, taken: Iterable[int]) -> dict[str, Any]:
+    from qpdsl.svm import recipes, training
+
+    machine, labelled = training.last_step(model), data.y is not None
+    used = {*layout.features, *taken, layout.label if labelled else None}
+    classes = Counter(data.y.tolist() if training.task_of(model) == "classify" else ())
+    return {
+        "machine": type(machine).__name__,
+        "route": getattr(machine, "route_", None),
+        "parameters": recipes.settings_of(machine),
+        "samples": data.x.shape[0],
+        "features": layout.feature_names,
+        "scaled": machine is not model,
+        "left_out": [name or str(k + 1) for k, name in enumerate(layout.names) if k not in used],
+        "label": layout.label_name if labelled else None,
+        "classes": dict(sorted(classes.items())),
+        "support_vectors": len(machine.support_),
+    }
+
+
 def read_assignments(
-    words: Iterable[str], data: str, table: Table, worded: Iterable[str]
+    words: Iterable[str], table: Table, worded: Collection[str]
 ) -> tuple[dict[str, Any], dict[str, Any], list[int]]:
     """The parameters, the data with a row a sample, and the columns of DATA that this takes."""
-    texts: dict[str, Any] = {}
-    rest, taken = [], []
-    for word in words:
-        name, text = split_assignment(word)
-        if name in ("x", "y"):
-            raise QpdslError(f"{name} comes from {data}", hint="choose with --label and --drop")
-        if name in worded and text.isalpha() and text.lower() != "inf":
-            texts[name] = text
-            continue
-        rest.append(word)
-        if text.startswith(f"{data}:"):
-            taken += table.find(text.removeprefix(f"{data}:"))
-    values, others = read_data(rest) | texts, {}
+    words = list(words)
+    texts = dict(map(split_assignment, words))
+    if name := next((name for name in ("x", "y") if name in texts), None):
+        raise QpdslError(f"{name} comes from {table.name}", hint="choose with --label and --drop")
+    literal = {k: v for k, v in texts.items() if k in worded and v.isalpha()}
+    values = read_data(word for word in words if split_assignment(word)[0] not in literal) | literal
+    others, taken = {}, []
     for name, value in list(values.items()):
         if isinstance(value, Datum):
-            value = values[name] = finite(value, name) if np.ndim(value.values) else value.values
-        if np.shape(value)[:1] == table.values.shape[:1]:
+            values[name] = finite(value, name) if np.ndim(value.values) else value.values
+        if np.shape(values[name])[:1] == table.values.shape[:1]:
             others[name] = values.pop(name)
+            if isinstance(value, Datum):
+                check_rows_match(table, name, value)
+                taken += columns_given(table, value, texts[name].rpartition(":")[2])
     return values, others, taken
 
 
@@ -139,6 +155,7 @@ def chosen(
     dropped: set[int],
 ) -> tuple[Any, Layout]:
     """The estimator, and the columns that it takes."""
+    from qpdsl.api.templates import with_kernel
     from qpdsl.svm import recipes, training
 
     if problem in NAMES:
@@ -151,18 +168,19 @@ def chosen(
             raise QpdslError(f"{problem} has no parameter {name}", hint=hint)
         return estimator, layout_of(table, label, dropped, own != "detect")
 
-    source = read_problem(problem, {}).source
-    if source is None:
-        raise QpdslError(f"{problem} holds matrices, and a machine needs a statement in x_i")
+    # The columns depend on how the statement uses y, so it is first read with stand-ins for them.
     count = table.values.shape[0]
-    # Without a label's column yet, it is enough that x and y have values and so are no variables.
+    numbers = {name: value for name, value in values.items() if not np.ndim(value)}
     blanks = {"x": np.ones((count, 2)), "y": np.resize([1.0, -1.0], count)}
-    role = recipes.role_of_labels(source, {**values, **others, **blanks})
+    stated = read_problem(problem, with_kernel({**numbers, **others, **blanks}))
+    if stated.source is None:
+        raise QpdslError(f"{problem} holds matrices, and a machine needs a statement in x_i")
+    role = recipes.role_of_labels(stated.model)
     layout = layout_of(table, label, dropped, role is not None)
     if role is None:
         layout = layout._replace(label=None)
     classifies = task == "classify" if task else role == "sign" or layout.label in table.words
-    return recipes.own_estimator(source, values, classifies), layout
+    return recipes.own_estimator(stated.source, values, classifies), layout
 
 
 def labels(table: Table, layout: Layout, task: str, problem: str) -> Any:

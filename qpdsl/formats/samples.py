@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +12,14 @@ from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.cells import MISSING
-from qpdsl.formats.data import label_text
+from qpdsl.formats.data import axis_labels, label_text
 from qpdsl.formats.tables import Table, listed, position
 from qpdsl.ir.data import Datum
+from qpdsl.ir.standard_form import dense
 
 LABEL_NAMES = ("label", "class", "target", "y")
+CODE_LENGTH = 2
+"""Labels this short may differ in case alone, as the genotypes Aa and aa do."""
 
 
 class Layout(NamedTuple):
@@ -66,9 +71,10 @@ def layout_of(table: Table, label: str | None, dropped: Collection[int], labelle
 
 
 def _likely_labels(table: Table, dropped: set[int], labelled: bool) -> list[int]:
-    """The columns with a label's usual name, or else those of text. `y` beside `x` is a feature."""
+    """The columns with a label's usual name, or else those of text. A y may be a coordinate."""
     names = [name.casefold() for name in table.names]
-    usual = LABEL_NAMES if labelled and "x" not in names else LABEL_NAMES[:-1]
+    in_the_plane = "x" in names and len(table.rest(dropped)) > 2
+    usual = LABEL_NAMES if labelled and not in_the_plane else LABEL_NAMES[:-1]
     named = [k for k, name in enumerate(names) if name in usual and k not in dropped]
     worded = [k for k in table.rest(dropped) if k in table.words and labelled]
     if worded and "y" in (names[k] for k in named):
@@ -100,13 +106,22 @@ def finite(datum: Datum, owner: str) -> Any:
 def classes_of(table: Table, column: int) -> NDArray[Any]:
     """The column as labels: text, or whole numbers. Other numbers become text."""
     if column in table.words:
-        for row, text in enumerate(table.words[column]):
+        texts = _texts(table, column)
+        spellings: dict[str, str] = {}
+        for text in dict.fromkeys(texts):
             if _is_missing(text):
+                fault = table.cell(texts.index(text), column)
                 raise QpdslError(
-                    table.cell(row, column).removesuffix(", which is not a number"),
-                    hint="every sample needs a label",
+                    fault.removesuffix(", which is not a number"), hint="every sample needs a label"
                 )
-        return table.column(column).values
+            key = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+            if (other := spellings.setdefault(key, text)) != text and len(key) > CODE_LENGTH:
+                raise QpdslError(
+                    f"{table.name} has the labels {other!r} and {text!r}, in samples "
+                    f"{texts.index(other) + 1} and {texts.index(text) + 1}",
+                    hint="spell them alike, or further apart if they are two classes",
+                )
+        return np.array(texts)
     numbers = finite(table.column(column), table.name)
     if (numbers == np.round(numbers)).all() and np.abs(numbers).max() < 2**53:
         return numbers.astype(np.int64)
@@ -116,7 +131,7 @@ def classes_of(table: Table, column: int) -> NDArray[Any]:
 def known_labels(table: Table, column: int, numeric: bool) -> tuple[NDArray[np.bool_], Any]:
     """Which samples have a label, and those labels, as numbers or as text."""
     if column in table.words and not numeric:
-        texts = np.array(table.words[column])
+        texts = np.array(_texts(table, column))
         known = ~np.array(list(map(_is_missing, texts)))
         return known, texts[known]
     numbers = table.values[:, column] if column in table.words else table.column(column).values
@@ -126,9 +141,32 @@ def known_labels(table: Table, column: int, numeric: bool) -> tuple[NDArray[np.b
     return known, np.array(list(map(label_text, numbers[known].tolist())))
 
 
+def _texts(table: Table, column: int) -> list[str]:
+    return [unicodedata.normalize("NFC", text) for text in table.words[column]]
+
+
 def _is_missing(text: str) -> bool:
     # "none" marks a missing number, but is a fair name for a class.
     return bool(MISSING.fullmatch(text)) and text.casefold() != "none"
+
+
+def columns_given(table: Table, datum: Datum, choice: str) -> list[int]:
+    """The columns of the table that are this data, if `choice` names any."""
+    with suppress(QpdslError):
+        columns = table.find(choice)
+        if np.array_equal(dense(table.values[:, columns]).ravel(), dense(datum.values).ravel()):
+            return columns
+    return []
+
+
+def check_rows_match(table: Table, name: str, datum: Datum) -> None:
+    """Data for each sample goes by position, which its labels must not contradict."""
+    own = datum.labels[0] if datum.labels else None
+    if own and table.labels and own != axis_labels(table.labels):
+        raise QpdslError(
+            f"the rows of {name} are not labelled as those of {table.name} are",
+            hint="put both in one order, or in one file",
+        )
 
 
 def matching(table: Table, layout: Layout) -> tuple[Any, int | None]:

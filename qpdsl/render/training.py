@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+from unicodedata import category
 
 from qpdsl.formats.tables import listed
 from qpdsl.render.numbers import number_text
@@ -19,12 +20,12 @@ SCORES = {
 
 def fit_text(record: Mapping[str, Any]) -> str:
     """A row for each part of the record, which `--json` prints as it is."""
-    features, classes = record["features"], record.get("classes", {})
+    features, classes = record["features"], record["classes"]
     counts = listed(f"{name} ({count:,})" for name, count in classes.items())
-    folds = record.get("cross_validation", {}).get("folds")
+    folds = (record["cross_validation"] or {}).get("folds")
     rows = {
         "machine": record["machine"],
-        "trained by": record.get("route"),
+        "trained by": record["route"],
         "parameters": ", ".join(f"{k} = {_value(v)}" for k, v in record["parameters"].items()),
         "samples": f"{record['samples']:,}",
         "features": f"{len(features):,}{', scaled' * record['scaled']}: {listed(features)}",
@@ -35,13 +36,18 @@ def fit_text(record: Mapping[str, Any]) -> str:
         f"held out, {len(folds or ())} folds": folds and scores_text(record["cross_validation"]),
         "saved as": record["model"],
     }
-    return paragraphs([table([(name, text) for name, text in rows.items() if text])])
+    return paragraphs([table([(name, _shown(text)) for name, text in rows.items() if text])])
 
 
 def scores_text(scores: Mapping[str, Any]) -> str:
     return ", ".join(
         form.format(scores[k]) for k, form in SCORES.items() if scores.get(k) is not None
     )
+
+
+def _shown(text: str) -> str:
+    """Names come from a file, and must not break the line or command the terminal."""
+    return "".join(ascii(char)[1:-1] if category(char) == "Cc" else char for char in text)
 
 
 def _value(value: Any) -> str:

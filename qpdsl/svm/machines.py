@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -99,8 +99,7 @@ class _Machine(BaseEstimator):
             part = data if rows is None else {name: each[rows] for name, each in data.items()}
             part = part if labels is None else part | {"y": labels}
             problem = self._problem(part)
-            problem.require_numbers()
-            check_used([*self._given, *data], problem.model, "the statement")
+            _check_reading(problem, [*self._given, *data])
             watch = progress and (lambda share, k=k: progress((k + share) / len(jobs)))
             with problem.placing_errors():
                 self._train(problem, part, rows, watch)
@@ -218,6 +217,20 @@ class MachineClassifier(ClassifierMixin, _Machine):
         decisions = self.decision_function(X)
         winners = decisions.argmax(axis=1) if decisions.ndim > 1 else (decisions >= 0).astype(int)
         return self.classes_[winners]
+
+
+def _check_reading(problem: Problem, given: Iterable[str]) -> None:
+    model = problem.model
+    if "x" not in model.values:
+        raise EstimatorError(
+            "the statement does not use the samples", hint="call them x_i, and their labels y_i"
+        )
+    if "y" in (each.name for each in model.variables):
+        raise EstimatorError(
+            "y has no value, and would be a variable", hint="give the labels or the targets as y"
+        )
+    problem.require_numbers()
+    check_used(given, model, "the statement")
 
 
 def _rows(name: str, value: Any, count: int) -> Any:

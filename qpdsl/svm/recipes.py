@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from qpdsl.api.problem import Problem
-from qpdsl.api.templates import with_kernel
 from qpdsl.diagnostics import Source
 from qpdsl.formats.tables import listed
 from qpdsl.ir import expressions as e
+from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of, has_variables, walk
 from qpdsl.svm.classifiers import SVC, L2NuSVC, NuSVC
 from qpdsl.svm.errors import EstimatorError
@@ -69,9 +68,8 @@ def own_estimator(source: Source, values: Mapping[str, Any], classifies: bool) -
     return kind(source).set_params(**{name: plain(value) for name, value in values.items()})
 
 
-def role_of_labels(source: Source, data: Mapping[str, Any]) -> str | None:
+def role_of_labels(model: Model) -> str | None:
     """ "sign" if y multiplies variables or picks samples, "target" if it is used otherwise."""
-    model = Problem.from_source(source, with_kernel(data)).model
     roots = [*expressions_of(model), *model.definitions.values()]
 
     def holds_y(*parts: e.Expr) -> bool:
@@ -102,8 +100,7 @@ def settings_of(estimator: Any) -> dict[str, Any]:
     """The parameters that decide what a fitted estimator predicts, for a report."""
     params = estimator.get_params(deep=False)
     if "statement" in params:
-        given = (params["params"] or {}).items()
-        return {key: "…" if np.ndim(value) else value for key, value in given}
+        return {key: _shown(value) for key, value in (params["params"] or {}).items()}
     kernel = params["kernel"]
     if isinstance(kernel, WrittenKernel):
         shown = {"kernel": kernel.definition, **(kernel.params or {})}
@@ -112,4 +109,12 @@ def settings_of(estimator: Any) -> dict[str, Any]:
         used = [key for key, letter in KERNEL_PARAMETERS.items() if letter in KERNELS[kernel]]
         shown = {"kernel": kernel} | {key: params[key] for key in used}
     keys = ("C", "C1", "C2", "nu", "epsilon", "class_weight")
-    return shown | {key: params[key] for key in keys if params.get(key) is not None}
+    shown |= {key: params[key] for key in keys if params.get(key) is not None}
+    return {key: _shown(value) for key, value in shown.items()}
+
+
+def _shown(value: Any) -> Any:
+    """JSON has no infinity, and a report has no room for an array."""
+    if shape := np.shape(value):
+        return f"{' × '.join(map(str, shape))} numbers"
+    return "inf" if value == np.inf else value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from qpdsl.formats.data import label_text
 from qpdsl.formats.files import FilePath
 from qpdsl.formats.samples import Layout, kind_of, known_labels, matching
-from qpdsl.formats.tables import Table
+from qpdsl.formats.tables import Table, listed
 from qpdsl.render.training import Predictions
 from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.storage import load_with_notes, save
@@ -54,8 +55,12 @@ class TableModel(NamedTuple):
             return Predictions(columns, {}, 0)
         known, y = known_labels(table, label, numeric=task == "regress")
         if task == "classify":
-            classes, codes = np.unique(predicted, return_inverse=True)
-            predicted = np.array(list(map(label_text, classes.tolist())))[codes]
+            classes = np.array(list(map(label_text, model.classes_.tolist())))
+            predicted = classes[np.searchsorted(model.classes_, predicted)]
+            if strange := listed(np.setdiff1d(y, classes).tolist()):
+                warnings.warn(
+                    f"the model has no class {strange}: these count as wrong", stacklevel=2
+                )
         return Predictions(columns, scores(task, predicted[known], y) if len(y) else {}, len(y))
 
 
@@ -78,7 +83,7 @@ def _layout_from_python(model: Any, table: Table | None) -> Layout:
     count = getattr(first, "n_features_in_", None) or support_of(first).shape[1]
     if names is not None:
         return Layout(tuple(names), tuple(range(count)), None, "named")
-    numbers = tuple(map(str, range(1, count + 1)))
     if table and kind_of(table) == "libsvm":
+        numbers = (str(int(table.names[1]) + k) for k in range(count))
         return Layout(("label", *numbers), tuple(range(1, count + 1)), 0, "libsvm")
-    return Layout(numbers, tuple(range(count)), None, "headerless")
+    return Layout(tuple(map(str, range(1, count + 1))), tuple(range(count)), None, "headerless")

@@ -130,7 +130,8 @@ PRIMALS = {
     "absolute errors": Primal(
         "min_{w, b} 1/2 ||w||^2 + 3 sum_i |y_i - w'phi(x_i) - b|" + RBF + F,
         penalised(lambda f: 3 * cp.norm1(f - TARGETS)),
-        y=TARGETS,
+        DUAL,
+        TARGETS,
     ),
     "squared tube": Primal(
         "min_{w, b, xi, eta} 1/2 ||w||^2 + sum_i (xi_i^2 + eta_i^2)\n"

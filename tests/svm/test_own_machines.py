@@ -155,7 +155,7 @@ REFUSED = {
     "y twice": (C_SVM + RBF + F, {"y": SIGNS}, {}),
     "a coordinate of w": (C_SVM + RBF + F + " + w_1", {}, {}),
     "an indefinite kernel": (C_SVM + "\nwhere K(u, v) = tanh(2 u'v - 1)" + F, {}, {}),
-    "a Gram matrix": (C_SVM + "\nwhere f(z) = w'phi(z) + b", {"K": rbf(X, X)}, {}),
+    "other names for the samples": ((C_SVM + RBF + F).replace("(x_i", "(p_i"), {"p": X}, {}),
     "unbounded": (
         "min_{w, b, xi, rho} ||w||^2 - 99 rho + sum_i xi_i"
         + MARGINS.replace("1 -", "rho -")
@@ -183,3 +183,31 @@ def test_a_hard_margin_that_nothing_meets_ends_with_the_conflict():
 def test_a_kernel_matrix_past_the_limit_is_refused_before_it_is_formed():
     with pytest.raises(QpdslError, match="10,000 samples, not 10,001"):
         svm.MachineClassifier(PRIMALS["no bias"].statement).fit(*many(10_001))
+
+
+def test_targets_that_are_not_given_do_not_become_variables():
+    with pytest.raises(QpdslError, match="y has no value"):
+        svm.MachineRegressor(PRIMALS["ridge"].statement.replace("_{w, b}", "")).fit(X)
+
+
+@pytest.mark.parametrize("kernel", ["exp(-0.3 ||u - v||^2)", "u'v"])
+@pytest.mark.parametrize("solver", [None, "clarabel"])
+def test_one_feature_is_enough(kernel, solver, tmp_path):
+    statement = PRIMALS["ridge"].statement.replace("exp(-0.3 ||u - v||^2)", kernel)
+    x, z, gram = X[:, :1], Z[:, :1], rbf if "exp" in kernel else lambda u, v: u @ v.T
+    svm.save(svm.MachineRegressor(statement, solver=solver).fit(x, TARGETS), tmp_path / "model")
+    ones = np.ones((len(x), 1))
+    system = np.block([[gram(x, x) + np.eye(len(x)) / 6, ones], [ones.T, 0]])
+    expected = np.c_[gram(z, x), ones[: len(z)]] @ np.linalg.solve(system, np.r_[TARGETS, 0])
+    assert svm.load(tmp_path / "model").predict(z) == pytest.approx(expected, abs=1e-4)
+
+
+def test_each_task_may_have_its_own_vector_in_feature_space():
+    statement = (
+        "min_{W} sum_{k=1}^2 (||W_k||^2 + k sum_i (y_i - W_k'phi(x_i))^2)"
+        + RBF
+        + ", f(z) = (W_1 - 2 W_2)'phi(z)"
+    )
+    one, two = (np.linalg.solve(rbf(X, X) + np.eye(len(X)) / k, TARGETS) for k in (1, 2))
+    found = svm.MachineRegressor(statement).fit(X, TARGETS).predict(Z)
+    assert found == pytest.approx(rbf(Z, X) @ (one - 2 * two), abs=1e-5)
