@@ -21,12 +21,17 @@ class DualResult(Result):
     derivation: Derivation
 
     @cached_property
-    def primal(self) -> Mapping[str, Any]:
-        """The primal's variables at its optimum, and the expressions that its `where` names."""
-        model, optimum = self.derivation.primal, self.optimum
+    def recovery(self) -> Recovery:
+        """The way back as numbers, for what builds on it."""
+        optimum = self.optimum
         rows = {id(each.origin.rows.constraint): each.multiplier for each in optimum.readings}
         values = {name: each.values for name, each in optimum.variables.items()}
-        recovery = Recovery(self.derivation, values, lambda constraint: rows[id(constraint)])
+        return Recovery(self.derivation, values, lambda constraint: rows[id(constraint)])
+
+    @cached_property
+    def primal(self) -> Mapping[str, Any]:
+        """The primal's variables at its optimum, and the expressions that its `where` names."""
+        model, recovery = self.derivation.primal, self.recovery
         named: dict[str, e.Expr] = {each.name: each for each in model.variables}
         named |= {name: f.body for name, f in model.outputs.items() if not f.arguments}
 

@@ -43,6 +43,7 @@ time_limit_option = click.option(
 @click.argument("problem")
 @click.argument("words", nargs=-1, metavar="HAND... [NAME=VALUE]...")
 @data_option
+@click.option("--dual", is_flag=True, help="Each HAND is a statement: a hand-derived dual.")
 @click.option("--variables", metavar="NAMES", help="The order of the columns, as b,w,xi.")
 @call_option
 @time_limit_option
@@ -53,6 +54,7 @@ def command(
     problem: str,
     words: tuple[str, ...],
     data_files: tuple[str, ...],
+    dual: bool,
     solve: bool,
     output: str | None,
     as_json: bool,
@@ -61,6 +63,7 @@ def command(
     """Say whether hand-made matrices are the problem, and if not, what is wrong.
 
     HAND is JSON, .npz, .mat, MATLAB or LaTeX text, or a Python script. Several get a row each.
+    With --dual it is a file or a template, and needs no data: random data stands in.
 
     A script is RUN, as python would run it and with all your rights, in a subprocess, until it
     calls cvxopt's solver. Give only scripts that you would run yourself.
@@ -69,16 +72,24 @@ def command(
 
     hands = [word for word in words if is_file(word) or not is_assignment(word)]
     if not hands:
-        raise click.UsageError("give a file of matrices, or a script, after the problem")
+        wanted = "the dual's file" if dual else "a file of matrices, or a script,"
+        raise click.UsageError(f"give {wanted} after the problem")
+    if dual and (unfit := next(iter(given(options)), None)):
+        raise click.UsageError(f"--{unfit.replace('_', '-')} is for matrices, and not for a dual")
     if output and Path(output).suffix.lower() != ".csv":
         raise click.UsageError("the table is written as CSV: end its name in .csv")
     stated = read_problem(problem, read_data((w for w in words if w not in hands), data_files))
-    stated.standard_form()
+    stated.dual() if dual else stated.standard_form()
+
+    def verdict_on(hand: str) -> Verdict:
+        if dual:
+            return stated.verify_dual(read_problem(hand, {}))
+        return stated.verify(hand, **given(options))
 
     outcomes: list[tuple[str, Verdict | QpdslError]] = []
     for hand in hands:
         try:
-            outcomes.append((hand, stated.verify(hand, **given(options))))
+            outcomes.append((hand, verdict_on(hand)))
         except QpdslError as error:
             if len(hands) == 1 and not output:
                 raise

@@ -17,7 +17,7 @@ from qpdsl.ir.walk import walk
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.signs import Signs
 
-Claim = Literal[">", ">=", "symmetric", "definite", "distinct", "convex"]
+Claim = Literal[">", ">=", "=", "symmetric", "definite", "distinct", "convex"]
 
 LEAST_EIGENVALUE = 1e-8
 """Below this, at unit diagonal, an inverse would lose more digits than a solver can spare."""
@@ -64,6 +64,9 @@ class Assumptions:
         if claim in (">", ">="):
             least, limit = (Signs(self.model).extent(x, domain)[0] for x in (subject, bound))
             return bool(least > limit if claim == ">" else least >= limit - rounding * abs(limit))
+        if claim == "=":
+            least, greatest = Signs(self.model).extent(subject, domain)
+            return least >= 0 >= greatest
         if claim == "convex":
             return is_convex(subject, self.scope)
         value = self.scope.tensor(subject)

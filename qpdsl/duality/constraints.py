@@ -9,14 +9,16 @@ from typing import NamedTuple
 from qpdsl.algebra.indices import domain_at, fresh_names
 from qpdsl.algebra.polynomials import negated, scaled, subscripts_of, variable_of
 from qpdsl.diagnostics import QpdslError
+from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.elimination import Minimum, Solved, names_among
 from qpdsl.duality.lagrangian import Multiplier, entry_over, is_sign_constraint, lone
+from qpdsl.duality.simplification import Simplifier
 from qpdsl.duality.stationarity import Derivative
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import has_variables
-from qpdsl.raising.arrays import Written
+from qpdsl.raising.polynomials import raised
 from qpdsl.raising.relations import constraint_of
 
 
@@ -54,7 +56,7 @@ def without_idle(solved: Solved, spare: Collection[str], signed: Collection[str]
     return solved._replace(rest=tuple(t for t in solved.rest if names_among(t)[0] not in spare))
 
 
-def vanishing(case: Derivative, spare: Collection[str], written: Written) -> Vanishing:
+def vanishing(case: Derivative, spare: Collection[str], simplify: Simplifier) -> Vanishing:
     """g + kμ = 0, with a slack μ ≥ 0, is g/k ≤ 0."""
     slacks = (t for t in case.polynomial if t.domain == EVERYWHERE and {*names_among(t)} & {*spare})
     slack = next(slacks, None)
@@ -70,18 +72,29 @@ def vanishing(case: Derivative, spare: Collection[str], written: Written) -> Van
                 hint="the problem is unbounded or infeasible, and no point is feasible in its dual",
             )
         terms = []
-    if not terms:
+    if not terms or is_assumed(terms, bool(slack), case.domain, simplify):
         return Vanishing(case, None, Fraction(0), slack)
-    constraint, scale = constraint_of(terms, "<=" if slack else "=", case.domain, written)
+    constraint, scale = constraint_of(terms, "<=" if slack else "=", case.domain, simplify.written)
     # The dual's own Lagrangian has m·row where −L has −x·∂L/∂x.
     return Vanishing(case, constraint, -scale * factor, slack)
+
+
+def is_assumed(
+    terms: Sequence[Term], inequality: bool, domain: e.Domain, simplify: Simplifier
+) -> bool:
+    """Whether it is only about the data, at points that a condition picks, and may well hold."""
+    if not domain.conditions or any(term.unknowns for term in terms):
+        return False
+    subject = raised(negated(terms) if inequality else terms, {})
+    return simplify.assumptions.grant(
+        Assumption(subject, ">=" if inequality else "=", domain=domain)
+    )
 
 
 def arranged(
     conditions: Sequence[Vanishing],
     signed: Sequence[Multiplier],
-    symbols: Collection[str],
-    written: Written,
+    simplify: Simplifier,
 ) -> Iterator[Constraint]:
     """Equalities, then inequalities, then each multiplier's bounds, with boxes side by side."""
     ceilings: dict[e.Variable, list[Vanishing]] = {each.variable: [] for each in signed}
@@ -95,7 +108,7 @@ def arranged(
         assert each.constraint
         yield each.constraint
     for multiplier in signed:
-        floor, own = sign_of(multiplier, symbols, written), ceilings[multiplier.variable]
+        floor, own = sign_of(multiplier, simplify), ceilings[multiplier.variable]
         above = [each.constraint for each in own if each.constraint]
         boxed = [x for x in above if (x.left, x.domain) == (floor.left, floor.domain)][:1]
         if not boxed and own and fill(own, conditions, multiplier.variable):
@@ -129,8 +142,8 @@ def fill(own: Sequence[Vanishing], every: Sequence[Vanishing], multiplier: e.Var
     )
 
 
-def sign_of(multiplier: Multiplier, symbols: Collection[str], written: Written) -> Constraint:
-    names = zip(multiplier.domain.indices, fresh_names(symbols), strict=False)
+def sign_of(multiplier: Multiplier, simplify: Simplifier) -> Constraint:
+    names = zip(multiplier.domain.indices, fresh_names(simplify.symbols), strict=False)
     domain = domain_at(multiplier.domain, {old: e.Index(new) for old, new in names})
     entry = lone(entry_over(multiplier.variable, domain))
-    return constraint_of(negated([entry]), "<=", domain, written)[0]
+    return constraint_of(negated([entry]), "<=", domain, simplify.written)[0]

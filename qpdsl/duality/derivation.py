@@ -22,7 +22,6 @@ from qpdsl.ir.data import Labels
 from qpdsl.ir.model import Constraint, Model
 from qpdsl.ir.normal_form import NormalForm
 from qpdsl.ir.walk import children, walk
-from qpdsl.raising.arrays import Written, written_in
 from qpdsl.rewrites.pipeline import Rewritten
 
 
@@ -51,7 +50,7 @@ class Derivation:
     least: Minimum
     conditions: tuple[Vanishing, ...]
     """What became of each of `least.vanishing`."""
-    written: Written
+
     assumptions: tuple[Assumption, ...]
     model: Model
     """The dual."""
@@ -66,20 +65,17 @@ def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
     form = normal_form(rewritten.model)
     multipliers = multipliers_of(form)
     simplify = Simplifier(form, multipliers, choices.definite)
-    written = written_in(rewritten.model) | {
-        each.variable.name: len(each.constraint.domain.ranges) for each in multipliers
-    }
-    require_rewrites(rewritten, simplify, written)
+    require_rewrites(rewritten, simplify)
 
     lagrangian = simplify([*form.objective, *(term for each in multipliers for term in each.terms)])
     least = minimum(lagrangian, simplify, choices.solving)
-    require_convex(least, simplify, written)
+    require_convex(least, simplify)
 
     spare = droppable(multipliers, least) if choices.dropping else set()
     signed = {each.variable.name for each in multipliers if each.signed}
     least = least._replace(solved=tuple(without_idle(x, spare, signed) for x in least.solved))
-    conditions = tuple(vanishing(case, spare, written) for case in least.vanishing)
-    objective = objective_of(least, simplify, written)
+    conditions = tuple(vanishing(case, spare, simplify) for case in least.vanishing)
+    objective = objective_of(least, simplify)
 
     sides = (side for each in conditions if each.constraint for side in children(each.constraint))
     used = {node for node in walk(objective, *sides) if isinstance(node, e.Variable)}
@@ -89,12 +85,12 @@ def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
             return derive(primal, choices._replace(solving=False, dropping=False))
         raise QpdslError("the dual has no variables", hint="a linear problem needs a constraint")
     kept = sorted((x for x in multipliers if x.variable in used), key=lambda x: x.position)
-    constraints = arranged(conditions, [x for x in kept if x.signed], simplify.symbols, written)
+    constraints = arranged(conditions, [x for x in kept if x.signed], simplify)
     variables = [*(x for x in form.model.variables if x in used), *(x.variable for x in kept)]
     dual = dual_model(form.model, objective, tuple(constraints), variables)
     dual = replace(dual, labels={**dual.labels, **dict(labels_of(kept, form.model))})
     assumptions = tuple(strongest(simplify.assumptions.made))
-    steps = choices, multipliers, least, conditions, written, assumptions
+    steps = choices, multipliers, least, conditions, assumptions
     return Derivation(primal, rewritten, form, *steps, dual)
 
 
@@ -177,7 +173,7 @@ def strongest(assumptions: Iterable[Assumption]) -> Iterator[Assumption]:
 
 
 def implies(one: Assumption, other: Assumption) -> bool:
-    if one.claim in (">", ">=") and other.claim in (">", ">="):
-        if isinstance(one.bound, e.Number) and isinstance(other.bound, e.Number):
-            return (one.bound.value, one.claim == ">") > (other.bound.value, other.claim == ">")
+    match one[1:3], other[1:3]:
+        case (">" | ">=", e.Number(high)), (">" | ">=", e.Number(low)):
+            return (high, one.claim == ">") > (low, other.claim == ">")
     return (one.claim, other.claim) == ("definite", "symmetric")

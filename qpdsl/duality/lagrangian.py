@@ -1,7 +1,7 @@
 """One multiplier for each family of constraints, and the Lagrangian that they make.
 
-L = f + Σ α·g for g ≤ 0, with α ≥ 0. An equality enters as its right side less its left, so that
-the dual of `min c'x, Ax = b` maximises b'α.
+L = f + Σ α·g for g ≤ 0, with α ≥ 0. An equality enters with a plus sign on its constant, so
+that the dual of `min c'x, Ax = b` maximises b'α; or else as its right side less its left.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 from qpdsl.algebra.indices import parts_of, reindexed
-from qpdsl.algebra.polynomials import UNIT, negated, summed, term_product
+from qpdsl.algebra.polynomials import UNIT, negated, summed, term_product, variable_of
 from qpdsl.diagnostics import QpdslError
 from qpdsl.duality.preparation import ONLY_LINEAR
 from qpdsl.ir import expressions as e
@@ -83,11 +83,19 @@ def multipliers_of(form: NormalForm) -> tuple[Multiplier, ...]:
         Multiplier(
             e.Variable(name, axes),
             family.domain,
-            family.polynomial if family.relation == "<=" else (*negated(family.polynomial),),
+            oriented(family),
             family.constraint,
         )
-        for (family, axes), name in zip(families, named(families, names), strict=True)
+        for (family, axes), name in zip(
+            families, named(families, form.objective, names), strict=True
+        )
     )
+
+
+def oriented(family: Family) -> Polynomial:
+    constant = next((term for term in family.polynomial if not term.unknowns), None)
+    stays = family.relation == "<=" or (constant and constant.coefficient > 0)
+    return family.polynomial if stays else tuple(negated(family.polynomial))
 
 
 def with_axes(family: Family, names: Names) -> tuple[Family, e.Shape]:
@@ -114,17 +122,27 @@ def with_axes(family: Family, names: Names) -> tuple[Family, e.Shape]:
     return family, tuple(e.Axis(part.first, part.last) for part in box_around(hull).ranges)
 
 
-def named(families: Sequence[tuple[Family, e.Shape]], names: Names) -> list[str]:
+def named(
+    families: Sequence[tuple[Family, e.Shape]], objective: Polynomial, names: Names
+) -> list[str]:
     """A letter for each array, and a numbered one for several scalars of a kind.
 
-    Sign constraints are named last, since their multipliers mostly drop out.
+    The signs of variables that are not squared are named last, since their multipliers drop out.
     """
+    squared = {variable_of(term.unknowns[0]) for term in objective if len(term.unknowns) == 2}
+
+    def rank(position: int) -> int:
+        polynomial = families[position][0].polynomial
+        if not is_sign_constraint(polynomial):
+            return 0
+        return 1 if variable_of(polynomial[0].unknowns[0]) in squared else 2
+
     taken = {name.partition("_")[0].rstrip(digits) for name in names.taken}
     letters = (name for name in spare_names() if name not in taken)
     scalars = Counter(family.relation for family, axes in families if not axes)
     stems: dict[str, str] = {}
     numbers, found = Counter[str](), dict[int, str]()
-    for k in sorted(range(len(families)), key=lambda k: is_sign_constraint(families[k][0][0])):
+    for k in sorted(range(len(families)), key=rank):
         (_, relation, _, _), axes = families[k]
         if axes or scalars[relation] == 1:
             found[k] = next(letters)

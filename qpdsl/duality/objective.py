@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
-from qpdsl.algebra.polynomials import UNIT, likeness, negated, product, scaled, square
+from qpdsl.algebra.polynomials import (
+    UNIT,
+    likeness,
+    negated,
+    product,
+    scaled,
+    square,
+    subscripts_of,
+    variable_of,
+)
 from qpdsl.duality.elimination import Minimum, Solved, without_number
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.duality.stationarity import outer_conditions
 from qpdsl.ir import expressions as e
-from qpdsl.ir.model import EVERYWHERE
+from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import free_indices, has_variables, walk
+from qpdsl.ir.walk import expressions_of, free_indices, has_variables, walk
 from qpdsl.raising.arrays import Written
 from qpdsl.raising.polynomials import factored, grouped, raised
 from qpdsl.raising.relations import positive_first, raised_together
+from qpdsl.rewrites.structure import is_nonlinear, replaced
 
 MAX_EXPANDED = 60
 """A square of more terms than this is multiplied out only if it must be."""
@@ -41,40 +53,58 @@ class Tally:
         return sum(-(old.coefficient == -new) if old else 1 for old, new in pairs)
 
 
-def objective_of(least: Minimum, simplify: Simplifier, written: Written) -> e.Expr:
+def objective_of(least: Minimum, simplify: Simplifier) -> e.Expr:
     """As the primal's sense has it. With Hx + g = 0, the terms ½x'Hx + g'x come to −½x'Hx."""
     tally = Tally([*least.remainder, *negated(least.quadratic)])
     for solved in least.solved:
-        tally.add(square_of(solved, tally, simplify, written))
+        tally.add(square_of(solved, tally, simplify))
     terms = [term for term in tally.terms.values() if term.coefficient]
     terms = list(
-        with_shared_sums(terms if simplify.model.sense == "min" else negated(terms), written)
+        with_shared_sums(
+            terms if simplify.model.sense == "min" else negated(terms), simplify.written
+        )
     )
     terms.sort(key=lambda term: (degree(term) or 3, term.coefficient < 0 and degree(term) == 1))
     if terms and terms[0].coefficient < 0:
         terms.sort(key=lambda term: degree(term) != 2)
-    return raised(terms, written)
+    return for_any_bounds(raised(terms, simplify.written), simplify.model)
+
+
+def for_any_bounds(objective: e.Expr, primal: Model) -> e.Expr:
+    """The u of x ≤ u may yet come as one number. So u'α is written sum(u ∘ α), which takes both."""
+    sides = [(x.left, x.right) for x in primal.constraints]
+    bounds = [x for pair in sides for x, other in (pair, pair[::-1]) if type(other) is e.Variable]
+    as_bound = Counter(
+        x.terms[0] if isinstance(x, e.Add) and len(x.terms) == 1 else x for x in bounds
+    )
+    uses = Counter(x for x in walk(*expressions_of(primal)) if isinstance(x, e.Parameter))
+    known = {*primal.values, *primal.definitions}
+    unsure = {x for x, count in uses.items() if count == as_bound[x] and x.name not in known}
+
+    def entrywise(node: e.Expr) -> e.Expr | None:
+        if isinstance(node, e.Dot) and node.left in unsure and not shape_of(node):
+            return e.Total("sum", e.Multiply((node.left, node.right)))
+        return None
+
+    return replaced(objective, entrywise) if unsure else objective
 
 
 def degree(term: Term) -> int:
     brackets = [x for x in term.factors if has_variables(x)]
-    return 2 if brackets else len(term.unknowns)
+    return len(term.unknowns) + sum(1 + is_nonlinear(x) for x in brackets)
 
 
 def with_shared_sums(terms: Sequence[Term], written: Written) -> Iterator[Term]:
-    """Σ α_i y_i − Σ α_i y_{i+1} as one sum, unless it does better with another variable's."""
+    """Σ α_i y_i − Σ α_i y_{i+1} as one sum, unless a term goes better with another variable's."""
+    alike = Counter((term.domain, term.factors) for term in terms if degree(term) == 1)
 
     def key(term: Term) -> Hashable:
-        mates = len(by_factors[term.domain, term.factors]) > 1
-        shown = all(written.get(x.name) for x in walk(*term.unknowns) if isinstance(x, e.Variable))
-        return None if mates or not shown or degree(term) != 1 else (term.domain, term.unknowns)
+        indexed = all(written.get(variable_of(each).name) for each in term.unknowns)
+        if degree(term) != 1 or not indexed or alike[term.domain, term.factors] > 1:
+            return None
+        return term.domain, term.unknowns, *filter(has_variables, term.factors)
 
-    def but_for_unknowns(term: Term) -> Hashable:
-        return term.domain, term.factors
-
-    linear = (term for term in terms if degree(term) == 1)
-    by_factors = {but_for_unknowns(g[0]): g for g in grouped(linear, but_for_unknowns)}
-    for group in grouped(terms, lambda term: key(term) if degree(term) == 1 else None):
+    for group in grouped(terms, key):
         if len(group) > 1:
             coefficient, factors = factored([t._replace(unknowns=()) for t in group], written)
             yield group[0]._replace(coefficient=coefficient, factors=factors)
@@ -82,67 +112,69 @@ def with_shared_sums(terms: Sequence[Term], written: Written) -> Iterator[Term]:
             yield group[0]
 
 
-def square_of(solved: Solved, tally: Tally, simplify: Simplifier, written: Written) -> list[Term]:
+def square_of(solved: Solved, tally: Tally, simplify: Simplifier) -> list[Term]:
     """−g²/(2h): whole, unless it holds inner products of samples or its parts meet like terms."""
     rest, domain = solved.rest, solved.derivative.domain
     if not rest:
         return []
     if solved.by_inverse:
         return [through_inverse(solved)]
-    if has_inner_products(solved, written):
-        return list(solved.expanded(square(bracketed(rest, domain, written)), simplify))
+    if has_inner_products(solved, simplify.written):
+        key = partial(same_vector, along=domain.indices[-1])
+        return list(solved.expanded(square([*bracketed(rest, key, simplify)]), simplify))
     if any(map(outer_conditions, rest)):
-        return list(solved.expanded(square(rest), simplify))
+        return list(solved.expanded(square([*bracketed(rest, same_place, simplify)]), simplify))
     if len(rest) <= MAX_EXPANDED and not any(term.domain.ranges for term in rest):
         expanded = solved.expanded(square(rest), simplify)
-        if tally.growth(expanded) <= max(1, len(expanded) // 2) and len(rest) != 2:
+        if tally.growth(expanded) <= (len(expanded) - 2) // 2:
             return list(expanded)
     constant, linear = ([t for t in rest if bool(t.unknowns) == side] for side in (False, True))
     alone = solved.expanded(square(constant), simplify) if len(constant) <= MAX_EXPANDED else ()
-    if not linear:
-        return list(alone) or [whole_square(solved, rest, simplify, written)]
     if alone and tally.growth(alone) == -len(alone):
         cross = solved.expanded(scaled(product(constant, linear), Fraction(2)), simplify)
-        return [*alone, *cross, whole_square(solved, linear, simplify, written)]
-    return [whole_square(solved, rest, simplify, written)]
+        return [*alone, *cross, *whole_square(solved, linear, simplify)]
+    return whole_square(solved, rest, simplify)
 
 
 def has_inner_products(solved: Solved, written: Written) -> bool:
     """Whether g is a sum of vectors over samples, as Σ_i α_i y_i φ(x_i) is."""
     domain = solved.derivative.domain
     (vector,), left = raised_together([solved.rest], domain, written)
-    nodes = list(walk(vector))
-    over_samples = left != domain and any(isinstance(node, e.Reduce) for node in nodes)
-    return over_samples or any(isinstance(node, e.Feature) for node in nodes)
+
+    return left != domain and any(isinstance(x, e.Reduce | e.Feature) for x in walk(vector))
 
 
-def bracketed(rest: Sequence[Term], domain: e.Domain, written: Written) -> list[Term]:
-    """Σ α_i φ(x_i) − Σ β_i φ(x_i) as one term, with (α_i − β_i) for a factor."""
-    along = set(domain.indices[-1:])
-
-    def vectors(term: Term) -> tuple[e.Expr, ...]:
-        return tuple(x for x in (*term.unknowns, *term.factors) if along & free_indices(x).keys())
-
-    found = []
-    for group in grouped(rest, lambda term: (term.domain, vectors(term))):
-        coefficient, factors = factored(group, written)
-        whole = Term(coefficient, group[0].domain, factors, (), None)
-        found.append(whole if len(group) > 1 else group[0])
-    return found
+def same_vector(term: Term, along: str) -> Hashable:
+    """What Σ α_i φ(x_i) and Σ β_i φ(x_i) have in common."""
+    return term.domain, *(x for x in (*term.unknowns, *term.factors) if along in free_indices(x))
 
 
-def whole_square(
-    solved: Solved, terms: Sequence[Term], simplify: Simplifier, written: Written
-) -> Term:
+def same_place(term: Term) -> Hashable:
+    """What α_{i−1} and β_{i−1} have in common."""
+    return term.unknowns and (term.domain, term.factors, subscripts_of(term.unknowns[0]))
+
+
+def bracketed(
+    rest: Sequence[Term], key: Callable[[Term], Hashable], simplify: Simplifier
+) -> Iterator[Term]:
+    """Terms of one key as one term, with a bracket such as (α_i − β_i) for a factor."""
+    for group in grouped(rest, key):
+        coefficient, factors = factored(group, simplify.written)
+        yield Term(coefficient, group[0].domain, factors, (), None) if len(group) > 1 else group[0]
+
+
+def whole_square(solved: Solved, terms: Sequence[Term], simplify: Simplifier) -> list[Term]:
     domain, weight = solved.derivative.domain, solved.over_pivot(Fraction(-1, 2))
+    if len(terms) < 2 and not any(term.domain.ranges for term in terms):
+        return list(solved.expanded(square(terms), simplify))
     terms, number = unit_led(terms)
     if set(domain.indices[-1:]) & free_indices(solved.pivot).keys():
-        base = raised(terms, written)
+        base = raised(terms, simplify.written)
     else:
-        (base,), domain = raised_together([terms], domain, written)
+        (base,), domain = raised_together([terms], domain, simplify.written)
     power = e.Power(e.Norm(base, "2") if shape_of(base) else base, e.TWO)
     term = Term(weight.coefficient * number**2, domain, (*weight.factors, power), (), None)
-    return (*simplify([term]), term._replace(coefficient=Fraction(0)))[0]
+    return list(simplify([term]))
 
 
 def through_inverse(solved: Solved) -> Term:

@@ -58,6 +58,8 @@ def with_residuals(start: Rewritten) -> Rewritten:
         return expr
 
     objective = renamed(start.model.objective, EVERYWHERE)
+    if not equations:
+        return start
     constraints = (*start.model.constraints, *equations)
     model = replace(
         start.model, objective=objective, constraints=constraints, variables=(*variables,)

@@ -28,12 +28,11 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.standard_form import dense
 from qpdsl.ir.walk import walk
-from qpdsl.raising.arrays import Written
 from qpdsl.raising.polynomials import raised, weighted_sum
 from qpdsl.raising.relations import raised_together
 
 
-def formulas(solved: Solved, simplify: Simplifier, written: Written) -> Iterator[Constraint]:
+def formulas(solved: Solved, simplify: Simplifier) -> Iterator[Constraint]:
     """`w = Σ α_i y_i φ(x_i)`, or one such equation for each range of an indexed variable."""
     entry, domain, _ = solved.derivative
     if solved.by_inverse:
@@ -47,7 +46,7 @@ def formulas(solved: Solved, simplify: Simplifier, written: Written) -> Iterator
     quotient = simplify(product([solved.over_pivot(Fraction(-1))], solved.rest), domain)
     for case in cases(solved.derivative._replace(polynomial=quotient), simplify):
         sides = [[lone(case.entry)], case.polynomial]
-        (target, value), rest = raised_together(sides, case.domain, written)
+        (target, value), rest = raised_together(sides, case.domain, simplify.written)
         yield Constraint(target, "=", value, rest)
 
 
@@ -63,7 +62,7 @@ def way_back(derivation: Derivation) -> WayBack:
     simplify, least = derivation.simplifier(), derivation.least
     equations, prices = defaultdict[str, list[Constraint]](list), defaultdict(list)
     for solved in (*least.substituted, *least.solved):
-        equations[solved.derivative.variable.name] += formulas(solved, simplify, derivation.written)
+        equations[solved.derivative.variable.name] += formulas(solved, simplify)
     for each in derivation.conditions:
         prices[each.derivative.variable.name].append(each)
     return WayBack(dict(equations), dict(prices))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from qpdsl.algebra.indices import domain_at, expr_at, parts_of
+from qpdsl.algebra.indices import domain_at, expr_at, parts_of, simplest
 from qpdsl.algebra.polynomials import joined
 from qpdsl.duality.assumptions import Assumption, Assumptions
 from qpdsl.ir import expressions as e
@@ -18,7 +18,7 @@ from qpdsl.ir.affine import Affine
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import NormalForm
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import children, free_indices
+from qpdsl.ir.walk import children, free_indices, mapped
 from qpdsl.rewrites.boxes import OPPOSITES
 
 COMPARISONS = {
@@ -120,7 +120,7 @@ class Regions:
                 return self.pinning(*found, outer)
             if narrower := self.narrowed(test, rest, outer):
                 return self.settled(narrower, outer)
-        tested = {name for x in children(e.Domain((), conditions)) for name in free_indices(x)}
+        tested = {name for test in conditions for name in indices_in(test)}
         for k, part in enumerate(ranges):
             if isinstance(part, e.Interval) and part.step == 1:
                 span = Affine.of(part.last) - Affine.of(part.first)
@@ -132,7 +132,7 @@ class Regions:
         return Settled(domain, {})
 
     def pinning(self, name: str, value: e.Expr, rest: e.Domain, outer: e.Domain) -> Settled | None:
-        found = self.settled(domain_at(rest, {name: value}), outer)
+        found = self.settled(mapped(domain_at(rest, {name: value}), simplest), outer)
         return found and Settled(found.domain, {name: expr_at(value, found.pinned), **found.pinned})
 
     def limit(self, test: e.Condition, domain: e.Domain) -> tuple[int, Affine, Fraction] | None:
@@ -142,7 +142,12 @@ class Regions:
                 for name in e.Domain((part,)).indices:
                     if slope := gap.weights.get(e.Index(name)):
                         value = Affine.of(e.Index(name)) - gap * slope
-                        return (k, value, slope) if abs(slope) == 1 else None
+                        if abs(slope) == 1:
+                            return k, value, slope
+                        # An equation may fix an earlier index, where no range depends on another.
+                        ends = children(e.Domain(domain.ranges))
+                        if test.operator != "=" or any(map(free_indices, ends)):
+                            return None
         return None
 
     def solved(self, test: e.Condition, rest: e.Domain) -> tuple[str, e.Expr, e.Domain] | None:
@@ -181,6 +186,10 @@ class Regions:
 
 def opposite(test: e.Condition) -> e.Condition:
     return test._replace(operator=OPPOSITES[test.operator])
+
+
+def indices_in(test: e.Condition) -> set[str]:
+    return {*free_indices(test.left), *free_indices(test.right)}
 
 
 def intervals(domain: e.Domain) -> list[e.Interval]:

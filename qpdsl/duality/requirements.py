@@ -10,21 +10,22 @@ from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.elimination import Minimum
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.ir import expressions as e
-from qpdsl.ir.model import EVERYWHERE
+from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import walk
-from qpdsl.raising.arrays import Written
 from qpdsl.raising.polynomials import raised
 from qpdsl.rewrites.pipeline import Rewritten
 from qpdsl.rewrites.signs import Signs
-from qpdsl.rewrites.structure import parts
+from qpdsl.rewrites.structure import DIRECTIONS, is_nonlinear, parts
 
 
-def require_convex(least: Minimum, simplify: Simplifier, written: Written) -> None:
+def require_convex(least: Minimum, simplify: Simplifier) -> None:
     """Otherwise the point at which the derivatives vanish is not the least of the Lagrangian."""
-    if not least.quadratic:
+    if not least.quadratic or is_sum_of_squares(simplify.model):
         return
-    if not simplify.assumptions.grant(Assumption(raised(least.quadratic, written), "convex")):
+    if not simplify.assumptions.grant(
+        Assumption(raised(least.quadratic, simplify.written), "convex")
+    ):
         shape = "convex" if simplify.model.sense == "min" else "concave"
         raise NonconvexError(
             f"the objective is not {shape}, so its Lagrange dual does not have the same optimum",
@@ -33,15 +34,21 @@ def require_convex(least: Minimum, simplify: Simplifier, written: Written) -> No
         )
 
 
-def require_rewrites(rewritten: Rewritten, simplify: Simplifier, written: Written) -> None:
-    for assumption in of_rewrites(rewritten, simplify, written):
+def is_sum_of_squares(model: Model) -> bool:
+    """Whether the objective is plainly convex: squares with positive numbers, and linear terms."""
+    return all(
+        not is_nonlinear(core) or (isinstance(core, e.Power) and weight > 0 and not factors)
+        for weight, factors, _, core in parts(model.objective, DIRECTIONS[model.sense])
+    )
+
+
+def require_rewrites(rewritten: Rewritten, simplify: Simplifier) -> None:
+    for assumption in of_rewrites(rewritten, simplify):
         if not simplify.assumptions.grant(assumption):
             raise too_cheap(assumption, simplify)
 
 
-def of_rewrites(
-    rewritten: Rewritten, simplify: Simplifier, written: Written
-) -> Iterator[Assumption]:
+def of_rewrites(rewritten: Rewritten, simplify: Simplifier) -> Iterator[Assumption]:
     """`Σ_i C − 1` as Cn ≥ 1, and `min_i C_i` as C_i ≥ 0 for each i."""
     for value in rewritten.assumptions:
         domain = EVERYWHERE
@@ -57,7 +64,9 @@ def of_rewrites(
         )
         if domain.ranges or not above:
             above, below = list(polynomial), []
-        yield Assumption(raised(above, written), ">=", raised(negated(below), written), domain)
+        yield Assumption(
+            raised(above, simplify.written), ">=", raised(negated(below), simplify.written), domain
+        )
 
 
 def too_cheap(assumption: Assumption, simplify: Simplifier) -> QpdslError:

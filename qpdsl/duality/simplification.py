@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -18,6 +18,7 @@ from qpdsl.ir.affine import Affine, length
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import NormalForm, Polynomial, Term
 from qpdsl.ir.walk import children, free_indices, has_variables
+from qpdsl.raising.arrays import written_in
 from qpdsl.rewrites.structure import replaced
 
 MAX_POWER = 8
@@ -27,13 +28,15 @@ MAX_POWER = 8
 class Simplifier:
     """The algebra of one problem: it knows its names, its kernels and what it assumes."""
 
-    def __init__(self, form: NormalForm, multipliers: Iterable[Multiplier], definite: bool) -> None:
+    def __init__(self, form: NormalForm, multipliers: Sequence[Multiplier], definite: bool) -> None:
         self.model, self.definite = form.model, definite
         self.assumptions = Assumptions(form.model)
         self.regions = Regions(form, self.assumptions)
         self.symbols = symbols_of(form.model) | {each.variable.name for each in multipliers}
-        self.kernels = {feature.kernel for feature in form.model.features.values()}
-        self.symmetric = self.kernels | {
+        self.written = written_in(form.model) | {
+            each.variable.name: len(each.constraint.domain.ranges) for each in multipliers
+        }
+        self.symmetric = {feature.kernel for feature in form.model.features.values()} | {
             matrix.name
             for matrix in quadratic_forms(form.objective)
             if self.assumptions.grant(Assumption(matrix, "symmetric"), unseen=definite)
@@ -108,15 +111,20 @@ class Simplifier:
             ranges = tuple(sorted(ranges, key=lambda r: order.index(e.Domain((r,)).indices[0])))
         term = term._replace(domain=term.domain._replace(ranges=ranges))
         term = reindexed(term, {name: e.Index(next(fresh)) for name in order})
-        factors = sorted(map(self.oriented, term.factors), key=rank_of_factor)
+        factors = sorted((self.oriented(x, outer) for x in term.factors), key=rank_of_factor)
         return term._replace(factors=tuple(factors))
 
-    def oriented(self, factor: e.Expr) -> e.Expr:
+    def oriented(self, factor: e.Expr, outer: e.Domain) -> e.Expr:
+        """K(x_j, x_i) as K(x_i, x_j), and Σ_i P_ik x_i as Σ_i P_ki x_i, which is (Px)_k."""
+
+        def rank(side: e.Expr) -> tuple[bool, str]:
+            return free_indices(side).keys().isdisjoint(outer.indices), repr(side)
+
         match factor:
             case e.Apply(name, (_, _) as pair) if name in self.symmetric:
-                return replace(factor, arguments=tuple(sorted(pair, key=repr)))
+                return replace(factor, arguments=tuple(sorted(pair, key=rank)))
             case e.Entry(e.Parameter(name), (_, _) as pair) if name in self.symmetric:
-                return replace(factor, subscripts=tuple(sorted(pair, key=repr)))
+                return replace(factor, subscripts=tuple(sorted(pair, key=rank)))
         return factor
 
 

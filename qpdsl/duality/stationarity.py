@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from qpdsl.algebra.indices import apart, expr_at, fresh_names, reindexed
 from qpdsl.algebra.polynomials import joined, subscripts_of, variable_of
 from qpdsl.diagnostics import QpdslError
 from qpdsl.duality.lagrangian import entry_over
+from qpdsl.duality.regions import indices_in
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.ir import expressions as e
 from qpdsl.ir.normal_form import Polynomial, Term
-from qpdsl.ir.walk import free_indices
 
 MAX_CASES = 500
 """The most ranges into which the derivative by one variable may split."""
@@ -32,8 +33,12 @@ class Derivative(NamedTuple):
 
 def derivative(terms: Iterable[Term], variable: e.Variable, simplify: Simplifier) -> Derivative:
     """∂x_j/∂x_i is 1 where j = i, and that condition pins a sum over j."""
-    names = fresh_names(simplify.symbols)
-    domain = e.Domain(tuple(e.Interval(next(names), *axis) for axis in variable.shape))
+    # An index that matrix notation will hide leaves i and j to the sums.
+    shown, spare = simplify.written.get(variable.name, 0), fresh_names(simplify.symbols)
+    names = [*islice(spare, shown), *islice(spare, 2, 2 + len(variable.shape))]
+    domain = e.Domain(
+        tuple(e.Interval(x, *axis) for x, axis in zip(names, variable.shape, strict=False))
+    )
     entry, found = entry_over(variable, domain), []
     for term in (apart(each, domain.indices) for each in terms):
         for k, unknown in enumerate(term.unknowns):
@@ -46,13 +51,10 @@ def derivative(terms: Iterable[Term], variable: e.Variable, simplify: Simplifier
 
 
 def outer_conditions(term: Term) -> list[e.Condition]:
-    """Those that switch the whole term on or off, and do not pick among the points of its sums."""
+    """Those that switch the whole term on or off as its free indices run."""
     own = set(term.domain.indices)
-    return [
-        test
-        for test in term.domain.conditions
-        if own.isdisjoint(free_indices(test.left)) and own.isdisjoint(free_indices(test.right))
-    ]
+    uses = ((test, indices_in(test)) for test in term.domain.conditions)
+    return [test for test, indices in uses if indices and own.isdisjoint(indices)]
 
 
 def cases(
@@ -63,7 +65,8 @@ def cases(
     while waiting:
         case = waiting.pop()
         tests = (x for term in case.polynomial if matters(term) for x in outer_conditions(term))
-        if test := next(tests, None):
+        # The data's conditions come first, while there is an index to state them with.
+        if test := min(tests, key=lambda x: bool(simplify.regions.gaps(x)), default=None):
             waiting += reversed(list(split(case, test, simplify)))
         else:
             found.append(case)
@@ -77,8 +80,13 @@ def cases(
 
 
 def split(case: Derivative, test: e.Condition, simplify: Simplifier) -> Iterator[Derivative]:
+    tested = {name for each in case.domain.conditions for name in indices_in(each)}
     for condition, holds in simplify.regions.alternatives(test):
-        settled = simplify.regions.settled(joined(case.domain, e.Domain((), (condition,))))
+        added: tuple[e.Condition, ...] = (condition,)
+        if condition.operator == "=" and simplify.regions.gaps(test) and tested & indices_in(test):
+            # The index stays, with a range of one point, to carry the other conditions.
+            added = condition._replace(operator=">="), condition._replace(operator="<=")
+        settled = simplify.regions.settled(joined(case.domain, e.Domain((), added)))
         if settled is None:
             continue
         terms = []

@@ -68,19 +68,23 @@ class Steps(NamedTuple):
 
 
 def steps_of(derivation: Derivation) -> Steps:
-    simplify, written, model = derivation.simplifier(), derivation.written, derivation.form.model
+    simplify, model = derivation.simplifier(), derivation.form.model
     pairs, added = [], []
     for multiplier in derivation.multipliers:
-        pair, term = paired(multiplier, simplify, written)
+        pair, term = paired(multiplier, simplify)
         pairs.append(pair)
         added.append(term)
     own = terms_in(model.objective, UNIT if model.sense == "min" else -UNIT)
 
     least, order = derivation.least, {each: k for k, each in enumerate(model.variables)}
-    found: list[tuple[Derivative, Solving | Leaving]] = []
-    for solved in (*least.substituted, *least.solved):
-        found.append((solved.derivative, solving(solved, derivation, simplify)))
-    found += ((each.derivative, leaving(each, derivation)) for each in derivation.conditions)
+    found: list[tuple[Derivative, Solving | Leaving]] = [
+        (each.derivative, solving(each, derivation, simplify))
+        for each in (*least.substituted, *least.solved)
+    ]
+    found += (
+        (each.derivative, leaving(each, derivation, simplify.written))
+        for each in derivation.conditions
+    )
     first = {each.derivative.variable for each in least.substituted}
     found.sort(key=lambda pair: (pair[0].variable not in first, order[pair[0].variable]))
     return Steps(pairs, weighted_sum([*own, *added]), [step for _, step in found])
@@ -93,9 +97,9 @@ def terms_in(expr: e.Expr, weight: Fraction) -> list[Weighted]:
     return [] if expr == e.ZERO else [(expr, weight)]
 
 
-def paired(multiplier: Multiplier, simplify: Simplifier, written: Written) -> tuple[Pair, Weighted]:
+def paired(multiplier: Multiplier, simplify: Simplifier) -> tuple[Pair, Weighted]:
     """Also gives the multiplier's term of the Lagrangian."""
-    terms = list(simplify(multiplier.polynomial, multiplier.domain))
+    terms, written = list(simplify(multiplier.polynomial, multiplier.domain)), simplify.written
     turned = bool(terms) and all(term.coefficient < 0 for term in terms)
     terms, own = positive_first(negated(terms) if turned else terms), [lone(multiplier.entry)]
     (entry, bracket), domain = raised_together([own, terms], multiplier.domain, written)
@@ -107,7 +111,7 @@ def paired(multiplier: Multiplier, simplify: Simplifier, written: Written) -> tu
     times = e.Dot(entry, bracket) if shape_of(entry) else product([entry, bracket])
     pair = Pair(entry, multiplier.constraint, None, None)
     if multiplier.signed:
-        sign = sign_of(multiplier, simplify.symbols, written)
+        sign = sign_of(multiplier, simplify)
         pair = pair._replace(sign=sign, complementarity=Constraint(times, "=", e.ZERO, domain))
     return pair, (summed(domain, times), -UNIT if turned else UNIT)
 
@@ -119,29 +123,27 @@ def slope_of(case: Derivative, written: Written) -> Slope:
 
 
 def solving(solved: Solved, derivation: Derivation, simplify: Simplifier) -> Solving:
-    written = derivation.written
+    written = simplify.written
     if solved in derivation.least.substituted:
         terms = list(solved.expanded(square(solved.rest), simplify))
     else:
-        terms = square_of(solved, Tally([]), simplify, written)
+        terms = square_of(solved, Tally([]), simplify)
     before, after = (
         dict.fromkeys(name for term in polynomial for name in names_among(term))
         for polynomial in (solved.derivative.polynomial, solved.rest)
     )
     return Solving(
         [slope_of(case, written) for case in cases(solved.derivative, simplify)],
-        list(formulas(solved, simplify, written)),
+        list(formulas(solved, simplify)),
         raised(terms, written),
         [name for name in before if name not in (*after, solved.derivative.variable.name)],
     )
 
 
-def leaving(condition: Vanishing, derivation: Derivation) -> Leaving:
+def leaving(condition: Vanishing, derivation: Derivation, written: Written) -> Leaving:
     case, constraint, _, slack = condition
     stays = case.variable in derivation.model.variables
-    return Leaving(
-        slope_of(case, derivation.written), slack and names_among(slack)[0], constraint, stays
-    )
+    return Leaving(slope_of(case, written), slack and names_among(slack)[0], constraint, stays)
 
 
 def added_variables(derivation: Derivation) -> Iterator[Constraint]:

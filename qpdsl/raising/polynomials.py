@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from qpdsl.algebra.indices import fresh_names, names_of
@@ -11,7 +12,7 @@ from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
-from qpdsl.ir.walk import free_indices, has_variables
+from qpdsl.ir.walk import free_indices, has_variables, walk
 from qpdsl.raising.arrays import NeedsIndicesError, Network, Written, as_array, hideable
 from qpdsl.rewrites.structure import product, replaced, scaled, summed
 
@@ -117,19 +118,36 @@ def monomial(
         products, hidden = [], {}
 
     ranges = tuple(part for part in term.domain.ranges if part not in hidden.values())
-    if term.domain.conditions and not ranges:
-        # Only a sum can carry a condition, and so this one has a single point.
-        ranges = (e.Interval(next(fresh_names(names_of(term))), e.ONE, e.ONE),)
-    domain = e.Domain(ranges, term.domain.conditions)
+    domain = carrying(e.Domain(ranges, term.domain.conditions), names_of(term))
+    ranges = domain.ranges
     unknowns_first = bool(ranges) and not (bracketed and not products)
     factors.sort(key=lambda factor: has_variables(factor) != unknowns_first)
     factors += products
-    inside = [x for x in factors if has_variables(x) or free_indices(x) or x in vector]
+    inside = [x for x in factors if free_indices(x) or x in vector]
     if not ranges:
         inside = []
     outside = [factor for factor in factors if factor not in inside]
     body = [summed(domain, quotient(inside, Fraction(1))[0])] if ranges else []
     return quotient([*outside, *body], term.coefficient)
+
+
+def carrying(domain: e.Domain, taken: set[str]) -> e.Domain:
+    """Only an index can carry a condition. So `y_n = 1` becomes `i = n..n with y_i = 1`."""
+    ranges, conditions, names = list(domain.ranges), [], fresh_names(taken)
+    for test in domain.conditions:
+        nodes = list(walk(test.left, test.right))
+        if not any(isinstance(node, e.Index) and node.name in domain.indices for node in nodes):
+            entry = next((node for node in nodes if isinstance(node, e.Entry)), None)
+            point, index = entry.subscripts[0] if entry else test.left, e.Index(next(names))
+            ranges.append(e.Interval(index.name, point, point))
+            if entry:
+                moved = replace(entry, subscripts=(index, *entry.subscripts[1:]))
+                left, right = (replaced(x, {entry: moved}.get) for x in (test.left, test.right))
+                test = e.Condition(left, test.operator, right)
+            else:
+                test = test._replace(left=index)
+        conditions.append(test)
+    return e.Domain(tuple(ranges), tuple(conditions))
 
 
 def quotient(factors: Sequence[e.Expr], coefficient: Fraction) -> Weighted:

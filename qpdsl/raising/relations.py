@@ -28,21 +28,14 @@ def raised_together(
             if any(varying):
                 pairs = zip(sides, varying, strict=True)
                 vectors = [raised(side, written, along if runs else None) for side, runs in pairs]
-                return vectors, carrying(domain._replace(ranges=domain.ranges[:-1]))
-    return [raised(side, written) for side in sides], carrying(domain)
+                return vectors, domain._replace(ranges=domain.ranges[:-1])
+    return [raised(side, written) for side in sides], domain
 
 
 def is_own(part: e.Interval, domain: e.Domain) -> bool:
     """Whether the range can leave the domain."""
     used = any(part.name in free_indices(child) for child in children(domain))
     return not used and (len(domain.ranges) > 1 or not domain.conditions)
-
-
-def carrying(domain: e.Domain) -> e.Domain:
-    """Conditions need a range to stand on."""
-    if domain.conditions and not domain.ranges:
-        return domain._replace(ranges=(e.Interval("i", e.ONE, e.ONE),))
-    return domain
 
 
 def constraint_of(
@@ -58,6 +51,8 @@ def constraint_of(
         left, right = list(polynomial), []
     sizes = {abs(term.coefficient) for term in left}
     scale = 1 / sizes.pop() if len(sizes) == 1 else Fraction(1)
+    if len(left) > 1 and any((scale * term.coefficient).denominator > 1 for term in right):
+        scale = Fraction(1)
     turned = all(term.coefficient < 0 for term in left)
     if relation == "=" and not right:
         turned = min(left, key=lambda term: repr(term.unknowns)).coefficient < 0
