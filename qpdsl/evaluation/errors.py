@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.ir import expressions as e
 
 
 class MissingValueError(QpdslError):
@@ -22,7 +21,7 @@ class UndefinedError(ArithmeticError):
     """An operation without a value. The evaluator adds the place."""
 
 
-def placed(error: ArithmeticError, expr: e.Expr) -> QpdslError:
+def placed(error: ArithmeticError, expr: object) -> QpdslError:
     if isinstance(error, UndefinedError):
         message = str(error)
     elif isinstance(error, ZeroDivisionError):

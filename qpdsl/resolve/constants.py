@@ -6,31 +6,34 @@ Unlike in a statement, a row is not a column here, and a literal may be made of 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError, Source
+from qpdsl.evaluation.errors import placed
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import peeled, unlabelled, wrapped
+from qpdsl.resolve.forms import covering, infinity, peeled, unlabelled
+from qpdsl.resolve.matlab import FUNCTIONS, Arithmetic, is_number
 from qpdsl.syntax.parser import parse_definitions
 
-MAX_ENTRIES = 50_000_000
+EXAMPLE = "write P = [2 0; 0 2]"
+SIGNED = {1: operator.add, -1: operator.sub}
 
 
 def read_constants(source: Source) -> dict[str, Any]:
     """Each name's value: a Fraction, a float, or an array of doubles (or of quoted labels)."""
-    values: dict[str, Any] = {}
-    with source.placing_errors():
+    reader = Reader(source.text)
+    with source.placing_errors(), np.errstate(all="raise", under="ignore"):
         for item in (unlabelled(item) for line in parse_definitions(source) for item in line):
             if not isinstance(item, t.Relation) or set(item.operators) != {"="}:
-                raise QpdslError("this is not a definition", item.span, "write P = [2 0; 0 2]")
-            value = value_of(item.operands[-1], values)
-            values.update({name_of(side): value for side in item.operands[:-1]})
-    return values
+                raise QpdslError("this is not a definition", item.span, EXAMPLE)
+            value = reader.value(item.operands[-1])
+            reader.values.update({name_of(side): value for side in item.operands[:-1]})
+    return reader.values
 
 
 def name_of(expr: t.Expr) -> str:
@@ -41,144 +44,152 @@ def name_of(expr: t.Expr) -> str:
             return name_of(base) + ("" if text.isdecimal() else "_") + text
         case t.Marked(base, mark):
             return f"{name_of(base)}_{mark}"
-    raise QpdslError("only a name can be given a value", expr.span, "write P = [2 0; 0 2]")
+    raise QpdslError("only a name can be given a value", expr.span, EXAMPLE)
 
 
-def value_of(expr: t.Item, values: dict[str, Any]) -> Any:
-    if type(expr) is t.Number:
-        return expr.value
-    try:
-        with np.errstate(all="raise", under="ignore"):
-            return worked_out(expr, values)
-    except ZeroDivisionError:
-        raise QpdslError("this divides by zero", expr.span) from None
-    except (ArithmeticError, np.linalg.LinAlgError):
-        raise QpdslError("this has no finite value", expr.span) from None
-    except (ValueError, TypeError):
-        raise QpdslError("the shapes of these parts do not fit together", expr.span) from None
+class Reader:
+    """It needs the text, since the tree does not tell `^` from `.^` or `/` from `./`."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.arithmetic = text, Arithmetic()
+        self.values: dict[str, Any] = {}
+
+    def value(self, expr: t.Item) -> Any:
+        if type(expr) is t.Number:
+            return expr.value
+        try:
+            return within_range(self.worked_out(expr))
+        except ArithmeticError as error:
+            raise placed(error, expr) from None
+        except (ValueError, TypeError):
+            raise QpdslError("the shapes of these parts do not fit together", expr.span) from None
+
+    def worked_out(self, expr: t.Item) -> Any:
+        arithmetic = self.arithmetic
+        match expr:
+            case t.Sum((t.Number(value),), (-1,)):
+                return -value
+            case t.Text(text):
+                return np.array(text)
+            case t.Name("pi") if "pi" not in self.values:
+                return math.pi
+            case t.Name() | t.Subscript() | t.Marked():
+                if (name := name_of(expr)) not in self.values:
+                    raise QpdslError(f"{name} has no value", expr.span, "write it out in numbers")
+                return self.values[name]
+            case t.Sum(terms, signs):
+                total = Fraction(0)
+                for term, sign in zip(terms, signs, strict=True):
+                    total = arithmetic.entrywise(SIGNED[sign], total, self.value(term))
+                return total
+            case t.Product():
+                return self.product(expr)
+            case t.Transpose(base) | t.Power(base):
+                return self.postfixed(self.value(base), expr)
+            case t.Construct("frac", (above, below)):
+                return arithmetic.over(self.value(above), self.value(below))
+            case t.Construct("sqrt" | "abs" as name, (argument,)):
+                return arithmetic.called(name, [self.value(argument)])
+            case t.Group("(" | "{", (item,)):
+                return self.value(item)
+            case t.Group(_, items):
+                return self.listed(items)
+            case t.Matrix(rows):
+                return arithmetic.blocks([[self.value(entry) for entry in row] for row in rows])
+            case t.Range(first, last, step):
+                stride = self.value(step) if step else Fraction(1)
+                return arithmetic.range(self.value(first), stride, self.value(last))
+        raise QpdslError("this is not a number or a matrix", expr.span)
+
+    def between(self, first: t.Expr, second: t.Expr) -> str:
+        return self.text[first.span[1] : second.span[0]].strip()
+
+    def postfixed(self, value: Any, postfix: t.Expr) -> Any:
+        if isinstance(postfix, t.Transpose):
+            return np.atleast_2d(value).T if np.ndim(value) else value
+        if not isinstance(postfix, t.Power):
+            raise QpdslError("this is not a number or a matrix", postfix.span)
+        sign, exponent = self.between(postfix.base, postfix.exponent), postfix.exponent
+        if sign.startswith("**") and isinstance(postfix.base, t.Power):
+            hint = "write (a^b)^c, as MATLAB takes it, or a^(b^c), as Python does"
+            raise QpdslError("a power of a power has two readings", postfix.span, hint)
+        if sign.startswith(".^"):
+            return self.arithmetic.rounded(np.power, value, self.value(exponent))
+        if sign.startswith("**") and not is_number(value):
+            hint = "write M^2 for the product of matrices, or M.^2 for the entries' squares"
+            raise QpdslError("** on a matrix has two readings", postfix.span, hint)
+        return self.arithmetic.power(value, self.value(exponent))
+
+    def product(self, expr: t.Product) -> Any:
+        factors = self.factors(expr)
+        _, total = next(factors)
+        for joint, value in factors:
+            if joint in ("∘", "./"):
+                operation = operator.mul if joint == "∘" else operator.truediv
+                total = self.arithmetic.entrywise(operation, total, value)
+            else:
+                combine = self.arithmetic.over if joint == "/" else self.arithmetic.times
+                total = combine(total, value)
+        return total
+
+    def factors(self, expr: t.Product) -> Iterator[tuple[str, Any]]:
+        """Each factor's value and the joint before it. A function and its bracket are one."""
+        before, joints, value = expr.factors[0], ("*", *expr.joints), None
+        pending = enumerate(expr.factors)
+        for k, factor in pending:
+            joint, (core, _) = joints[k], peeled(factor)
+            if joint == " " and isinstance(core, t.Number):
+                raise QpdslError("nothing joins this number to what is before it", factor.span)
+            if not joint and isinstance(core, t.Group) and self.is_indexed(before, value):
+                hint = "write the entries out in numbers, or a product with *"
+                raise QpdslError("entries cannot be picked out here", covering(before, core), hint)
+            if joint == "/" and self.between(before, factor).startswith("./"):
+                joint = "./"
+            if self.is_function(factor) and joints[k + 1 : k + 2] in (("",), (" ",)):
+                before = next(pending)[1]
+                value = self.call(factor, before)
+            elif infinity(factor) and joints[k + 1 : k + 2] == ("",):  # inf(n, 1)
+                before = next(pending)[1]
+                value = math.inf * self.call(t.Name("ones", factor.span), before)
+            else:
+                before, value = factor, self.value(factor)
+            if joint in ("", " ") and joints[k - 1] == "/" and is_number(value):
+                hint = "write (a/b)*c or a/(b*c)"
+                raise QpdslError("this fraction has two readings", expr.span, hint)
+            yield joint, value
+
+    def is_indexed(self, expr: t.Expr, value: Any) -> bool:
+        return isinstance(expr, t.Name | t.Group) and not is_number(value)
+
+    def is_function(self, expr: t.Expr) -> bool:
+        return isinstance(expr, t.Name) and expr.text in FUNCTIONS and expr.text not in self.values
+
+    def call(self, function: t.Expr, bracket: t.Expr) -> Any:
+        name, (group, postfixes) = name_of(function), peeled(bracket)
+        arguments = group.items if isinstance(group, t.Group) and group.bracket != "[" else (group,)
+        values = [self.value(each) for each in arguments]
+        if name in ("ones", "zeros") and self.text.endswith(".", 0, function.span[0]):
+            hint = f"write {name}(rows, columns)"
+            raise QpdslError(f"NumPy's {name} is not MATLAB's", covering(function, group), hint)
+        value = self.arithmetic.called(name, values)
+        for postfix in postfixes:
+            value = self.postfixed(value, postfix)
+        return value
+
+    def listed(self, items: Sequence[t.Item]) -> Any:
+        """Python's nested lists, or MATLAB's blocks side by side."""
+        parts = [self.value(item) for item in items]
+        arrays = [item for item, part in zip(items, parts, strict=True) if np.ndim(part)]
+        if not arrays or (len(arrays) == len(items) and all(map(is_list, arrays))):
+            return self.arithmetic.stacked(parts)
+        return self.arithmetic.blocks([parts])
 
 
-def worked_out(expr: t.Item, values: dict[str, Any]) -> Any:
-    def of(part: t.Item) -> Any:
-        return value_of(part, values)
-
-    match expr:
-        case t.Text(text):
-            return np.array(text)
-        case t.Name("pi") if "pi" not in values:
-            return math.pi
-        case t.Name() | t.Subscript() | t.Marked():
-            if (name := name_of(expr)) not in values:
-                raise QpdslError(f"{name} has no value", expr.span, "write it out in numbers")
-            return values[name]
-        case t.Sum(terms, signs):
-            parts = [sign * of(term) for term, sign in zip(terms, signs, strict=True)]
-            return (
-                sum(map(doubles, parts[1:]), doubles(parts[0]))
-                if any(map(np.ndim, parts))
-                else sum(parts)
-            )
-        case t.Product():
-            return product(expr, of)
-        case t.Transpose(base):
-            return np.atleast_2d(value).T if np.ndim(value := of(base)) else value
-        case t.Power(base, exponent):
-            return power(of(base), of(exponent))
-        case t.Construct("frac", (above, below)):
-            return times(of(above), 1 / of(below), "∘")
-        case t.Construct("sqrt" | "abs" as name, (argument,)):
-            return FUNCTIONS[name](of(argument))
-        case t.Group("(" | "{", (item,)) if not isinstance(item, t.Range):
-            return of(item)
-        case t.Group(_, items):
-            return listed(items, of)
-        case t.Matrix(rows):
-            return blocks([[of(entry) for entry in row] for row in rows])
-        case t.Range(first, last, step):
-            start, stride = of(first), of(step) if step else 1
-            count = (of(last) - start) // stride + 1
-            return float(start) + float(stride) * np.arange(room(count)[0])
-    raise QpdslError("this is not a number or a matrix", expr.span)
+def within_range(value: Any) -> Any:
+    if isinstance(value, Fraction):
+        float(value)  # Raises where no double holds it.
+    return value
 
 
-def doubles(value: Any) -> Any:
-    return value if isinstance(value, np.ndarray) else float(value)
-
-
-def room(*lengths: Any) -> tuple[int, ...]:
-    if math.prod(lengths) > MAX_ENTRIES:
-        raise OverflowError
-    return tuple(max(0, int(length)) for length in lengths)
-
-
-def shape_given(lengths: Sequence[Any]) -> Any:
-    """In MATLAB one length makes a square."""
-    return room(*(lengths if len(lengths) > 1 else (*lengths, *lengths)))
-
-
-def entrywise(function: np.ufunc, value: Any) -> Any:
-    return function(doubles(value))
-
-
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: partial(entrywise, getattr(np, name)) for name in ("sqrt", "abs", "exp", "log")},
-    "eye": lambda *lengths: np.eye(*shape_given(lengths)),
-    "ones": lambda *lengths: np.ones(shape_given(lengths)),
-    "zeros": lambda *lengths: np.zeros(shape_given(lengths)),
-    "diag": lambda *x: np.diag(np.squeeze(np.array([doubles(each) for each in x]))),
-    "inv": np.linalg.inv,
-}
-
-
-def product(expr: t.Product, of: Callable[[t.Item], Any]) -> Any:
-    total: Any = Fraction(1)
-    factors = iter(zip(("*", *expr.joints), expr.factors, strict=True))
-    for joint, factor in factors:
-        if (
-            isinstance(factor, t.Name)
-            and factor.text in FUNCTIONS
-            and factor is not expr.factors[-1]
-        ):
-            group, postfixes = peeled(next(factors)[1])
-            arguments = group.items if isinstance(group, t.Group) else (group,)
-            result = FUNCTIONS[factor.text](*map(of, arguments))
-            value = value_of(wrapped(t.Name("", group.span), postfixes), {"": result})
-        elif joint == " " and isinstance(factor, t.Number):
-            raise QpdslError("nothing joins this number to what is before it", factor.span)
-        else:
-            value = of(factor)
-        total = times(total, 1 / value, "∘") if joint == "/" else times(total, value, joint)
-    return total
-
-
-def times(a: Any, b: Any, joint: str) -> Any:
-    if np.ndim(a) and np.ndim(b) and joint != "∘":
-        return a @ b
-    return doubles(a) * doubles(b) if np.ndim(a) or np.ndim(b) else a * b
-
-
-def power(base: Any, exponent: Any) -> Any:
-    if np.ndim(base):
-        return np.linalg.matrix_power(
-            base, int(exponent) if exponent == int(exponent) else exponent
-        )
-    small = exponent == int(exponent) and abs(exponent) <= 64 and abs(float(base)) < 1e18
-    return base ** int(exponent) if small else math.pow(base, exponent)
-
-
-def listed(items: Sequence[t.Item], of: Callable[[t.Item], Any]) -> Any:
-    """Python's nested lists, or MATLAB's blocks side by side."""
-    parts = [of(item) for item in items]
-    if any(
-        np.ndim(part) and not isinstance(item, t.Group)
-        for item, part in zip(items, parts, strict=True)
-    ):
-        return blocks([parts])
-    return np.array([doubles(part) for part in parts])
-
-
-def blocks(rows: list[list[Any]]) -> Any:
-    if not any(isinstance(entry, np.ndarray) for row in rows for entry in row):
-        return np.array(rows, dtype=float)
-    kept = [[np.atleast_2d(doubles(each)) for each in row if np.size(each)] for row in rows]
-    return np.block([row for row in kept if row])
+def is_list(item: t.Item) -> bool:
+    return isinstance(item, t.Group) and (item.bracket == "[" or len(item.items) > 1)
