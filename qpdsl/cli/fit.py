@@ -24,6 +24,7 @@ from qpdsl.formats.samples import (
     features_of,
     finite,
     layout_of,
+    two_classes,
 )
 from qpdsl.formats.tables import Table
 from qpdsl.ir.data import Datum
@@ -44,6 +45,7 @@ DROP_HINT = 'leave the column out with --drop "{}"'
 @click.option("-o", "--output", metavar="MODEL", help="Save the model, with its scaling.")
 @click.option("--label", metavar="COLUMN", help="The column of classes or targets.")
 @click.option("--drop", metavar="COLUMNS", multiple=True, help="Columns that are not features.")
+@click.option("--positive", metavar="CLASS", help="Of two, the one with y = 1, or inside the ball.")
 @click.option("--scale", is_flag=True, help="Give each feature mean 0 and variance 1.")
 @click.option("--cv", type=click.IntRange(2), metavar="FOLDS", help="Score on held-out samples.")
 @click.option(
@@ -59,6 +61,7 @@ def command(
     output: str | None,
     label: str | None,
     drop: tuple[str, ...],
+    positive: str | None,
     scale: bool,
     cv: int | None,
     task: str | None,
@@ -69,6 +72,9 @@ def command(
     PROBLEM is a template (svc, svr, svdd, …), whose kernel is rbf unless kernel= says otherwise,
     or a primal of your own in x_i and y_i that ends in `where f(z) = …`.
     """
+    from qpdsl.svm import recipes, training
+    from qpdsl.svm.table_models import TableModel
+
     if not (output or cv):
         raise QpdslError(
             "the model would be lost", hint="save it with -o MODEL, or score it with --cv 5"
@@ -77,28 +83,27 @@ def command(
     with progress() as report, writing(output) if output else nullcontext() as destination:
         report(f"reading {data}")
         table = read_table(data)
-
-        from qpdsl.svm import recipes, training
-        from qpdsl.svm.table_models import TableModel
-
         values, others, taken = read_assignments(assignments, table, recipes.WORDED)
         dropped = {*taken, *(column for choice in drop for column in table.find(choice))}
         estimator, layout = chosen(problem, values, others, task, table, label, dropped)
         task = training.task_of(estimator)
         x = features_of(table, layout.features, DROP_HINT)
         y = None if task == "detect" else labels(table, layout, task, problem)
-        dataset = training.Dataset(x, y, others)
+        order = two_classes(y if task == "classify" else None, positive) if positive else None
+        dataset = training.Dataset(x, y if order is None else y == order[1], others)
         with training.plain_speaking(warn):
             held_out = (
                 training.cross_validated(estimator, dataset, scale, cv, report) if cv else None
             )
             model = training.trained(estimator, dataset, scale, report, "training")
             report("scoring")
-            scores = training.scores(task, training.predictions(model, x), y)
+            scores = training.scores(task, training.predictions(model, x), dataset.y)
+        if order is not None:
+            training.last_step(model).classes_ = order
         if destination:
             support_labels = None if y is None else y[training.last_step(model).support_]
             TableModel(model, layout, support_labels).save(destination)
-    record = described(model, layout, dataset, taken) | {"training": scores}
+    record = described(model, layout, dataset._replace(y=y), taken) | {"training": scores}
     record |= {"cross_validation": held_out, "model": output}
     click.echo(json_text(record) if as_json else fit_text(record))
 
@@ -119,6 +124,7 @@ def described(model: Any, layout: Layout, data: Dataset, taken: Iterable[int]) -
         "left_out": [name or str(k + 1) for k, name in enumerate(layout.names) if k not in used],
         "label": layout.label_name if labelled else None,
         "classes": dict(sorted(classes.items())),
+        "positive": machine.classes_[1].item() if len(classes) == 2 else None,
         "support_vectors": len(machine.support_),
     }
 
@@ -129,11 +135,11 @@ def read_assignments(
     """The parameters, the data with a row a sample, and the columns of DATA that this takes."""
     words = list(words)
     texts = dict(map(split_assignment, words))
-    if name := next((name for name in ("x", "y") if name in texts), None):
+    for name in sorted(texts.keys() & {"x", "y"}):
         raise QpdslError(f"{name} comes from {table.name}", hint="choose with --label and --drop")
     literal = {k: v for k, v in texts.items() if k in worded and v.isalpha()}
     values = read_data(word for word in words if split_assignment(word)[0] not in literal) | literal
-    others, taken = {}, []
+    others, taken = dict[str, Any](), list[int]()
     for name, value in list(values.items()):
         if isinstance(value, Datum):
             values[name] = finite(value, name) if np.ndim(value.values) else value.values
@@ -171,7 +177,7 @@ def chosen(
     # The columns depend on how the statement uses y, so it is first read with stand-ins for them.
     count = table.values.shape[0]
     numbers = {name: value for name, value in values.items() if not np.ndim(value)}
-    blanks = {"x": np.ones((count, 2)), "y": np.resize([1.0, -1.0], count)}
+    blanks: dict[str, Any] = {"x": np.ones((count, 2)), "y": np.resize([1.0, -1.0], count)}
     stated = read_problem(problem, with_kernel({**numbers, **others, **blanks}))
     if stated.source is None:
         raise QpdslError(f"{problem} holds matrices, and a machine needs a statement in x_i")

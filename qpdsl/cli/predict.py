@@ -22,15 +22,14 @@ def command(model: str, data: str, output: str | None, as_json: bool) -> None:
     Prints CSV with a row a sample. Columns are found by name, in any order, and others are ignored.
     If DATA has the label column too, the score goes to standard error.
     """
+    from qpdsl.svm.table_models import TableModel
+    from qpdsl.svm.training import plain_speaking
+
     check_suffix(output)
     check_not_input(output, model, data)
     with progress() as report:
         report(f"reading {data}")
         table = read_table(data)
-
-        from qpdsl.svm.table_models import TableModel
-        from qpdsl.svm.training import plain_speaking
-
         report(f"predicting {table.values.shape[0]:,} samples")
         with plain_speaking(warn):
             answer = TableModel.load(model, table).predicted(table)

@@ -128,6 +128,18 @@ def classes_of(table: Table, column: int) -> NDArray[Any]:
     return np.array(list(map(label_text, numbers.tolist())))
 
 
+def two_classes(y: Any, positive: str) -> Any:
+    """The classes, with the positive one second."""
+    classes = np.unique(() if y is None else y)
+    names = list(map(label_text, classes.tolist()))
+    if len(names) != 2:
+        raise QpdslError("--positive is for a classifier of two classes")
+    wanted = positive if classes.dtype.kind == "U" else positive.removeprefix("+")
+    if (place := position(wanted, names, "class", "the data")) is None:
+        raise QpdslError(f"there is no class {positive}", hint=f"choose {' or '.join(names)}")
+    return classes[[1 - place, place]]
+
+
 def known_labels(table: Table, column: int, numeric: bool) -> tuple[NDArray[np.bool_], Any]:
     """Which samples have a label, and those labels, as numbers or as text."""
     if column in table.words and not numeric:

@@ -31,6 +31,7 @@ def fit_text(record: Mapping[str, Any]) -> str:
         "features": f"{len(features):,}{', scaled' * record['scaled']}: {listed(features)}",
         "left out": listed(record["left_out"]),
         "label": ": ".join(filter(None, (record["label"], counts))),
+        "positive class": "" if record["positive"] is None else str(record["positive"]),
         "support vectors": f"{record['support_vectors']:,}" if record["support_vectors"] else "",
         "on these samples": scores_text(record["training"]),
         f"held out, {len(folds or ())} folds": folds and scores_text(record["cross_validation"]),

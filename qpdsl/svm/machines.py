@@ -23,8 +23,7 @@ from qpdsl.svm.base import ARRAYS, POSITIVE, Progress, without_duplicates
 from qpdsl.svm.box import Settings
 from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.kernels import Floats, Positions
-from qpdsl.svm.one_vs_one import encoded
-from qpdsl.svm.routes import optimum_of
+from qpdsl.svm.one_vs_one import encoded, watchers
 from qpdsl.svm.rules import Formula, Rule
 from qpdsl.svm.written_kernels import check_used
 
@@ -95,12 +94,11 @@ class _Machine(BaseEstimator):
         del self._given["x"]
         jobs = list(self._jobs(y))
         self._learnt, self._rules = list[Learnt](), list[Rule]()
-        for k, (rows, labels) in enumerate(jobs):
+        for (rows, labels), watch in zip(jobs, watchers(progress, len(jobs)), strict=True):
             part = data if rows is None else {name: each[rows] for name, each in data.items()}
             part = part if labels is None else part | {"y": labels}
             problem = self._problem(part)
             _check_reading(problem, [*self._given, *data])
-            watch = progress and (lambda share, k=k: progress((k + share) / len(jobs)))
             with problem.placing_errors():
                 self._train(problem, part, rows, watch)
         self.support_ = np.unique(np.concatenate([each.support for each in self._learnt]))
@@ -116,6 +114,8 @@ class _Machine(BaseEstimator):
         rows: Positions | None,
         watch: Progress | None,
     ) -> None:
+        from qpdsl.svm.routes import optimum_of
+
         formula, x = Formula(problem.model), data["x"]
         tolerance = self.tol or (FINE if x.shape[0] <= FEW_SAMPLES else COARSE)
         settings = Settings(tolerance, int(self.cache_size * 2**20), watch=watch)

@@ -73,7 +73,7 @@ class OneVsOne(ClassifierMixin, KernelMachine):
         weights = self._weighted(y, codes, weights)
         pairs = self._pairs()
         outcomes: dict[int, Outcome] = {}
-        watchers = _watchers(settings.watch, len(pairs))
+        watching = watchers(settings.watch, len(pairs))
         # With enough pairs each thread takes its own, and so shares even the steps of SMO.
         across, within = (cores, cores.alone()) if len(pairs) > cores.threads else (ONE_CORE, cores)
         settings = settings._replace(cache_bytes=settings.cache_bytes // across.threads)
@@ -87,7 +87,7 @@ class OneVsOne(ClassifierMixin, KernelMachine):
                 np.where(codes[where] == positive, 1.0, -1.0),
                 None if weights is None else weights[where],
             )
-            outcomes[k] = self._outcome(contest, settings._replace(watch=watchers[k]), within)
+            outcomes[k] = self._outcome(contest, settings._replace(watch=watching[k]), within)
 
         across.share(hold, range(len(pairs)), np.inf)
         self._gather(codes, [outcomes[k] for k in range(len(pairs))])
@@ -174,7 +174,7 @@ class OneVsOne(ClassifierMixin, KernelMachine):
         return self.classes_[scores.argmax(axis=1)]
 
 
-def _watchers(progress: Progress | None, count: int) -> list[Progress | None]:
+def watchers(progress: Progress | None, count: int) -> list[Progress | None]:
     """A watcher for each pair. Together they report the mean, one call at a time."""
     if progress is None:
         return [None] * count

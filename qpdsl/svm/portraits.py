@@ -42,7 +42,7 @@ def plot(
     width = support.shape[1]
     if width != 2 and (width, task) != (1, "regress"):
         raise EstimatorError(
-            f"a picture takes a model of two features, or a regression on one, and this has {width}",
+            f"a picture takes two features, or a regression on one, and this model has {width}",
             hint="train it on two columns; qpdsl fit leaves out the others with --drop",
         )
     if model is not machine and len(support):
@@ -58,7 +58,7 @@ def plot(
 
     classes = getattr(machine, "classes_", ())
     kind: Any = "region" if task == "detect" or hasattr(machine, "radius_") else "margin"
-    function = getattr(model, "decision_function", None)
+    function: Any = getattr(model, "decision_function", None)
     if task == "regress":
         kind, function = "regression", model.predict
     elif len(classes) > 2:

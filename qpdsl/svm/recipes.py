@@ -53,7 +53,7 @@ def shipped_estimator(name: str, values: Mapping[str, Any]) -> Any:
     for key in params:
         if key not in offered:
             raise EstimatorError(
-                f"{name} has no parameter {key}", hint=f"it takes {listed(offered)}"
+                f"{name} has no parameter {key}", hint=f"it takes {', '.join(offered)}"
             )
         if key in KERNEL_PARAMETERS and KERNEL_PARAMETERS[key] not in KERNELS[kernel]:
             raise EstimatorError(
@@ -80,7 +80,8 @@ def role_of_labels(model: Model) -> str | None:
         if isinstance(node, e.Reduce):
             domains.append(node.domain)
         elif isinstance(node, e.Multiply) and has_variables(node):
-            if holds_y(*(factor for factor in node.factors if not has_variables(factor))):
+            constants = (factor for factor in node.factors if not has_variables(factor))
+            if holds_y(*constants):
                 return "sign"
     if any(
         holds_y(test.left) for each in domains for test in each.conditions if test.operator == "="

@@ -25,14 +25,14 @@ from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Constraint, Function, Model
-from qpdsl.ir.walk import mapped
+from qpdsl.ir.walk import expressions_of, mapped, walk
 from qpdsl.svm.box import Settings
 from qpdsl.svm.coefficients import Coefficients
 from qpdsl.svm.cores import all_cores
 from qpdsl.svm.duals import Solution, solve_dual
 from qpdsl.svm.errors import EstimatorError, InfeasibleError
 from qpdsl.svm.explicit import MAX_VARIABLES
-from qpdsl.svm.feature_space import summands
+from qpdsl.svm.feature_space import is_implicit, summands
 from qpdsl.svm.kernels import Floats, Samples
 from qpdsl.svm.rules import Formula
 from qpdsl.svm.shapes import DualShape, read_shape
@@ -74,9 +74,7 @@ def optimum_of(
     if dual and not solver and (found := _by_kernel_solver(dual, formula, settings)):
         return found
     count = problem.model.values["x"].shape[0]
-    if (
-        formula.spaces or formula.model.functions.keys() - _linear_kernels(formula.model)
-    ) and count > MAX_VARIABLES:
+    if count > MAX_VARIABLES and _needs_gram(problem.model):
         raise EstimatorError(
             f"this machine needs its whole kernel matrix, and the limit for that is "
             f"{MAX_VARIABLES:,} samples, not {count:,}",
@@ -86,20 +84,17 @@ def optimum_of(
     if dual and formula.spaces:
         result = dual.solve(solver)
         # Without an optimum, the primal tells the reason in the user's own names.
-        if result.status == "optimal" and (found := _recovered(DUAL, _recovery(result), formula)):
+        if result.status == "optimal" and (found := _recovered(DUAL, result.recovery, formula)):
             return found
     return _by_primal(problem.solve(solver), formula, count)
 
 
-def _recovery(result: Any) -> Recovery:
-    optimum = result.optimum
-    rows = {id(each.origin.rows.constraint): each.multiplier for each in optimum.readings}
-    values = {name: each.values for name, each in optimum.variables.items()}
-    return Recovery(result.derivation, values, lambda constraint: rows[id(constraint)])
-
-
-def _linear_kernels(model: Model) -> set[str]:
-    return {each.kernel for each in model.features.values() if each.linear}
+def _needs_gram(model: Model) -> bool:
+    """Whether the objective or a constraint has a kernel other than the linear one."""
+    nodes = walk(*expressions_of(model))
+    return any(
+        is_implicit(x, model) or (type(x) is e.Apply and len(x.arguments) > 1) for x in nodes
+    )
 
 
 def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optimum | None:

@@ -149,7 +149,7 @@ def _names_in(expr: e.Expr, *hidden: e.Parameter) -> Iterator[str]:
 
 
 class Rule:
-    """A formula at an optimum. `coefficients` has a c_i for each support vector on its last axis."""
+    """A formula at an optimum. `coefficients` has the support vectors on its last axis."""
 
     def __init__(
         self,

@@ -41,7 +41,7 @@ class TableModel(NamedTuple):
         x, label = matching(table, self.layout)
         model, x = applicable(self.model, x)
         task = task_of(model)
-        columns = {"row": list(table.labels)} if _names_rows(table, label) else {}
+        columns = {"row": list(table.labels or ())} if _names_rows(table, label) else {}
         if task != "regress" and len(getattr(model, "classes_", ())) <= 2:
             decisions = model.decision_function(x)
             predicted = _sides(model, x, decisions)
@@ -56,7 +56,7 @@ class TableModel(NamedTuple):
         known, y = known_labels(table, label, numeric=task == "regress")
         if task == "classify":
             classes = np.array(list(map(label_text, model.classes_.tolist())))
-            predicted = classes[np.searchsorted(model.classes_, predicted)]
+            predicted = classes[(predicted[:, None] == model.classes_).argmax(axis=1)]
             if strange := listed(np.setdiff1d(y, classes).tolist()):
                 warnings.warn(
                     f"the model has no class {strange}: these count as wrong", stacklevel=2

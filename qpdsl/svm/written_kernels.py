@@ -1,4 +1,4 @@
-"""Kernels that a statement defines: recognised if the solver knows them, and otherwise evaluated."""
+"""Kernels that a statement defines: recognised if the solver knows them, or else evaluated."""
 
 from __future__ import annotations
 
@@ -52,9 +52,9 @@ class WrittenKernel(BaseEstimator):
 
 def check_used(names: Iterable[str], model: Model, owner: str) -> None:
     """A misspelt name would otherwise leave a default in force, in silence."""
-    known = [*(each.name for each in model.parameters), *model.definitions, *model.functions]
+    known = [*(each.name for each in model.parameters), *model.definitions]
     for name in names:
-        if data_key(name) not in (*known, *model.values, *model.outputs):
+        if data_key(name) not in (*known, *model.values, *model.functions, *model.outputs):
             others = listed(each for each in known if each not in ("x", "y"))
             hint = f"it takes {others}" if others else None
             raise EstimatorError(f"{owner} has no parameter {name}", hint=hint)

@@ -149,6 +149,15 @@ def test_a_column_given_by_name_follows_its_samples_and_is_no_feature(problem, n
     assert answer("predict m parts.csv")["decisions"] == close(theirs.decision_function(X))
 
 
+def test_the_positive_class_is_the_one_inside_the_ball():
+    report = answer("fit two-class-svdd parts.csv --positive =new C1=0.2 C2=0.1 --scale -o m")
+    theirs = scaled(svm.TwoClassSVDD(C1=0.2, C2=0.1)).fit(X, STATE == "=new")
+    found = answer("predict m parts.csv")
+    assert found["decisions"] == close(theirs.decision_function(X))
+    assert found["predictions"] == list(np.where(theirs.predict(X), "=new", "worn"))
+    assert found["scores"] == report["training"] == {"accuracy": theirs.score(X, STATE == "=new")}
+
+
 def test_the_statement_and_the_labels_settle_whether_a_primal_classifies():
     TABLE.assign(state=np.arange(48) % 3).to_csv("counts.csv", index=False)
 
@@ -209,6 +218,7 @@ REFUSED = [
     "fit svc parts.csv K(u,v)=u'v gamma=2 -o new",
     "fit svc parts.csv y=parts.csv:a -o new",
     "fit svc parts.csv --task regress -o new",
+    "fit svc parts.csv --positive good -o new",
     "fit svcc parts.csv -o new",
     "fit primal.qp parts.csv C=1 -o new",
     "predict m narrow.csv -o new.csv",

@@ -135,7 +135,7 @@ def test_a_written_kernel_is_recognised_only_as_what_it_equals(definition, name,
 
     samples = samples_under("K", Scope(parse(HOST, x=X, K=f"K(u, v) = {definition}").model), X)
     assert (samples.kernel.name if hasattr(samples, "kernel") else None) == name
-    assert samples.against(alike(samples, Z)).T == pytest.approx(oracle(Z, X))
+    assert pytest.approx(oracle(Z, X)) == samples.against(alike(samples, Z)).T
 
 
 def test_an_estimator_with_a_written_kernel_can_be_saved(tmp_path):

@@ -19,9 +19,10 @@ from qpdsl.render.pictures.canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE,
 
 COLOURS = (ORANGE, BLUE, GREEN, PURPLE, RED, SKY, GREY)
 MARKERS = "o^sDvP"
+SHADE = 0.16
 GRID_POINTS = 300
 PADDING = 0.15
-WIDENINGS = 4
+WIDENINGS = 5
 """How often the view may grow to take in the whole of a ball."""
 CROWD = 400
 """Beyond this many points, markers shrink."""
@@ -67,7 +68,7 @@ def machine_picture(portrait: Portrait, axes: Axes | None = None) -> Figure:
         else:
             _regions(axes, portrait, grid)
             _samples_by_class(axes, portrait, shown, size)
-        _rings(axes, *portrait.support.x.T, size)
+        _rings(axes, portrait.support.x, size)
     names = list(map(canvas.short, portrait.names))
     axes.set(xlabel=names[0], ylabel=names[1], title=portrait.title)
     handles = [*axes.get_legend_handles_labels()[0]]
@@ -83,8 +84,8 @@ def machine_picture(portrait: Portrait, axes: Axes | None = None) -> Figure:
 def _view(portrait: Portrait, low: Any, high: Any, spans: Any) -> tuple[Any, Any, Any]:
     """A grid over the points and the function on it, wide enough to close a closed boundary."""
     grids = []
-    for step in range(1, WIDENINGS + 1):
-        padding = step * PADDING * spans
+    for step in range(WIDENINGS):
+        padding = 2**step * PADDING * spans
         u, v = np.meshgrid(*np.linspace(low - padding, high + padding, GRID_POINTS).T)
         values = portrait.function(np.column_stack([u.ravel(), v.ravel()])).reshape(u.shape)
         grids.append((u, v, values))
@@ -99,17 +100,17 @@ def _regions(axes: Axes, portrait: Portrait, grid: tuple[Any, Any, Any]) -> None
         colours = [colour for colour, _ in zip(cycle(COLOURS), portrait.classes, strict=False)]
         shades = ListedColormap(colours)
         extent = u.min(), u.max(), v.min(), v.max()
-        limits = {"vmin": -0.5, "vmax": len(colours) - 0.5, "interpolation": "nearest"}
+        style: dict[str, Any] = {"aspect": "auto", "origin": "lower", "interpolation": "nearest"}
         axes.imshow(
-            values, shades, aspect="auto", alpha=0.16, origin="lower", extent=extent, **limits
-        )  # type: ignore[arg-type]
+            values, shades, vmin=0, vmax=len(colours) - 1, alpha=SHADE, extent=extent, **style
+        )
         for k in np.unique(values):
             _level(axes, (u, v, (values == k) - 0.5), [0], None, "solid")
         axes.plot([], [], color=INK, label="boundary")
         return
     reach = np.abs(values).max() + 1
     outside = ORANGE if len(portrait.classes) else "white"
-    axes.contourf(u, v, values, [-reach, 0, reach], colors=[outside, BLUE], alpha=0.16)
+    axes.contourf(u, v, values, [-reach, 0, reach], colors=[outside, BLUE], alpha=SHADE)
     _level(axes, grid, [0], "boundary", "solid")
     if portrait.kind == "margin":
         _level(axes, grid, [-1, 1], "margins, at ±1", "dashed")
@@ -124,16 +125,14 @@ def _level(axes: Axes, grid: Any, levels: list[int], label: str | None, style: A
 
 def _samples_by_class(axes: Axes, portrait: Portrait, shown: Points, size: float) -> None:
     if shown.y is None:
-        axes.scatter(*shown.x.T, size, BLUE if portrait.samples else GREY, linewidths=0)
+        _dots(axes, shown.x, size, BLUE if portrait.samples else GREY)
         return
     labels = np.array(list(map(label_text, shown.y.tolist())))
     names = dict.fromkeys([*map(label_text, portrait.classes), *np.unique(labels).tolist()])
     for name, colour, marker in zip(names, cycle(COLOURS), cycle(MARKERS), strict=False):
         # A legend leaves out a label that starts with an underscore.
         label = f" {canvas.short(name)}"
-        axes.scatter(
-            *shown.x[labels == name].T, size, colour, marker=marker, linewidths=0, label=label
-        )
+        _dots(axes, shown.x[labels == name], size, colour, marker=marker, label=label)
 
 
 def _surface(axes: Axes, portrait: Portrait, grid: Any, shown: Points, size: float) -> None:
@@ -143,7 +142,7 @@ def _surface(axes: Axes, portrait: Portrait, grid: Any, shown: Points, size: flo
     axes.figure.colorbar(filled, ax=axes, label=canvas.short(portrait.names[2]))
     if shown.y is not None:
         style = {"edgecolors": "white", "linewidths": 0.6, "label": "samples, by their target"}
-        axes.scatter(*shown.x.T, size, shown.y, cmap=filled.cmap, norm=filled.norm, **style)
+        _dots(axes, shown.x, size, shown.y, cmap=filled.cmap, norm=filled.norm, **style)
 
 
 def _curve(axes: Axes, portrait: Portrait, grid: Any) -> None:
@@ -152,21 +151,25 @@ def _curve(axes: Axes, portrait: Portrait, grid: Any) -> None:
     if tube := portrait.tube:
         label = f"tube, at ±{number_text(tube, 3)}"
         walls = values - tube, values + tube
-        axes.fill_between(grid.ravel(), *walls, color=BLUE, alpha=0.16, linewidth=0, label=label)
+        axes.fill_between(grid.ravel(), *walls, color=BLUE, alpha=SHADE, linewidth=0, label=label)
 
 
 def _samples_on_curve(axes: Axes, portrait: Portrait, shown: Points, size: float) -> None:
     if shown.y is not None:
-        axes.scatter(shown.x, shown.y, size, BLUE, linewidths=0)
+        _dots(axes, np.column_stack(shown), size, BLUE)
     support = portrait.support
     if support.y is not None:
-        _rings(axes, support.x, support.y, size)
+        _rings(axes, np.column_stack(support), size)
     elif len(support.x):
-        along_the_axis = {"transform": axes.get_xaxis_transform(), "label": "support vectors"}
-        axes.plot(support.x, np.full(len(support.x), 0.02), "|", color=INK, **along_the_axis)
+        heights, frame = np.full(len(support.x), 0.02), axes.get_xaxis_transform()
+        axes.plot(support.x, heights, "|", color=INK, transform=frame, label="support vectors")
 
 
-def _rings(axes: Axes, u: Any, v: Any, size: float) -> None:
-    if len(u):
-        label = f"support vectors ({len(u):,})"
-        axes.scatter(u, v, 3.4 * size, "none", edgecolors=INK, linewidths=0.7, label=label)
+def _rings(axes: Axes, points: Any, size: float) -> None:
+    if len(points):
+        label = f"support vectors ({len(points):,})"
+        _dots(axes, points, 3.4 * size, "none", edgecolors=INK, linewidths=0.7, label=label)
+
+
+def _dots(axes: Axes, points: Any, size: float, colour: Any, **style: Any) -> None:
+    axes.scatter(points[:, 0], points[:, 1], size, colour, **{"linewidths": 0, **style})
