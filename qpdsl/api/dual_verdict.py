@@ -166,9 +166,11 @@ def optimal_values(dual: Dual, hand: Problem) -> tuple[float | None, float | Non
 def with_data_of(primal: Problem, hand: Problem) -> Problem:
     """The primal's data, and its definitions and sizes where the dual has none of its own."""
     model, own = primal.model, set[str]()
-    with suppress(QpdslError):
-        alone = hand.with_data(**primal.data).model
-        own = {*alone.definitions, *alone.functions} - ({"K"} if "kernel" in primal.data else set())
+    # A template's kernel is the caller's choice, though it comes as definitions.
+    if "kernel" not in primal.data:
+        with suppress(QpdslError):
+            alone = hand.with_data(**primal.data).model
+            own = {*alone.definitions, *alone.functions}
     data = {**{k: v for k, v in definitions_of(model) if k not in own}, **primal.data}
     if "K" in data:
         data.pop("kernel", None)

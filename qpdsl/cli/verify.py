@@ -68,6 +68,7 @@ def command(
     A script is RUN, as python would run it and with all your rights, in a subprocess, until it
     calls cvxopt's solver. Give only scripts that you would run yourself.
     """
+    from qpdsl.render import dual_verdict, verdict_mistakes
     from qpdsl.render.verdict_records import verdicts_csv, verdicts_table
 
     hands = [word for word in words if is_file(word) or not is_assignment(word)]
@@ -96,14 +97,15 @@ def command(
             outcomes.append((hand, error))
 
     rows = [(hand, it if isinstance(it, QpdslError) else it.judgement) for hand, it in outcomes]
+    summary = (dual_verdict if dual else verdict_mistakes).headline
     if output:
         with writing(output) as temporary:
-            temporary.write_text(verdicts_csv(rows), "utf-8-sig")
+            temporary.write_text(verdicts_csv(rows, summary), "utf-8-sig")
     if as_json:
         records = [{"file": hand, **record(it, solve)} for hand, it in outcomes]
         click.echo(json.dumps(records if len(hands) > 1 else records[0], indent=2))
     elif len(hands) > 1 or isinstance(only := outcomes[0][1], QpdslError):
-        click.echo(verdicts_table(rows))
+        click.echo(verdicts_table(rows, summary))
     else:
         click.echo(only.to_text(solve))
     answers = (None if isinstance(it, QpdslError) else it.equivalent for _, it in outcomes)

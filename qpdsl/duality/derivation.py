@@ -15,7 +15,7 @@ from qpdsl.duality.elimination import Minimum, minimum
 from qpdsl.duality.lagrangian import Multiplier, multipliers_of
 from qpdsl.duality.objective import objective_of
 from qpdsl.duality.preparation import prepared
-from qpdsl.duality.requirements import require_convex, require_rewrites
+from qpdsl.duality.requirements import require_convex, require_finite, require_rewrites
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.ir import expressions as e
 from qpdsl.ir.data import Labels
@@ -89,6 +89,7 @@ def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
     variables = [*(x for x in form.model.variables if x in used), *(x.variable for x in kept)]
     dual = dual_model(form.model, objective, tuple(constraints), variables)
     dual = replace(dual, labels={**dual.labels, **dict(labels_of(kept, form.model))})
+    require_finite(dual)
     assumptions = tuple(strongest(simplify.assumptions.made))
     steps = choices, multipliers, least, conditions, assumptions
     return Derivation(primal, rewritten, form, *steps, dual)

@@ -18,17 +18,18 @@ from qpdsl.algebra.polynomials import (
     variable_of,
 )
 from qpdsl.duality.elimination import Minimum, Solved, without_number
+from qpdsl.duality.open_shapes import for_either_shape
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.duality.stationarity import outer_conditions
 from qpdsl.ir import expressions as e
-from qpdsl.ir.model import EVERYWHERE, Model
+from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import expressions_of, free_indices, has_variables, walk
+from qpdsl.ir.walk import free_indices, has_variables, walk
 from qpdsl.raising.arrays import Written
 from qpdsl.raising.polynomials import factored, grouped, raised
 from qpdsl.raising.relations import positive_first, raised_together
-from qpdsl.rewrites.structure import is_nonlinear, replaced
+from qpdsl.rewrites.structure import is_nonlinear
 
 MAX_EXPANDED = 60
 """A square of more terms than this is multiplied out only if it must be."""
@@ -67,26 +68,7 @@ def objective_of(least: Minimum, simplify: Simplifier) -> e.Expr:
     terms.sort(key=lambda term: (degree(term) or 3, term.coefficient < 0 and degree(term) == 1))
     if terms and terms[0].coefficient < 0:
         terms.sort(key=lambda term: degree(term) != 2)
-    return for_any_bounds(raised(terms, simplify.written), simplify.model)
-
-
-def for_any_bounds(objective: e.Expr, primal: Model) -> e.Expr:
-    """The u of x ≤ u may yet come as one number. So u'α is written sum(u ∘ α), which takes both."""
-    sides = [(x.left, x.right) for x in primal.constraints]
-    bounds = [x for pair in sides for x, other in (pair, pair[::-1]) if type(other) is e.Variable]
-    as_bound = Counter(
-        x.terms[0] if isinstance(x, e.Add) and len(x.terms) == 1 else x for x in bounds
-    )
-    uses = Counter(x for x in walk(*expressions_of(primal)) if isinstance(x, e.Parameter))
-    known = {*primal.values, *primal.definitions}
-    unsure = {x for x, count in uses.items() if count == as_bound[x] and x.name not in known}
-
-    def entrywise(node: e.Expr) -> e.Expr | None:
-        if isinstance(node, e.Dot) and node.left in unsure and not shape_of(node):
-            return e.Total("sum", e.Multiply((node.left, node.right)))
-        return None
-
-    return replaced(objective, entrywise) if unsure else objective
+    return for_either_shape(raised(terms, simplify.written), simplify.model)
 
 
 def degree(term: Term) -> int:

@@ -113,9 +113,10 @@ class Regions:
         ranges, conditions = domain
         for k, test in enumerate(conditions):
             rest = e.Domain(ranges, conditions[:k] + conditions[k + 1 :])
-            truth = self.truth(test, joined(outer, rest))
-            if truth is not None:
-                return self.settled(rest, outer) if truth else None
+            if self.truth(test, joined(outer, rest)) is False:
+                return None
+            if self.truth(test, joined(outer, before(test, rest))):
+                return self.settled(rest, outer)
             if found := self.solved(test, rest):
                 return self.pinning(*found, outer)
             if narrower := self.narrowed(test, rest, outer):
@@ -173,11 +174,11 @@ class Regions:
         if test.operator == "=" or not (found := self.limit(test, rest)):
             return None
         k, value, slope = found
-        part, before = rest.ranges[k], joined(outer, e.Domain(rest.ranges[:k]))
+        part, around = rest.ranges[k], joined(outer, e.Domain(rest.ranges[:k]))
         if not isinstance(part, e.Interval) or part.step != 1:
             return None
         if not self.sure(
-            (value - Affine.of(part.first if slope > 0 else part.last)) * slope, before
+            (value - Affine.of(part.first if slope > 0 else part.last)) * slope, around
         ):
             return None
         part = part._replace(first=value.expr()) if slope > 0 else part._replace(last=value.expr())
@@ -190,6 +191,19 @@ def opposite(test: e.Condition) -> e.Condition:
 
 def indices_in(test: e.Condition) -> set[str]:
     return {*free_indices(test.left), *free_indices(test.right)}
+
+
+def before(test: e.Condition, domain: e.Domain) -> e.Domain:
+    """The domain as far as the test's innermost index.
+
+    A later range may be empty just where the test fails. Dropping the test for that would keep the
+    sum's value, but would seem to take a subscript out of its range.
+    """
+    ranges = domain.ranges
+    while ranges and indices_in(test).isdisjoint(e.Domain(ranges[-1:]).indices):
+        ranges = ranges[:-1]
+    later = set(domain.indices) - set(e.Domain(ranges).indices)
+    return e.Domain(ranges, tuple(x for x in domain.conditions if later.isdisjoint(indices_in(x))))
 
 
 def intervals(domain: e.Domain) -> list[e.Interval]:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from qpdsl.algebra.polynomials import negated
 from qpdsl.diagnostics import NonconvexError, QpdslError
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.elimination import Minimum
 from qpdsl.duality.simplification import Simplifier
+from qpdsl.evaluation.scope import Scope
+from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import walk
 from qpdsl.raising.polynomials import raised
 from qpdsl.rewrites.pipeline import Rewritten
-from qpdsl.rewrites.signs import Signs
 from qpdsl.rewrites.structure import DIRECTIONS, is_nonlinear, parts
 
 
@@ -27,10 +30,13 @@ def require_convex(least: Minimum, simplify: Simplifier) -> None:
         Assumption(raised(least.quadratic, simplify.written), "convex")
     ):
         shape = "convex" if simplify.model.sense == "min" else "concave"
+        hint = (
+            f"being {shape} only where the equalities hold is enough for solve, but not for a dual"
+        )
         raise NonconvexError(
             f"the objective is not {shape}, so its Lagrange dual does not have the same optimum",
             simplify.model.span,
-            f"being {shape} only where the equalities hold is enough for solve, but not for a dual",
+            hint if any(each.relation == "=" for each in simplify.model.constraints) else None,
         )
 
 
@@ -71,20 +77,37 @@ def of_rewrites(rewritten: Rewritten, simplify: Simplifier) -> Iterator[Assumpti
 
 def too_cheap(assumption: Assumption, simplify: Simplifier) -> QpdslError:
     """Only the ball lift is kept against the data: its slacks must cost as much as R² saves."""
-    signs, model = Signs(simplify.model), simplify.model
-    price, saving = (signs.extent(x, assumption.domain)[0] for x in assumption[:3:2])
-    hint = None
-    if price > 0:
-        hint = f"the penalties must be at least {saving / price:.6g} times as large"
-        symbols = {x for x in walk(assumption.subject) if isinstance(x, e.Parameter)}
-        match [x for x in symbols if not x.shape and x not in simplify.regions.sizes]:
-            case [penalty] if isinstance(assumption.subject, e.Multiply) and (
-                penalty in assumption.subject.factors
-            ):
-                least = signs.extent(penalty, EVERYWHERE)[0] * saving / price
-                hint = f"the least {penalty.name} is {least:.6g}"
-    return QpdslError(
-        "the slacks cost so little that the best ball has radius 0, and the dual is infeasible",
-        model.span,
-        hint,
+    scope, (price, _, saving, _) = Scope(simplify.model), assumption
+
+    def shortfall(**values: float) -> float:
+        return float(evaluate(saving, scope.at(values)) - evaluate(price, scope.at(values)))
+
+    scalars = {x for x in walk(price) if isinstance(x, e.Parameter) and not x.shape}
+    # The price is linear in a penalty, so two values of one tell where it is enough.
+    least = {
+        x.name: shortfall(**{x.name: 0}) / slope
+        for x in scalars - simplify.regions.sizes
+        if x not in divisors(price)
+        and (slope := shortfall(**{x.name: 0}) - shortfall(**{x.name: 1})) > 0
+    }
+    hint = "the penalties of the points inside must add up to at least the cost of R²"
+    if len(least) == 1:
+        hint = "the least {} is {:.6g}".format(*least.popitem())
+    message = (
+        "the slacks cost so little that the best ball has radius 0, and the dual is infeasible"
     )
+    return QpdslError(message, simplify.model.span, hint)
+
+
+def divisors(expr: e.Expr) -> list[e.Expr]:
+    return list(walk(*(node.denominator for node in walk(expr) if isinstance(node, e.Divide))))
+
+
+def require_finite(dual: Model) -> None:
+    for each in dual.parameters:
+        value = dual.values.get(each.name)
+        if isinstance(value, float | np.ndarray) and np.isinf(np.asarray(value, float)).any():
+            raise QpdslError(
+                f"{each.name} is infinite{' in places' * bool(each.shape)}, and so would the dual be",
+                hint="a bound that is infinite has no multiplier: leave it out of the statement",
+            )

@@ -94,7 +94,7 @@ def ends_reached(expr: e.Expr, ranges: Ranges) -> Iterator[tuple[str, int, e.Exp
         ranges = (*ranges, *expr.domain.ranges)
     if isinstance(expr, e.Entry) and isinstance(expr.base, e.Variable | e.Parameter):
         for position, subscript in enumerate(expr.subscripts):
-            if free_indices(subscript):
+            if free_indices(subscript) or isinstance(expr.base, e.Parameter):
                 for direction in (-1, 1):
                     yield expr.base.name, position, extreme(subscript, direction, ranges)
     for child in children(expr):

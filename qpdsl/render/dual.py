@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.derivation import Derivation
+from qpdsl.duality.open_shapes import to_declare
 from qpdsl.duality.steps import Leaving, Slope, Solving, added_variables, steps_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
@@ -27,12 +28,16 @@ PROPERTIES = {
 def dual_text(derivation: Derivation) -> str:
     """The assumptions are comments, so that the text reads back."""
     remarks = (f"# assuming {line}" for line in assumptions_text(derivation))
-    return "\n".join([statement.statement_text(derivation.model), *remarks])
+    return "\n".join([statement.statement_text(derivation.model, vectors(derivation)), *remarks])
 
 
 def dual_latex(derivation: Derivation) -> str:
     remarks = (f"% assuming {line}" for line in Writer(derivation, LATEX).assumptions())
-    return "\n".join([*remarks, statement.statement_latex(derivation.model)])
+    return "\n".join([*remarks, statement.statement_latex(derivation.model, vectors(derivation))])
+
+
+def vectors(derivation: Derivation) -> list[e.Parameter]:
+    return list(to_declare(derivation.primal, derivation.model))
 
 
 def dual_display(derivation: Derivation) -> str:

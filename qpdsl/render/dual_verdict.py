@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from itertools import accumulate, islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from qpdsl.render.numbers import number_text
 from qpdsl.render.statement import printer_for
 from qpdsl.render.tables import paragraphs
 from qpdsl.render.verdict import MAX_MISTAKES
-from qpdsl.render.verdict_mistakes import SHOWN, origins
+from qpdsl.render.verdict_mistakes import SHOWN, by_line, origins
 from qpdsl.verification.findings import Finding, Slip, mistakes_in
 from qpdsl.verification.judgement import Judgement
 
@@ -51,17 +53,16 @@ class Circumstances(NamedTuple):
     draws: int = 0
 
 
-def with_places(model: Model, sense: str) -> Model:
+def with_places(model: Model, sense: Literal["min", "max"]) -> Model:
     """The model in the given sense, with its objective's text as the source of its terms."""
     total, sign = model.objective, 1 if sense == model.sense else -1
     terms, weights = (total.terms, total.weights) if isinstance(total, e.Add) else ((total,), (1,))
-    whole = e.Add(terms, tuple(sign * (weight + e.ZERO.value) for weight in weights))
+    whole = e.Add(terms, tuple(Fraction(sign * weight) for weight in weights))
     texts = [piece.text for piece in printer_for(model, TEXT).terms(whole)]
     starts = accumulate((len(text) + 1 for text in texts), initial=0)
     places = tuple((start, start + len(text)) for start, text in zip(starts, texts, strict=False))
     source = Source(" ".join(texts))
-    turned = "min" if sense == "min" else "max"
-    return replace(model, sense=turned, objective=replace(whole, places=places), source=source)  # type: ignore[arg-type]
+    return replace(model, sense=sense, objective=replace(whole, places=places), source=source)
 
 
 def report_text(judgement: Judgement, about: Circumstances) -> str:
@@ -125,7 +126,7 @@ def mistake_lines(finding: Finding, judgement: Judgement) -> list[str]:
     hand = judgement.comparer.other
     spans = [rows.constraint and rows.constraint.span for rows in origins(finding.written, hand)]
     marked = sorted({*filter(None, spans), *terms_behind(finding, hand)})[:SHOWN]
-    excerpts = (hand.source.excerpt(span) for span in marked if hand.source)
+    excerpts = (hand.source.excerpt(span) for span in by_line(marked, hand.source) if hand.source)
     body = (f"  {line}" for text in excerpts for line in text.split("\n"))
     return [headline(finding, judgement), *body]
 
@@ -142,15 +143,7 @@ def headline(finding: Finding, judgement: Judgement) -> str:
         wording = ABOUT_CONSTRAINTS.get(finding.slip, "{written} should be {stated}.")
         return wording.format(stated=stated, written=written or "A constraint")
     back = np.argsort(judgement.order).tolist()
-    ours, theirs = (
-        " ".join(
-            one_line(form.source.text[slice(*span)]) for span in spans[:SHOWN] if form.source
-        ).removeprefix("+ ")
-        for form, spans in (
-            (dual, terms_behind(finding, dual, back)),
-            (hand, terms_behind(finding, hand)),
-        )
-    )
+    ours, theirs = terms_text(finding, dual, back), terms_text(finding, hand)
     if finding.slip is Slip.NOT_NEGATED or (
         finding.blocks == ("P", "q") and multiple(finding) == -1
     ):
@@ -168,6 +161,12 @@ def multiple(finding: Finding) -> float:
         np.concatenate(x) for x in zip(*((c.found, c.expected) for c in finding.cells), strict=True)
     )
     return next((each for each in MULTIPLES if np.allclose(found, each * expected, atol=0)), np.nan)
+
+
+def terms_text(finding: Finding, form: StandardForm, columns: list[int] | None = None) -> str:
+    text = form.source.text if form.source else ""
+    terms = " ".join(text[slice(*span)] for span in terms_behind(finding, form, columns)[:SHOWN])
+    return re.sub(r"^\+ ?|(?<=^[−-]) ", "", one_line(terms))
 
 
 def terms_behind(

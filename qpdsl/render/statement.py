@@ -43,8 +43,9 @@ class Chain(NamedTuple):
     label: str | None
 
 
-def statement_text(model: Model) -> str:
-    parts = sections(model, TEXT)
+def statement_text(model: Model, stated: Sequence[e.Parameter] = ()) -> str:
+    """The shapes of `stated` are declared, whether or not the statement shows them."""
+    parts = sections(model, TEXT, stated)
     widths = [display_width(head) + 2 for head, _ in parts]
     shared = max((width for width in widths if width <= HEAD_WIDTH), default=0)
     return "\n".join(
@@ -56,11 +57,11 @@ def statement_text(model: Model) -> str:
     )
 
 
-def statement_latex(model: Model) -> str:
+def statement_latex(model: Model, stated: Sequence[e.Parameter] = ()) -> str:
     """An `aligned` environment, for maths mode."""
     return aligned(
         f"& {line}" if k else rf"{head} \quad & {line}"
-        for head, lines in sections(model, LATEX)
+        for head, lines in sections(model, LATEX, stated)
         for k, line in enumerate(lines)
     )
 
@@ -91,13 +92,13 @@ def printer_for(model: Model, notation: Notation) -> Printer:
     return Printer(notation, {*symbols, *model.sizes, *model.definitions, *model.outputs})
 
 
-def sections(model: Model, notation: Notation) -> list[Section]:
+def sections(model: Model, notation: Notation, stated: Sequence[e.Parameter] = ()) -> list[Section]:
     show = printer_for(model, notation)
     model = with_lettered_indices(model, show.names)
     over = notation.script("_", show.listed(model.variables)) if model.variables else ""
     constraints = [
         *(labelled(relation(chain, show), chain.label, notation) for chain in chains(model)),
-        *(declaration(variable, show) for variable in declared(model)),
+        *(declaration(variable, show) for variable in dict.fromkeys([*declared(model), *stated])),
     ]
     functions = {**model.functions, **model.outputs}
     parts = [

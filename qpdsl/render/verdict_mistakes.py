@@ -7,7 +7,7 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from qpdsl.diagnostics import Span
+from qpdsl.diagnostics import Source, Span
 from qpdsl.ir.standard_form import Rows, StandardForm, dense
 from qpdsl.render.captions import abridged, counted, origin, position
 from qpdsl.render.notation import TEXT, one_line
@@ -196,8 +196,11 @@ def spans_behind(finding: Finding, judgement: Judgement) -> list[Span]:
                     terms = statement.contributions(i, j if entry.block == "P" else None)
                     yield from (term.span for term in terms)
 
-    found = sorted({span for span in spans() if span})[:SHOWN]
-    text = statement.source.text if statement.source else ""
-    # Terms on one line share a mark, so that the line is shown once.
+    return by_line(sorted({span for span in spans() if span})[:SHOWN], statement.source)
+
+
+def by_line(found: Sequence[Span], source: Source | None) -> list[Span]:
+    """Terms on one line share a mark, so that the line is shown once."""
+    text = source.text if source else ""
     lines = [list(line) for _, line in groupby(found, lambda span: text.count("\n", 0, span[0]))]
     return [(line[0][0], max(end for _, end in line)) for line in lines]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -23,6 +23,7 @@ MAX_ENTRIES = 1000
 ANSWERS = {True: "same", False: "different", None: "undecided"}
 HEADER = ("file", "verdict", "mistakes", "blocks", "detail")
 
+Summary = Callable[[Finding, Judgement], str]
 Row = tuple[str, Judgement | QpdslError]
 """A file's name, and what came of it."""
 
@@ -60,20 +61,20 @@ def plain(value: Any) -> Any:
     return list(map(plain, value)) if isinstance(value, tuple) else np.asarray(value).tolist()
 
 
-def cells(name: str, outcome: Judgement | QpdslError) -> list[str]:
+def cells(name: str, outcome: Judgement | QpdslError, summary: Summary) -> list[str]:
     if isinstance(outcome, QpdslError):
         place = f" (line {outcome.line})" if outcome.line else ""
         return list(map(one_line, [name, "error", "", "", outcome.message + place]))
     mistakes = proven(outcome)
     kinds = ", ".join(dict.fromkeys(str(mistake.slip.kind) for mistake in mistakes))
     blocks = " ".join(dict.fromkeys(block for mistake in mistakes for block in mistake.blocks))
-    detail = outcome.reason or " ".join(headline(mistake, outcome) for mistake in mistakes[:3])
+    detail = outcome.reason or " ".join(summary(mistake, outcome) for mistake in mistakes[:3])
     return list(map(one_line, [name, ANSWERS[outcome.equivalent], kinds, blocks, detail]))
 
 
-def verdicts_table(rows: Sequence[Row]) -> str:
-    return paragraphs([table([HEADER, *(cells(*row) for row in rows)])])
+def verdicts_table(rows: Sequence[Row], summary: Summary = headline) -> str:
+    return paragraphs([table([HEADER, *(cells(*row, summary) for row in rows)])])
 
 
-def verdicts_csv(rows: Sequence[Row]) -> str:
-    return csv_text([HEADER, *(cells(*row) for row in rows)])
+def verdicts_csv(rows: Sequence[Row], summary: Summary = headline) -> str:
+    return csv_text([HEADER, *(cells(*row, summary) for row in rows)])

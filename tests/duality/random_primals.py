@@ -1,11 +1,15 @@
 """Random convex problems in index notation, each with data on which it has an optimum.
 
 Every variable is squared or boxed, so there is no ray, and 0 is feasible.
+`python -m tests.duality.random_primals 300` tries that many.
 """
 
 import random as choosing
+import sys
 
 import numpy as np
+
+import qpdsl
 
 SQUARES = (
     "Σ_{i=1}^n {v}_i^2",
@@ -100,3 +104,16 @@ def data_of(seed, n):
         "J": [2, 3, 5],
         "C": random.uniform(0.2, 1.2),
     }
+
+
+def holds_for(seed):
+    """Whether the dual, printed without data and read back, has the optimum on both data sets."""
+    text, datasets = random_primal(seed)
+    dual = str(qpdsl.parse(text).dual())
+    values = [[qpdsl.parse(x, **data).solve().objective for data in datasets] for x in (text, dual)]
+    return None not in values[0] + values[1] and np.allclose(*values, atol=1e-6)
+
+
+if __name__ == "__main__":
+    failures = [seed for seed in range(int(sys.argv[1])) if not holds_for(seed)]
+    print(f"{int(sys.argv[1]) - len(failures)} of {sys.argv[1]} hold", *failures)

@@ -1,0 +1,80 @@
+"""Verdicts on hand-derived duals."""
+
+import pytest
+
+import qpdsl
+from qpdsl.templates.catalogue import NAMES
+from tests.duality.primals import PRIMALS, data_for
+
+LP = "min_x c'x s.t. A x = b, x >= 0"
+QP = "min_x ½ x'P x + q'x s.t. G x <= h"
+RIDGE = "min_{w,e} λ||w||^2 + Σ_i e_i^2 s.t. e_i = y_i - w'x_i"
+DEVIATIONS = "min_w ½||w||^2 + C Σ_i |z_i - w'x_i|"
+SQUARE = "Σ_ij a_i a_j y_i y_j K(x_i, x_j)"
+RIGHT = {
+    "renamed": (LP, "max_y b'y s.t. A'y <= c"),
+    "negated": (LP, "max_v -b'v s.t. A'v + c >= 0"),
+    "a minimum": (LP, "min_y -b'y s.t. A'y <= c"),
+    "with its slack": (LP, "max_{v,s} b'v s.t. A'v + s = c, s >= 0"),
+    "with an inverse": (QP, "max_z -½ (q + G'z)'P^{-1} (q + G'z) - h'z s.t. z >= 0"),
+    "Dorn's": (QP, "max_{z,u} -½ u'P u - h'z s.t. P u + q + G'z = 0, z >= 0"),
+    "rescaled": (RIDGE, "max_a 2λ Σ_i a_i y_i - λ Σ_ij a_i a_j x_i'x_j - λ^2 Σ_i a_i^2"),
+    "one of two negated": (
+        "min x1^2 + x2^2 + x3^2 s.t. x1 + x2 = 1, x2 + x3 = 3",
+        "max u - 3v - (u^2 + (u - v)^2 + v^2)/4",
+    ),
+}
+WRONG = {
+    "no half": f"max_a Σ_i a_i - {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= C",
+    "no linear term": f"max_a -½ {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= C",
+    "no equality": f"max_a Σ_i a_i - ½ {SQUARE} s.t. 0 <= a_i <= C",
+    "a wrong bound": f"max_a Σ_i a_i - ½ {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= 2C",
+    "a constraint more": f"max_a Σ_i a_i - ½ {SQUARE}\ns.t. Σ_i y_i a_i = 0, 0 <= a_i <= C, Σ_i a_i <= 1",
+    "the wrong direction": f"min_a Σ_i a_i - ½ {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= C",
+}
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if not name.endswith("-primal")])
+def test_each_shipped_dual_is_the_dual_of_its_primal(name):
+    verdict = qpdsl.template(f"{name}-primal", kernel="poly").verify_dual(qpdsl.template(name))
+    assert verdict.equivalent
+    assert not verdict.notes
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_dual_may_be_written_in_other_ways(name):
+    primal, hand = map(qpdsl.parse, RIGHT[name])
+    assert primal.verify_dual(hand).equivalent
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_the_term_or_constraint_that_differs_is_named(name, snapshot):
+    verdict = qpdsl.template("svc-primal", **data_for("")).verify_dual(qpdsl.parse(WRONG[name]))
+    assert verdict.equivalent is False
+    assert "\n".join(map(str, verdict.mistakes)) == snapshot
+
+
+def test_random_data_is_owned_up_to_and_handed_over():
+    hand = qpdsl.parse("max_y b'y s.t. A'y <= c, y <= 0")
+    verdict = qpdsl.parse(LP).verify_dual(hand)
+    assert "random draw of c, A, b" in str(verdict)
+    assert qpdsl.parse(LP, **verdict.data).verify_dual(hand).equivalent is False
+
+
+def test_a_dual_in_other_variables_is_judged_only_by_its_value():
+    primal = qpdsl.parse(DEVIATIONS, **data_for(""))
+    hand = "max_a Σ_i a_i z_i - ½ Σ_ij a_i a_j x_i'x_j s.t. -C <= a_i <= C"
+    assert primal.verify_dual(qpdsl.parse(hand)).equivalent is None
+    assert primal.verify_dual(qpdsl.parse(hand.replace("-C", "0"))).equivalent is False
+
+
+def test_an_objective_at_another_scale_earns_a_note():
+    verdict = qpdsl.parse(LP).verify_dual(qpdsl.parse("max_y b'y + 1 s.t. A'y <= c"))
+    assert verdict.equivalent
+    assert "differ by a factor or a constant" in verdict.notes[0]
+
+
+def test_subscripts_cannot_be_made_up():
+    primal = qpdsl.parse(PRIMALS["subscripts from data"])
+    with pytest.raises(qpdsl.QpdslError, match="g holds subscripts"):
+        primal.verify_dual(qpdsl.parse("max_a -a^2"))
