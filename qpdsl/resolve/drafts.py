@@ -27,6 +27,8 @@ class Chain(e.Multiply):
     """Factors as written, each with the joint before it."""
 
     joints: tuple[str, ...] = ()
+    inner: bool = False
+    """Whether it is ⟨u, v⟩, which is one number even of two matrices."""
 
 
 PARTS[Chain] = PARTS[e.Multiply]
@@ -67,6 +69,10 @@ class Draft:
     """For an index over a set that has no value, and so is the whole of an axis, the set's name."""
     vector_norms: set[Span] = field(default_factory=set)
     """Where a norm has a subscript that would mean something else on a matrix."""
+    vector_relations: set[Span] = field(default_factory=set)
+    """The constraints written with ⪰, which would mean something else on a matrix."""
+    divisors: set[str] = field(default_factory=set)
+    """The letters n and N, if they divide and have no value. They may count a sum's terms."""
 
     symbols: dict[str, e.Variable | e.Parameter] = field(default_factory=dict)
     places: dict[str, Span] = field(default_factory=dict)

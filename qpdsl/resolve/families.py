@@ -13,6 +13,7 @@ from qpdsl.resolve.shapes.pins import Pin
 
 
 def join_families(draft: Draft, words: Vocabulary) -> list[Pin]:
+    refuse_listed_subscripts(draft)
     families = numbered_symbols(draft, words)
     if not families:
         return []
@@ -37,6 +38,15 @@ def join_families(draft: Draft, words: Vocabulary) -> list[Pin]:
     return pins
 
 
+def refuse_listed_subscripts(draft: Draft) -> None:
+    """Beside x1 and x2, x_{1,2} may mean both of them."""
+    for name, (stem, numbers) in draft.members.items():
+        each = [f"{stem}{number}" for number in numbers] if len(numbers) > 1 else []
+        if len(set(each)) > 1 and all(own in draft.symbols for own in (name, *each)):
+            hint = f"write {', '.join(each)} for each of them, or give a new symbol another letter"
+            raise QpdslError("these subscripts have two readings", draft.places[name], hint)
+
+
 def numbered_symbols(draft: Draft, words: Vocabulary) -> list[tuple[str, str]]:
     """The pairs such as x and x1 that are both symbols. One with a value need not be written."""
     valued = sorted(words.data.keys() | draft.definitions.keys())
@@ -56,7 +66,7 @@ def stands_apart(
     words: Vocabulary,
     nodes: list[e.Expr],
 ) -> bool:
-    """The intercept in β_0 + β'x is no entry of β, and t1 is none of a t that is a cost."""
+    """The intercept in β_0 + β'x and the x0 of x − x0 are no entries, nor is t1 of a cost t."""
     if {member.name, whole.name} <= words.declared.keys():
         return True
     costs = draft.objective.terms if isinstance(draft.objective, e.Add) else (draft.objective,)
@@ -66,12 +76,12 @@ def stands_apart(
             hint = f"write {name}*1 for {name} in every entry, or give {member.name} another letter"
             raise QpdslError(f"{member.name} has two readings", draft.places[member.name], hint)
         return True
+    sums = [node.terms for node in nodes if isinstance(node, e.Add)]
+    sums += [(each.left, each.right) for each in draft.constraints]
     return draft.members[member.name][1] == (0,) and any(
-        member in node.terms and any(multiplies(term, whole) for term in node.terms)
-        for node in nodes
-        if isinstance(node, e.Add)
+        member in terms and any(has_factor(term, whole) for term in terms) for terms in sums
     )
 
 
-def multiplies(term: e.Expr, symbol: e.Expr) -> bool:
-    return isinstance(term, Chain) and symbol in walk(term)
+def has_factor(term: e.Expr, symbol: e.Expr) -> bool:
+    return term == symbol or (isinstance(term, Chain) and symbol in walk(term))

@@ -9,6 +9,7 @@ from qpdsl.ir.model import Model
 from qpdsl.resolve.drafts import Draft
 from qpdsl.resolve.given import Supplied, near_miss
 from qpdsl.resolve.names.outline import Outline
+from qpdsl.resolve.reading.forgotten import is_word
 from qpdsl.resolve.shapes.assembly import Assembly
 
 
@@ -52,6 +53,8 @@ def hint_for(name: str, draft: Draft, outline: Outline, forgotten: bool) -> str:
         kernel = draft.kernels.get(name, name)
         return f"define the kernel, as in where {kernel}(u, v) = u'v, or give its Gram matrix"
     give = f"give it as data, or write where {name} = …"
+    if forgotten and is_word(name):
+        return f"leave it out if it is a unit or a remark, or {give}"
     if forgotten:
         return f"as a variable it would make its constraint say nothing: {give}"
     if name in outline.words.survey.limits:

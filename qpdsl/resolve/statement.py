@@ -13,8 +13,9 @@ from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of
 from qpdsl.resolve.degree import NotQuadraticError, degree
+from qpdsl.resolve.drafts import Draft
 from qpdsl.resolve.families import join_families
-from qpdsl.resolve.forms import nodes
+from qpdsl.resolve.forms import core_name, nodes
 from qpdsl.resolve.given import Supplied, supplied
 from qpdsl.resolve.lacking import lacking, listed, refuse_near_misses
 from qpdsl.resolve.names.clauses import Clause, clauses_of
@@ -22,6 +23,7 @@ from qpdsl.resolve.names.outline import Outline, outline_of
 from qpdsl.resolve.reading.constraints import bound_all_variables, read_line
 from qpdsl.resolve.reading.forgotten import forgotten
 from qpdsl.resolve.reading.reader import Reader
+from qpdsl.resolve.reading.sets import not_continuous
 from qpdsl.resolve.shapes.assembly import Assembly
 
 
@@ -36,6 +38,7 @@ def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -
             error = given.unusable[name]
             raise QpdslError(error.message, draft.places[name], error.hint)
         refuse_near_misses(draft, outline, given)
+        refuse_counted_variables(draft, outline)
         try:
             assembly = Assembly(draft, outline, join_families(draft, outline.words))
             model = assembly.model()
@@ -103,6 +106,19 @@ def refuse_exponent_or_symbol(outline: Outline) -> None:
             other = f"{number}*{letter}{f' {sign} ' if sign else ''}{digits}"
             hint = f"write {number}*10^{{{sign}{digits}}} for the number, or {other} for the symbol"
             raise QpdslError(f"{found[0]} has two readings", node.span, hint)
+
+
+def refuse_counted_variables(draft: Draft, outline: Outline) -> None:
+    """`x = 0, 1, 2, …` looks like the range of an index."""
+    words = outline.words
+    for name in sorted(words.survey.bound & draft.symbols.keys() - words.in_subscripts):
+        for item in outline.items if isinstance(draft.symbols[name], e.Variable) else ():
+            if (
+                isinstance(item, t.Relation)
+                and core_name(item.operands[0]) == name
+                and item.operators == ("=",)
+            ):
+                raise not_continuous(item.span)
 
 
 def explained(error: QpdslError, reader: Reader) -> QpdslError:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.matrices import as_matrix
@@ -19,7 +20,7 @@ from qpdsl.syntax.tokens import (
 
 _DIVIDERS = frozenset({"_COMMA", "KEYWORD", "COLON", "EDGE"})
 _WATCHED = PAIRS | _DIVIDERS | {"DOTS", "STOP", "BULLET", "QUALITY", "COPULA", "RELATION"}
-_WATCHED |= {"_CONSTRAINTS", "_DEFINITIONS"}
+_WATCHED |= {"_CONSTRAINTS", "_DEFINITIONS", "EXCEPT"}
 
 
 def punctuated(tokens: Sequence[Token]) -> list[Token]:
@@ -63,6 +64,9 @@ def _read(
             )
         case "COLON" | "_CONSTRAINTS" | "_DEFINITIONS":
             return [comma, token.recast("KEYWORD", "with"), comma]
+        case "EXCEPT" if index_token := _index_before(out):
+            excluded = [index_token, token.recast("RELATION", "not in")]
+            return [comma, token.recast("KEYWORD", "with"), comma, *excluded]
         case "DOTS":
             return _dots(token, out, after)
         case "STOP" | "BULLET":
@@ -80,6 +84,12 @@ def _read(
         case kind if kind in PAIRS:
             return [_nested(token, before, after)]
     return [token]
+
+
+def _index_before(tokens: list[Token]) -> Token | None:
+    """The i of an `i ∈ V` with which the tokens end."""
+    item = [*takewhile(lambda token: token.type != "_COMMA", reversed(tokens))][::-1]
+    return item[0] if at(item, 1).means("RELATION", "in") else None
 
 
 def _nested(token: Token, before: Token, after: Token) -> Token:

@@ -191,12 +191,22 @@ def joined(rows: list[Row]) -> Iterator[Row]:
     """The rows, with each continuation added to the row before it."""
     current = rows[0]
     for row in rows[1:]:
-        if row.tokens and current.tokens and not row.is_headed() and _continues(current, row):
+        if _stands_for_rows(row, current):
+            dots = row.tokens[0]
+            current.tokens += [dots.implying("_COMMA", ","), dots, dots.implying("_COMMA", ",")]
+            current.kinds |= {"DOTS", "_COMMA"}
+        elif row.tokens and current.tokens and not row.is_headed() and _continues(current, row):
             _extend(current, row)
         else:
             yield current
             current = row
     yield current
+
+
+def _stands_for_rows(row: Row, above: Row) -> bool:
+    """A row of dots under a whole constraint."""
+    is_whole = above.claims() and back(above.tokens).type not in _UNFINISHED
+    return is_whole and row.kinds - {"_COMMA"} == {"DOTS"} and row.tokens[0].type == "DOTS"
 
 
 def _continues(row: Row, following: Row) -> bool:
@@ -214,6 +224,8 @@ def _continues(row: Row, following: Row) -> bool:
         return True
     if last.type == "_COMMA":
         return last.text == "," and (is_unclaimed or back(row.tokens, 2).type == "DOTS")
+    if first.type == "MATRIX" and not following.claims():
+        return True
     if first.type == "SIGN":
         return is_unclaimed or not _first_item_claims(following)
     is_wrapped = following.opener.type == "WRAP" and not following.directs()

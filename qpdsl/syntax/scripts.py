@@ -34,6 +34,8 @@ _ORTHANTS: dict[tuple[str, ...], str] = {
 _INDICES_THEN_SYMBOL = re.compile(r"([ijkt]{1,2}|[a-z])([A-Z]*[A-Za-z])")
 _INDEX_THEN_SYMBOL = re.compile(r"([ijk])([A-Zfgu-z])")
 _SHORT_WORDS = frozenset({"lb", "ub", "in", "eq", "up", "lo", "ij", "ik", "jk", "it", "ijk"})
+_PREFIXES = frozenset({"Delta", "Sigma", "sum"})
+_FLATTENED = frozenset({*"ijkt", "ij"})
 _WATCHED = frozenset({"UNDERSCORE", "CARET", "JOINT", "STOP", "ROOT", "TRANSPOSE", "MARK", "FENCE"})
 
 
@@ -44,6 +46,9 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
         token = stack.pop()
         if token.inner:
             token.inner = with_scripts(token.inner, is_latex=is_latex)
+        if token.text in _PREFIXES and token.whole:
+            out.append(_with_what_touches(token, stack, back(out)))
+            continue
         if token.type not in _WATCHED:
             out.append(token)
             continue
@@ -59,6 +64,21 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
         if len(out) > MAX_NESTING and all(t.type in POSTFIXES for t in out[:-MAX_NESTING:-1]):
             raise too_deep(token)
     return _with_roots(out) if holds(out, "ROOT") else out
+
+
+def _with_what_touches(sign: Token, stack: list[Token], before: Token) -> Token:
+    """`Δu` is one name, and the j of `Σj xij` is a subscript that a paste has flattened."""
+    name, beyond = back(stack), back(stack, 2)
+    if name.type != "NAME" or sign.type != "NAME":
+        return sign
+    if sign.text == "Delta":
+        is_spaced = name.space > (sign.end - sign.start > 1)  # \Delta needs one space
+        is_letter = name.text in GREEK or len(name.text.rstrip("0123456789")) == 1
+        if is_letter and not is_spaced and before.type != "TRANSPOSE":
+            return Token("NAME", sign.text + name.text, sign.start, stack.pop().end, sign.space)
+    elif name.text in _FLATTENED and not name.space and beyond.type in OPERAND_STARTS:
+        stack.append(name.implying("UNDERSCORE", "_"))
+    return sign
 
 
 def _script(sign: Token, stack: list[Token], before: list[Token], *, is_latex: bool) -> Token:
@@ -103,7 +123,8 @@ def _subscript_length(run: str, base: Token, stack: list[Token], *, is_latex: bo
     if run in _SHORT_WORDS or run in GREEK:
         return len(run)
     if back(stack).type != "UNDERSCORE":
-        parts = _INDEX_THEN_SYMBOL.fullmatch(run) if is_latex else None
+        is_kernel = run[-1] == "K" and back(stack).type == "GROUP"
+        parts = _INDEX_THEN_SYMBOL.fullmatch(run) if is_latex or is_kernel else None
         return len(parts[1] if parts else run)
     following = back(stack, 2).text
     is_symbol = len(base.text) <= 3 or base.whole or base.text in GREEK
@@ -120,7 +141,7 @@ def _exponent_length(run: str, after: Token, *, is_latex: bool) -> int:
         or not re.fullmatch(r".\D\w*|.\d+", run)
     ):
         return len(run)
-    is_glued = is_latex or run[0] == "T" or (after.type == "UNDERSCORE" and not run[1].isdigit())
+    is_glued = is_latex or run[0] in "Tt" or (after.type == "UNDERSCORE" and run[1].isalpha())
     return 1 if is_glued else len(run)
 
 

@@ -43,6 +43,14 @@ SIGNS: dict[str, tuple[str, str]] = {
 }
 """The kind and meaning of each sign and LaTeX command."""
 
+CURLY = frozenset(
+    sign
+    for _, _, signs in _rows("signs.tsv")
+    if "\\succeq" in signs or "\\preceq" in signs
+    for sign in signs.split()
+)
+"""The inequalities that, between matrices, speak of eigenvalues and not of entries."""
+
 PHRASES: dict[tuple[str, ...], tuple[str, str]] = {
     tuple(phrase.split()): (kind, text)
     for kind, text, phrases in _rows("words.tsv")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from qpdsl.syntax.spellings import CYRILLIC, PHRASES
+from qpdsl.syntax.spellings import CYRILLIC, GREEK, PHRASES
 from qpdsl.syntax.tokens import BREAKS, OPERAND_ENDS, OPERAND_STARTS, SCRIPT_SIGNS, Token, at, holds
 
 _BEGINNINGS = frozenset(phrase[:n] for phrase in PHRASES for n in range(1, len(phrase) + 1))
@@ -32,8 +32,16 @@ def with_keywords(tokens: Sequence[Token]) -> list[Token]:
             if token.type == "NOTHING":
                 tokens[resume].space = token.space
                 continue
+            resume += token.means("KEYWORD", "for") and _names_an_index(tokens[resume : resume + 2])
         out.append(token)
     return out
+
+
+def _names_an_index(tokens: Sequence[Token]) -> bool:
+    """The noun of `for each product j`."""
+    noun, index = at(tokens, 0), at(tokens, 1)
+    is_noun = noun.type == "NAME" and len(noun.text) > 2 and noun.text not in GREEK
+    return is_noun and index.type == "NAME" and len(index.text) == 1 and index.space > 0
 
 
 def _is_one_word(tokens: Sequence[Token]) -> bool:

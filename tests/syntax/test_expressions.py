@@ -47,7 +47,7 @@ def only(text):
         ("norm<x>_{inf}", ["||x||_inf", "‖x‖∞", r"\lVert x \rVert_\infty"]),
         ("inner<u, v>", ["<u, v>", "⟨u,v⟩", r"\langle u, v \rangle", r"\left< u, v \right>"]),
         ("‹u·v›", ["u·v", "u ⋅ v", "u . v", "u.v", r"u \cdot v"]),
-        ("‹u*v›", ["u*v", "u @ v", "u × v", r"u \times v", "u ∗ v"]),
+        ("‹u*v›", ["u*v", "u × v", r"u \times v", "u ∗ v"]),
         ("‹u - v›", ["u - v", "u − v", "u – v", "u + -v", "u - +v"]),
         ("u <= v", ["u <= v", "u =< v", "u < = v", "u ⩽ v", "u ⪯ v", r"u \leqslant v"]),
         ("sum_{i = 1}^{n}", ["sum_{i=1}^n", "∑ᵢ₌₁ⁿ", r"\sum\limits_{i=1}^{n}", "sum_i=1^n"]),

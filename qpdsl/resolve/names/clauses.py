@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import REALS, core_name, covering, names_in, unlabelled
+from qpdsl.resolve.forms import REALS, core_name, covering, names_in, nodes, unlabelled
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.resolve.names.quantifiers import Quantifier, quantifier
+from qpdsl.resolve.names.spelling import spelling_of
 from qpdsl.resolve.names.survey import bound_by, letters_of
 from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
 
@@ -129,7 +130,12 @@ def is_index(letter: str, words: Vocabulary) -> bool:
 
 def unknowns_in(item: t.Item, words: Vocabulary) -> set[str]:
     """The names in an item that may be variables."""
-    found = set()
+    found, marked = set(), set()
+    # ŷ has no value, though y has.
+    for node in nodes(item) if t.Marked in words.survey.kinds and not words.declared else ():
+        if isinstance(node, t.Marked) and (spelling := spelling_of(node, words)):
+            marked.add(spelling.stem)
+    found.update(each for each in marked - words.valued if each.partition("_")[0] in words.valued)
     for name in names_in(item):
         if words.subscript_parts("", name.text) and name.text not in words.declared:
             continue

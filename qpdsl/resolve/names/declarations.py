@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import called, names_in, peeled
+from qpdsl.resolve.forms import REALS, called, core_name, names_in, peeled
 from qpdsl.resolve.given import Supplied
 from qpdsl.resolve.names.spelling import Spelling, spelled, spelling_of
 from qpdsl.resolve.names.vocabulary import Vocabulary
@@ -17,7 +17,7 @@ def declare(items: Sequence[t.Item], words: Vocabulary, given: Supplied) -> list
     restricted = False
     for item in items:
         restricted = restricted or isinstance(item, t.Keyword)
-        for spelling in () if restricted else subjects(item, words):
+        for spelling in () if restricted or is_constraint(item, words) else subjects(item, words):
             name = spelling.stem if any(isinstance(i, t.Dots) for i in items) else spelling.name
             if name in given.data:
                 hint = f"leave {name} out of the data, or out of the list of variables"
@@ -27,21 +27,50 @@ def declare(items: Sequence[t.Item], words: Vocabulary, given: Supplied) -> list
     if not line:
         return []
     # In min_{x, y ≥ 0} the bound is on both, and in min_{w, b, ξ ≥ 0} it is on ξ alone.
-    membership = isinstance(line[0], t.Relation) and line[0].operators == ("in",)
-    bare = items[: items.index(line[0])]
-    if bare and not restricted and not membership and len(line) == 1:
+    bounds = [item for item in line if not is_shape(item) and not is_constraint(item, words)]
+    bare = [item for item in items[: items.index(line[-1])] if isinstance(item, t.Expr)]
+    if restricted or not bare or not bounds:
+        return [tuple(line)]
+    if (
+        len(line) == 1
+        and isinstance(line[0], t.Relation)
+        and isinstance(line[0].operands[1], t.Group)
+    ):
+        return [tuple(items)]
+    if len(bounds) == 1 or items.index(bare[-1]) > items.index(bounds[0]):
         hint = "list the variables under min, and put the bound among the constraints"
-        raise QpdslError("this may bound one variable or the whole list", line[0].span, hint)
-    return [(item,) for item in line] if not restricted else [tuple(line)]
+        raise QpdslError("this may bound one variable or the whole list", bounds[-1].span, hint)
+    return [tuple(line)]
+
+
+def is_shape(item: t.Item) -> bool:
+    """`x ∈ R^n`, which bounds nothing."""
+    if not isinstance(item, t.Relation) or item.operators != ("in",):
+        return False
+    space, postfixes = peeled(item.operands[1])
+    return core_name(space) in REALS and not any(isinstance(each, t.Marked) for each in postfixes)
+
+
+def is_constraint(item: t.Item, words: Vocabulary) -> bool:
+    """`x + y = 1` and `Ax ≤ b` restrict variables without naming them."""
+    if not isinstance(item, t.Relation):
+        return False
+    side = next(iter(subject_sides(item)), None)
+    if isinstance(side, t.Name):
+        return len(words.pieces(side)) > 1
+    return isinstance(side, t.Sum | t.Construct | t.Power | t.Product)
+
+
+def subject_sides(relation: t.Relation) -> Sequence[t.Expr]:
+    return relation.operands[1:-1] or [side for side in relation.operands if names_in(side)][:1]
 
 
 def subjects(item: t.Item, words: Vocabulary) -> Iterator[Spelling]:
     """The symbols that an item of a list of variables names."""
     match item:
-        case t.Relation(operands):
-            sides = operands[1:-1] or [side for side in operands if names_in(side)][:1]
-            if not (isinstance(sides[0], t.Name) and sides[0].text in words.survey.bound):
-                for side in sides:
+        case t.Relation():
+            for side in subject_sides(item):
+                if not (isinstance(side, t.Name) and side.text in words.survey.bound):
                     yield from subjects(side, words)
         case t.Property(subject) if subject:
             yield from subjects(subject, words)

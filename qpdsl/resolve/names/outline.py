@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Source, Span
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import called, names_in, nodes, unlabelled
+from qpdsl.resolve.forms import called, core_name, names_in, nodes, peeled, unlabelled
 from qpdsl.resolve.given import Supplied
 from qpdsl.resolve.names.declarations import declare, declare_arguments, without_notation
 from qpdsl.resolve.names.spelling import spelling_of
@@ -85,7 +85,7 @@ def outline_of(statement: t.Statement, given: Supplied) -> Outline:
     remarks = [rest for line in where if (rest := take_definitions(found, line, given))]
     for head in heads:
         name_objective(found, head)
-    constraints = [take_functions(found, line) for line in subject_to]
+    constraints = [take_functions(found, take_values(found, line, given)) for line in subject_to]
     found.lines, found.remarks = [*over, *filter(None, constraints), *remarks], len(remarks)
     gather_numbered(found)
     return found
@@ -107,7 +107,8 @@ def name_objective(found: Outline, head: t.Expr) -> None:
     """`f(x, y) =` names the objective and the variables, and `Z =` only the objective."""
     words, call = found.words, called(head)
     spelling = spelling_of(call[0] if call else head, words)
-    if spelling is None and not isinstance(head, t.Product):
+    variance = isinstance(head, t.Power) and core_name(head) in ("sigma", "s", "chi")
+    if spelling is None and not isinstance(head, t.Product) and not variance:
         hint = "put s.t. or a new line between the objective and the constraints"
         raise QpdslError("the objective holds an equation", found.objective.body.span, hint)
     found.label = found.label or found.source.text[slice(*(call[0] if call else head).span)]
@@ -180,6 +181,32 @@ def take_definitions(found: Outline, line: t.Line, given: Supplied) -> t.Line:
     return () if any(each.indices for _, each in definitions) else rest
 
 
+def take_values(found: Outline, line: t.Line, given: Supplied) -> t.Line:
+    """`A = [1 2; 3 4]` and the `n = 5` of a size are definitions, even without `where`."""
+    kept = (
+        each
+        for each in line
+        if not is_value(each, found.words) or take_definitions(found, (each,), given)
+    )
+    return tuple(kept)
+
+
+def is_value(item: t.Item, words: Vocabulary) -> bool:
+    match item:
+        case t.Relation((head, body), ("=",)) if spelling := spelling_of(head, words):
+            name, literal = spelling.name, peeled(body)[0]
+            if (
+                spelling.subscripts
+                or name in words.survey.bound
+                or name in words.indices
+                or names_in(body)
+            ):
+                return False
+            listed = isinstance(literal, t.Matrix) or len(getattr(literal, "items", ())) > 1
+            return listed or name in words.survey.limits or bool(words.declared)
+    return False
+
+
 def take_functions(found: Outline, line: t.Line) -> t.Line:
     """`g(x) = x1 + x2 ≤ 5` names a constraint, and without the bound only defines g."""
     kept: list[t.Item] = []
@@ -202,7 +229,7 @@ def take_functions(found: Outline, line: t.Line) -> t.Line:
 def is_function_name(defined: tuple[str, Definition], words: Vocabulary) -> bool:
     name, definition = defined
     counts = any(each in words.indices or words.is_size(each) for each in definition.arguments)
-    return name[0] in "cfghCFGH" and not words.is_taken(name) and not counts
+    return name[0] in "cfghkCFGHK" and not words.is_taken(name) and not counts
 
 
 def gather_numbered(found: Outline) -> None:

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import tree as t
+from qpdsl.resolve.forms import covering
 from qpdsl.resolve.names.survey import bound_by, letters_of
 from qpdsl.resolve.names.vocabulary import Vocabulary
 
@@ -55,6 +56,7 @@ def quantifier(items: Sequence[t.Item], words: Vocabulary, outer: Collection[str
         elif gives_values(item, found, words):
             listed = continuation(items[position:], words) if item.operators == ("=",) else []
             position += len(listed)
+            refuse_lost_overline(item, listed)
             letters, values = bound_by(item.operands[0]), (item.operands[1], *listed)
             member = item.operators == ("in",)
             together = isinstance(item.operands[0], t.Group)
@@ -85,6 +87,15 @@ def gives_values(item: t.Relation, found: Quantifier, words: Vocabulary) -> bool
     letters = bound_by(item.operands[0])
     fresh = all(each in words.indices and not found.is_settled(each) for each in letters)
     return item.operators in (("=",), ("in",)) and bool(letters) and fresh
+
+
+def refuse_lost_overline(item: t.Relation, listed: Sequence[t.Item]) -> None:
+    """`j = 1, n` and `j = 1,4` are what a paste leaves of a range under a bar."""
+    match item.operands[1], listed:
+        case t.Number(1) as first, [t.Number() | t.Name() as last] if last.text != "2":
+            if isinstance(last, t.Name) or last.span[0] == first.span[1] + 1:
+                hint = f"write 1..{last.text} for all between, or ∈ {{1, {last.text}}} for the two"
+                raise QpdslError("this range has two readings", covering(item, last), hint)
 
 
 def continuation(items: Sequence[t.Item], words: Vocabulary) -> list[t.Item]:

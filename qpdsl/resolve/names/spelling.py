@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from qpdsl.diagnostics import Span
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import Postfix, peeled, unbracketed
+from qpdsl.resolve.forms import Postfix, names_in, peeled, unbracketed
 from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
 from qpdsl.syntax.spellings import GREEK
 
@@ -55,6 +55,8 @@ def spelled(name: t.Name, postfixes: Sequence[Postfix], words: Vocabulary) -> Sp
             marks += f"_{postfix.mark}"
         elif letter := sample_index(postfix, stem, words):
             subscripts.insert(0, letter)
+        elif isinstance(postfix, t.Power) and is_upper_index(postfix, stem, subscripts, words):
+            subscripts.append(postfix.exponent)
         elif isinstance(postfix, t.Power) and (word := as_word(postfix.exponent, stem, words)):
             stem = words.joined(stem, word)
         elif not isinstance(postfix, t.Subscript):
@@ -86,6 +88,21 @@ def sample_index(postfix: Postfix, stem: str, words: Vocabulary) -> t.Name | Non
         case t.Power(_, t.Group("(", (t.Name(text) as letter,))) if text in words.indices:
             return None if stem in words.scalars else letter
     return None
+
+
+def is_upper_index(power: t.Power, stem: str, under: Sequence[t.Item], words: Vocabulary) -> bool:
+    """The k of x_ij^k or x^{k−1}, and the 0 of x^0 beside those, where no power could be meant."""
+    indices = words.survey.raised.get(stem, set()) & words.survey.bound
+    if not indices or stem in words.survey.bound or stem == "e":
+        return False
+    if stem in words.valued:
+        has_entries = stem in words.data and words.arity_of_data(stem) > len(under)
+    else:
+        has_entries = stem in words.declared or not words.declared
+    if isinstance(power.exponent, t.Number):
+        return has_entries and power.exponent.value in (0, 1)
+    counts = all(name.text in indices for name in names_in(power.exponent))
+    return has_entries and counts and bool(names_in(power.exponent))
 
 
 def as_word(item: t.Item, stem: str, words: Vocabulary) -> str | None:

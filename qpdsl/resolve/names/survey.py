@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import OPERATORS, core_name, names_in, nodes, parts, unlabelled
@@ -29,6 +30,10 @@ class Survey:
     """The other names in ranges and limits: sizes and sets."""
     ends: set[str] = field(default_factory=set)
     """The limits that end a pattern, as n does in `x_1 + … + x_n`."""
+    listed: set[str] = field(default_factory=set)
+    """The names that are items of a list by themselves, as in `RS, RT ≥ 0`."""
+    raised: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For each name, the names in its superscripts."""
     kinds: set[type] = field(default_factory=set)
     """The kinds of node that occur, but for the commonest."""
 
@@ -55,6 +60,10 @@ def survey(lines: Iterable[Sequence[t.Item]], keys: Collection[str]) -> Survey:
     found = Survey(keys)
     lists = list(lines)
     written = [item for line in lists for item in line]
+    for item, following in (pair for line in lists for pair in pairwise(line)):
+        if isinstance(item, t.Name):
+            beside = following.operands[0] if isinstance(following, t.Relation) else item
+            found.listed.update(each.text for each in (item, beside) if isinstance(each, t.Name))
     stack = list(written)
     scripted: list[t.Item] = []
     # A written-out problem is nearly all names, numbers, products and sums.
@@ -117,6 +126,8 @@ def note_script(found: Survey, node: t.Item) -> None:
     if isinstance(node, t.Power):
         if OPERATORS.get(name or "") == "sum":
             found.limits.update(each.text for each in names_in(node.exponent))
+        elif name and type(node.exponent) is not t.Number:
+            found.raised[name].update(each.text for each in names_in(node.exponent))
     elif isinstance(node, t.Subscript) and name:
         if name not in OPERATORS:
             found.subscripts[name].append(node.items)
@@ -165,6 +176,7 @@ def note_ranges(found: Survey, items: Sequence[t.Item], letters: set[str]) -> No
     quantified = False
     for position, item in enumerate(items):
         following = items[position + 1 : position + 4]
+        quantified = quantified and not isinstance(item, t.Dots)
         if isinstance(item, t.Keyword):
             quantified = item.word == "for"
         elif isinstance(item, t.Dots) and following:

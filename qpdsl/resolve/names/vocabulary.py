@@ -19,7 +19,7 @@ LONGEST_GLUED = 40
 
 ARRAY_FUNCTIONS = (
     *("norm", "diag", "inv", "transpose", "trace", "tr", "dot", "eye", "ones", "zeros"),
-    *("sum_squares", "quad_form", "square", "pos", "ln"),
+    *("sum_squares", "quad_form", "square", "pos", "ln", "norm1", "norm2", "norm_inf"),
 )
 BUILT_IN = frozenset((*e.FUNCTIONS, *ARRAY_FUNCTIONS, *OPERATORS)) - {"pi", "delta", "Sigma"}
 
@@ -29,6 +29,7 @@ class Piece(NamedTuple):
 
     text: str
     indices: str = ""
+    transposed: bool = False
 
 
 class Vocabulary:
@@ -131,6 +132,9 @@ class Vocabulary:
         counts = {self.count_of(items) for items in self.survey.subscripts.get(stem, ())} - {None}
         if counts or stem not in self.data:
             return counts.pop() if len(counts) == 1 else None
+        return self.arity_of_data(stem)
+
+    def arity_of_data(self, stem: str) -> int:
         return sum(length > 1 for length in getattr(self.data[stem].values, "shape", ()))
 
     def count_of(self, items: Sequence[t.Item]) -> int | None:
@@ -171,14 +175,33 @@ class Vocabulary:
             return [indexed]
         if (found[1] if (found := NUMBERED.fullmatch(text)) else text) in GREEK:
             return whole
+        if text in self.survey.listed:
+            return whole
+        if text.startswith("Delta"):
+            return [Piece("Delta"), Piece(text[5:])] if self.is_known("Delta") else whole
         if symbols := self.segments(text):
             return self.attached(symbols)
+        if self.has_flattened_transposes(text):
+            return [Piece(letter, "", bool(mark)) for letter, mark in re.findall("(.)(T?)", text)]
         if self.is_data_and_a_letter(text):
             return [Piece(letter) for letter in text]
-        rest = text[1:]
-        variable = rest in self.declared or (self.is_known(rest) and rest not in self.valued)
-        counts = rest in self.survey.bound or rest in self.survey.limits
-        return [Piece(text[0]), Piece(rest)] if variable and not counts else whole
+        return [Piece(text[0]), Piece(text[1:])] if self.is_variable(text[1:]) else whole
+
+    def is_variable(self, text: str) -> bool:
+        """Whether a text, or one of its family, is written by itself and has no value."""
+        if text in self.survey.bound or text in self.survey.limits or text in self.valued:
+            return False
+        found = NUMBERED.fullmatch(text)
+        alone = not found or found[1] in self.numbered or self.is_known(found[1])
+        return text in self.declared or (self.is_known(text) and alone)
+
+    def has_flattened_transposes(self, text: str) -> bool:
+        """`xTQx`, as a paste leaves xᵀQx."""
+        letters = set(text) - {"T"}
+        unknown = [letter for letter in letters if not self.is_known(letter)]
+        arrays = any(map(self.is_array, letters)) or (bool(self.declared) and not unknown)
+        shaped = text.isalpha() and "T" in text[1:] and not self.is_known("T")
+        return shaped and len(unknown) <= arrays and (arrays or text[-1] != "T")
 
     def is_data_and_a_letter(self, text: str) -> bool:
         """`Ax` where A has a value and x is written nowhere else."""

@@ -11,9 +11,9 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import walk
 from qpdsl.resolve.drafts import MINUS, Chain, chain, scaled, transposed
-from qpdsl.resolve.forms import Postfix, infinity
+from qpdsl.resolve.forms import Postfix, core_name, infinity, unbracketed
 from qpdsl.resolve.names.quantifiers import quantifier
-from qpdsl.resolve.names.spelling import subscripts_of
+from qpdsl.resolve.names.spelling import spelling_of, subscripts_of
 from qpdsl.resolve.reading.frames import Frame
 from qpdsl.resolve.reading.symbols import entry, filled
 
@@ -35,6 +35,8 @@ def enclosed(reader: Reader, core: t.Expr, postfixes: Sequence[Postfix]) -> e.Ex
             value, postfixes = norm(reader, argument, under[0].items if under else (), span), others
         case t.Construct("abs", (argument,), span) if under:
             value, postfixes = norm(reader, argument, under[0].items, span), others
+        case t.Number(0) if under:
+            value, postfixes = e.ZERO, ()
         case t.Number(1) if under or any(isinstance(each, t.Transpose) for each in others):
             value, postfixes = filled(reader, "ones", under[0].items if under else ()), others
         case t.Construct():
@@ -49,6 +51,10 @@ def enclosed(reader: Reader, core: t.Expr, postfixes: Sequence[Postfix]) -> e.Ex
             value = listed(reader, items, span)
         case _:
             value = reader.read(core)
+    match core, value, postfixes:
+        # ‖x‖²_Q is x'Qx.
+        case t.Construct("norm"), e.Call("sqrt", (form,)), [t.Power(_, t.Number(2)), *rest]:
+            value, postfixes = form, rest
     return carrying(reader, value, postfixes, core.span[0])
 
 
@@ -81,22 +87,69 @@ def construct(reader: Reader, node: t.Construct) -> e.Expr:
             raise QpdslError("this divides by zero", node.span)
         case "frac", [numerator, e.Number(value)]:
             return scaled(numerator, 1 / value, node.span)
-        case "frac", _:
+        case "frac", [_, denominator]:
+            reader.note_divisor(denominator)
             return Chain(tuple(arguments), (" ", "/"), span=node.span)
         case "inner", [left, right]:
-            return chain((transposed(left, None), right), "·", node.span)
+            return Chain((transposed(left, None), right), (" ", "·"), True, span=node.span)
     return e.Call(node.kind, tuple(arguments), span=node.span)
 
 
 def norm(reader: Reader, argument: t.Item, order: Sequence[t.Item], span: Span) -> e.Expr:
-    written = "2" if not order else "inf" if infinity(order[0]) else getattr(order[0], "text", "")
+    written = order_of(order[0]) if order else "2"
+    if written == "2" and (root := under_a_root(argument)):
+        return weighted_norm(reader, *root, span)
+    if len(order) == 1 and written not in ORDERS and is_weight(reader, order[0]):
+        return weighted_norm(reader, order[0], argument, span)
     if len(order) > 1 or written not in ORDERS:
-        hint = "write ‖x‖_1, ‖x‖_2 or ‖x‖_∞, and a weighted square as x'Qx"
+        hint = "write ‖x‖_1, ‖x‖_2, ‖x‖_∞, or ‖x‖_Q for √(x'Qx)"
         raise QpdslError("only the 1-, 2- and ∞-norms are known", order[0].span, hint)
     found = e.Norm(reader.read(argument), ORDERS[written], span=span)
     if order and written not in ("F", "fro"):
         reader.draft.vector_norms.add(span)
     return found
+
+
+def order_of(item: t.Item) -> str:
+    match item:
+        case t.Subscript(t.Name("l" | "L"), (order,)):
+            return order_of(order)
+        case t.Name(text) | t.Number(text=text) if not infinity(item):
+            return text.removeprefix("l").removeprefix("L") or text
+    return "inf" if infinity(item) else ""
+
+
+def is_weight(reader: Reader, item: t.Item) -> bool:
+    """The Q of ‖x‖_Q. The H of a Hilbert space has no value."""
+    name = core_name(item)
+    if name is None or not name[0].isupper():
+        return False
+    named = spelling_of(item, reader.words)
+    valued = name in reader.words.valued or (
+        named is not None and named.name in reader.words.valued
+    )
+    return valued or name in ("P", "Q", "R", "W", "Sigma")
+
+
+def under_a_root(argument: t.Item) -> tuple[t.Expr, t.Expr] | None:
+    """M and x, of M^{1/2} x."""
+    match argument:
+        case t.Product((t.Power(matrix, exponent), vector), ("" | " " | "*",)):
+            match unbracketed(exponent):
+                case t.Product((t.Number(1), t.Number(2)), ("/",)) | t.Number(0.5):
+                    return matrix, vector
+                case t.Construct("frac", (t.Number(1), t.Number(2))):
+                    return matrix, vector
+    return None
+
+
+def weighted_norm(reader: Reader, weight: t.Item, argument: t.Item, span: Span) -> e.Expr:
+    with reader.constants("the weight of a norm"):
+        matrix = reader.read(weight)
+    form = chain(
+        (transposed(reader.read(argument), span), matrix, reader.read(argument)), " ", span
+    )
+    return e.Call("sqrt", (form,), span=span)
 
 
 def carrying(reader: Reader, value: e.Expr, postfixes: Sequence[Postfix], start: int) -> e.Expr:

@@ -74,6 +74,8 @@ def built_in(reader: Reader, name: str, items: Sequence[t.Item], span: Span) -> 
     match name, items:
         case "norm", [argument, *order]:
             return brackets.norm(reader, argument, order, span)
+        case "norm1" | "norm2" | "norm_inf", [argument]:
+            return brackets.norm(reader, argument, [t.Name(name[4:].lstrip("_"), span)], span)
         case "ones", [t.Number(1), size] | [size, t.Number(1)] | [size]:
             ones = filled(reader, "ones", [size])
             return ones if size is items[0] else transposed(ones, span)

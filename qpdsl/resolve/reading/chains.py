@@ -30,6 +30,7 @@ def read_chain(emit: Emitter, relation: t.Relation, known: dict[int, e.Expr]) ->
         k: known.get(k) or reader.read(side) for k, side in enumerate(operands) if not skipped[k]
     }
     refuse_lost_separator(relation, values)
+    refuse_implication(reader, relation)
     covered: set[int] = set()
     runs = {
         k: run_at(reader, relation, values, k, covered)
@@ -79,6 +80,14 @@ def refuse_lost_separator(relation: t.Relation, values: dict[int, e.Expr]) -> No
         zero = is_zero_times(terms_of(side)[0])
         if zero or (not varies.get(k + 1) and starts_with_constant(side, values[k])):
             raise QpdslError("a separator seems to have been lost here", side.span, hint)
+
+
+def refuse_implication(reader: Reader, relation: t.Relation) -> None:
+    """Among other signs, => is more likely "implies" than ≥."""
+    arrows = [place for place in relation.places if reader.written(place) == "=>"]
+    if 0 < len(arrows) < len(relation.places):
+        hint = "write >= if it is an inequality"
+        raise QpdslError("an implication between constraints is not convex", arrows[0], hint)
 
 
 def is_zero_times(term: t.Expr) -> bool:

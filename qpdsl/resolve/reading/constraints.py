@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, nodes, terms_of
+from qpdsl.ir.walk import children
+from qpdsl.resolve.forms import OPERATORS, core_name, covering, factors_of, nodes, terms_of
 from qpdsl.resolve.names.clauses import Clause
 from qpdsl.resolve.reading import ellipses
 from qpdsl.resolve.reading.chains import read_chain
@@ -29,6 +32,9 @@ def read_line(reader: Reader, clauses: list[Clause]) -> None:
             refuse_lost_comma(reader, clause, clauses[position])
         if subject_of(clause) == "variables" and not reader.words.is_taken("variables"):
             reader.on_all_variables.append(clause)
+        elif position < len(clauses) and is_continued(clause, clauses[position]):
+            position += 1
+            read_run(reader, clause, clauses[position - 1])
         elif position < len(clauses) and (box := boxed(reader, clause, clauses[position])):
             position += 1
             read_clause(reader, *box)
@@ -36,6 +42,33 @@ def read_line(reader: Reader, clauses: list[Clause]) -> None:
             read_clause(reader, clause, listed(reader, clause))
         else:
             read_clause(reader, clause, None)
+
+
+def is_continued(clause: Clause, following: Clause) -> bool:
+    """`x_1 ≥ 0, …, x_n ≥ 0`"""
+    return not clause.before and [type(item) for item in following.before] == [t.Dots]
+
+
+def read_run(reader: Reader, first: Clause, last: Clause) -> None:
+    """Constraints that differ only in a count, on either side of an ellipsis."""
+    dots = last.before[0].span
+    match first.relation, last.relation:
+        case t.Relation(_, a) as start, t.Relation(_, b) as end if a == b and "in" not in a:
+            pass
+        case _:
+            raise QpdslError("the constraints beside this … must have the same relation", dots)
+    frame = Frame(reader, last.quantifiers, for_all=True)
+    reader.frames = [frame]
+    # The constraints before the first show the step, and those that do are part of the run.
+    added = reader.draft.constraints if len(a) == 1 else []
+    alike = takewhile(lambda c: c.relation == a[0] and not c.domain.ranges, reversed(added))
+    earlier = [e.Array((each.left, each.right), ()) for each in alike][::-1]
+    this, final = (e.Array(tuple(map(reader.read, each.operands)), ()) for each in (start, end))
+    run = ellipses.pattern(reader, [*earlier, this], final, dots)
+    del added[len(added) - run.count + 1 :]
+    emit = Emitter(reader, last, frame, covering(start, end), run.interval)
+    read_chain(emit, end, dict(enumerate(children(run.body))))
+    reader.frames = []
 
 
 def subject_of(clause: Clause) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -73,6 +73,8 @@ def compared(
 
     def general(a: e.Expr, b: e.Expr) -> e.Expr:
         a, b = as_entry(reader, a, b), as_entry(reader, b, a)
+        if isinstance(a, e.Reduce) and isinstance(b, e.Reduce):
+            b = with_indices_of(a, b)
         if a == b:
             return a
         if is_count(a) and is_count(b):
@@ -99,6 +101,16 @@ def compared(
     except MismatchError:
         return None
     return (body, *ends[0]) if ends else None
+
+
+def with_indices_of(model: e.Reduce, other: e.Reduce) -> e.Reduce:
+    """A sum under the index of another, so that the two can be compared."""
+    match model.domain.ranges, other.domain.ranges:
+        case [e.Interval(name)], [e.Interval() as own]:
+            body = substituted(other.body, {e.Index(own.name): e.Index(name)})
+            domain = other.domain._replace(ranges=(own._replace(name=name),))
+            return replace(other, domain=domain, body=body)
+    return other
 
 
 def as_entry(reader: Reader, expr: e.Expr, other: e.Expr) -> e.Expr:

@@ -9,9 +9,10 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.walk import free_indices, has_variables
-from qpdsl.resolve.drafts import Assumption
+from qpdsl.resolve.drafts import Assumption, Chain
 from qpdsl.resolve.names.clauses import Clause
 from qpdsl.resolve.reading.frames import Frame
+from qpdsl.syntax.spellings import CURLY
 
 if TYPE_CHECKING:
     from qpdsl.resolve.reading.reader import Reader
@@ -54,6 +55,9 @@ class Emitter:
             if type(left) is e.Variable and left == right:
                 hint = f"they are spellings of one symbol; give {left.name} a value, or rename one"
                 raise QpdslError("both sides are the same variable", self.span, hint)
+            if self.reader.written(place) in CURLY:
+                draft.vector_relations.add(self.span)
+            refuse_sum_or_matrix(left, right)
             # x_0 = x0 says that an entry is its own value.
             if type(left) is not e.Parameter or left != right:
                 constraint = Constraint(left, operator, right, domain, self.clause.label, self.span)
@@ -62,6 +66,13 @@ class Emitter:
             draft.assumptions.append(
                 Assumption(e.Condition(left, operator, right), domain, self.span)
             )
+
+
+def refuse_sum_or_matrix(left: e.Expr, right: e.Expr) -> None:
+    match left:
+        case Chain((e.Parameter("Sigma"), e.Variable(name)), (_, "" | " ")) if right == e.ONE:
+            hint = f"write sum({name}) for the sum, or Σ*{name} for the product"
+            raise QpdslError("this Σ may be a sum or the matrix", left.span, hint)
 
 
 def not_closed(operator: str, place: Span) -> QpdslError:

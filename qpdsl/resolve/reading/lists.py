@@ -35,9 +35,11 @@ Subjects = tuple[int, Sequence[t.Item]]
 
 
 def is_bare(reader: Reader, item: t.Item) -> bool:
-    """Whether an item is one symbol without a value, as `x1`, `x_i` and `x(1)` are."""
+    """Whether an item is one symbol, as `x1`, `x_i` and `x(1)` are, or is in bars."""
     if isinstance(item, t.Dots) or not isinstance(item, t.Expr):
         return isinstance(item, t.Dots)
+    if isinstance(item, t.Construct) and item.kind in ("abs", "norm"):
+        return True
     first, *rest = factors_of(item)
     if core_name(first) is None or isinstance(first, t.Power):
         return False

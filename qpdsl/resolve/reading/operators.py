@@ -178,7 +178,9 @@ def opened(reader: Reader, said: Quantifier) -> Frame:
         if letter not in frame.indices:
             known = [each for each in found.letters if each in outer]
             frame.bind(found, known if len(known) < len(found.letters) else ())
-        reader.first_ranges.setdefault(letter, None)
+        # Pairs say nothing of what either index runs over by itself.
+        if len(found.letters) == 1:
+            reader.first_ranges.setdefault(letter, None)
     return frame
 
 

@@ -55,27 +55,24 @@ def factors_in(reader: Reader, term: t.Expr) -> list[Factor]:
 
 def listed(group: t.Group) -> tuple[t.Item, ...]:
     """The subscripts in brackets. A lone name is wrapped, so that it is not taken for a word."""
-    alone = len(group.items) == 1 and isinstance(group.items[0], t.Name | t.Number | t.Product)
-    return (replace(group, bracket="("),) if alone and not is_digit(group.items[0]) else group.items
-
-
-def is_digit(item: t.Item) -> bool:
-    return isinstance(item, t.Number)
+    alone = len(group.items) == 1 and isinstance(group.items[0], t.Name | t.Product)
+    return (replace(group, bracket="("),) if alone else group.items
 
 
 def unglued(reader: Reader, factor: Factor, name: t.Name) -> list[Factor]:
     pieces = reader.words.pieces(name)
-    plain = len(pieces) == 1 and not pieces[0].indices
+    plain = len(pieces) == 1 and pieces[0].text == name.text
     if plain or name.text in reader.arguments or is_compound(reader, factor, name):
         return [factor]
     if reader.constant_place == "a subscript" and sum(map(reader.is_bound, name.text)) > 1:
         raise QpdslError(f"{name.text} could be two subscripts or a product", name.span, APART)
     found, start = [], name.span[0]
-    for text, indices in pieces:
-        span = start, min(start + len(text + indices), name.span[1])
+    for text, indices, transposed in pieces:
+        span = start, min(start + len(text + indices) + transposed, name.span[1])
         core, start = t.Name(text, span, True), span[1]
         under = tuple(t.Name(letter, span, True) for letter in indices)
-        found.append(Factor("", core, [t.Subscript(core, under, span)] if under else [], span))
+        postfixes: list[Postfix] = [t.Subscript(core, under, span)] if under else []
+        found.append(Factor("", core, postfixes + [t.Transpose(core, span)] * transposed, span))
     last = found[-1]
     found[-1] = last._replace(
         postfixes=last.postfixes + factor.postfixes, span=(last.span[0], factor.span[1])
@@ -149,6 +146,8 @@ def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
                 raise QpdslError("this divides by zero", factor.span)
             weight = weight / value.value if joint == "/" else weight * value.value
         else:
+            if joint == "/":
+                reader.note_divisor(value)
             kept.append(value)
             joints.append(joint)
         position += taken

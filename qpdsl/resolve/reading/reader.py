@@ -11,6 +11,7 @@ from itertools import count
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
+from qpdsl.ir.walk import walk
 from qpdsl.resolve.drafts import Draft, transposed
 from qpdsl.resolve.forms import unbracketed
 from qpdsl.resolve.names.clauses import Clause
@@ -92,7 +93,9 @@ class Reader:
             if words.declared:
                 varies = name in words.declared or (family in words.declared and not valued)
             else:
-                varies = not (valued or name in self.fixed or family in self.fixed)
+                # An underline marks a lower bound. Some mark vectors so, and must be asked.
+                fixed = name in self.fixed or family in self.fixed or name.endswith("_underline")
+                varies = not (valued or fixed)
             draft.symbols[name] = e.Variable(name) if varies else e.Parameter(name)
             draft.places[name] = span
         symbol = draft.symbols[name]
@@ -103,6 +106,17 @@ class Reader:
                 )
             self.must_be_fixed.add(name)
         return symbol
+
+    def note_divisor(self, divisor: e.Expr) -> None:
+        for node in walk(divisor) if type(divisor) is not e.Number else ():
+            name = node.name if isinstance(node, e.Variable | e.Parameter) else ""
+            if name in ("n", "N") and not self.words.is_taken(name):
+                self.draft.divisors.add(name)
+                if isinstance(node, e.Variable):
+                    self.must_be_fixed.add(name)
+
+    def written(self, span: Span) -> str:
+        return self.outline.source.text[slice(*span)].strip()
 
     def fresh(self, letter: str, span: Span) -> str:
         name = f"{letter}#{next(self._numbers)}"

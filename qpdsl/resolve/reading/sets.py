@@ -9,7 +9,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import has_variables
 from qpdsl.resolve.drafts import Declaration
-from qpdsl.resolve.forms import REALS, factors_of, infinity, peeled, unbracketed
+from qpdsl.resolve.forms import REALS, core_name, factors_of, infinity, peeled, unbracketed
 from qpdsl.resolve.reading.frames import members_of
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def belong(emit: Emitter, subject: e.Expr, said: t.Relation) -> None:
     interval = isinstance(core, t.Group) and core.bracket != "{" and len(core.items) == 2
     if said.operators[0] == "not in" or not (real or interval):
         if has_variables(subject):
-            raise not_continuous(among.span)
+            raise not_continuous(among.span) if is_discrete(core) else unknown_set(among.span)
         if isinstance(among, t.Group):
             emit(subject, said.operators[0], members_of(reader, among), place)
         return
@@ -66,7 +66,7 @@ def belong(emit: Emitter, subject: e.Expr, said: t.Relation) -> None:
         if isinstance(postfix, t.Marked) and postfix.mark in SIGNS:
             emit(subject, SIGNS[postfix.mark], e.ZERO, place)
         elif isinstance(postfix, t.Marked | t.Subscript):
-            raise QpdslError("this set is not known", among.span, "write R^n, R^n_+ or [a, b]")
+            raise unknown_set(among.span)
     if isinstance(core, t.Group):
         low, high = core.items
         operator: t.Operator = "<=" if core.bracket == "[" else "<"
@@ -84,6 +84,17 @@ def sides_of(exponent: t.Expr) -> list[t.Expr]:
     if isinstance(exponent, t.Product) and set(exponent.joints) == {"*"}:
         return list(factors_of(exponent))
     return [exponent]
+
+
+def is_discrete(among: t.Expr) -> bool:
+    if isinstance(among, t.Group):
+        return not any(isinstance(item, t.Relation) for item in among.items)
+    return core_name(among) in ("Z", "N", "B", "Integers")
+
+
+def unknown_set(span: Span) -> QpdslError:
+    hint = "write R^n, R^n_+ or [a, b], or state the relations that define it as constraints"
+    return QpdslError("this set is not known", span, hint)
 
 
 def not_continuous(span: Span) -> QpdslError:

@@ -116,6 +116,7 @@ class Assembly:
         limits = Limits(sizes)
         limits.join_data()
         sizes.infer_named()
+        limits.name_the_count()
         sizes.refuse_disagreement()
         limits.close()
         axes = {dim: sizes.settled(dim) for dim in shaper.dims}

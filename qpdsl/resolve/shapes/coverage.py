@@ -28,6 +28,11 @@ def refuse_out_of_range(axes: Mapping[Dim, e.Axis], reach: Reach) -> None:
             if ends and not beyond(ends, first, last, reach):
                 continue
             for subscript in beyond(reach.measured(use), first, last, reach):
+                if dim.kind == "data" and dim.count is None:
+                    hint = "list it among the variables, or count its data from 1"
+                    raise QpdslError(
+                        f"{dim.owner} has no value, and no entry {subscript}", use.span, hint
+                    )
                 counted = dim if dim.count is not None else dim.counted
                 extent = counted or f"it runs from {first} to {last}"
                 message = f"the subscript {subscript} is out of range for {dim.owner}: {extent}"

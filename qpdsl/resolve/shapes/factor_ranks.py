@@ -41,6 +41,9 @@ def product_rank(ranks: Ranks, chain: Chain, want: int | None) -> int | None:
         Seen(factor, joint, ranks.infer(factor), is_row(ranks, factor))
         for factor, joint in zip(chain.factors, chain.joints, strict=True)
     ]
+    if chain.inner and {each.rank for each in seen} in ({2}, {2, None}) and want != 1:
+        ranks.alike(chain.factors, None)
+        return 0
     factors = [each for each in seen if each.joint != "/" or each.rank]
     left = Seen(e.ONE, " ", 0, False)
     for position, factor in enumerate(factors):
@@ -130,7 +133,7 @@ def guess_leading(
     following, constant = later[0], not has_variables(factor.expr)
     capital, last_resort = is_capital(factor.expr), ranks.evidence >= Evidence.LEFT
     dotted = following.joint == "·"
-    if is_column(following) and (want == 0 or (dotted and want != 1)):
+    if is_column(following) and (want == 0 or (dotted and want != 1 and not capital)):
         return 1
     if is_column(following) and constant and has_variables(following.expr):
         thin = getattr(factor.expr, "name", None) in ranks.thin - ranks.single

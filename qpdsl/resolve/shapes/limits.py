@@ -48,6 +48,14 @@ class Limits:
                     join(anchors.setdefault(key, dim), dim, span)
                 self.sizes.linked[dim] += variables if shift == 0 else ()
 
+    def name_the_count(self) -> None:
+        """The n of `1/n Σ_i` counts the terms, if all sums without limits run along one axis."""
+        sizes, draft = self.sizes, self.shaper.draft
+        unknown = draft.divisors - sizes.extents.keys() - sizes.counts.keys()
+        dims = [dim for name in self.endless for dim in self.open[name] if is_data(dim)]
+        if len(unknown) == 1 and dims and all(dim.group is dims[0].group for dim in dims):
+            sizes.name(dims[0], unknown.pop())
+
     def interval(self, name: str) -> e.Interval:
         part = self.shaper.ranges[name]
         assert isinstance(part, e.Interval)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from qpdsl.resolve.shapes.shaping import Shaper
 
 MAX_MATRIX_POWER = 16
+PRIMES = "a prime transposes: move it, or write a second variable as x^*"
 
 
 class Shaped(NamedTuple):
@@ -41,6 +42,12 @@ def two_vectors(span: Span | None) -> QpdslError:
 
 def product(shaper: Shaper, factors: Sequence[Shaped], chain: Chain) -> Shaped:
     span, guessed = chain.span, False
+    if chain.inner and all(len(factor.dims) == 2 for factor in factors):
+        left = operation("transpose", factors[0], span)
+        left = left._replace(expr=getattr(factors[0].expr, "argument", left.expr))
+        return Shaped(
+            e.Total("sum", entry_by_entry(shaper, left, factors[1], "∘", span).expr, span=span)
+        )
     scalars: list[e.Expr] = []
     divisors: list[e.Expr] = []
     array: Shaped | None = None
@@ -102,7 +109,7 @@ def contracted(a: Shaped, b: Shaped, dotted: bool, span: Span | None) -> Shaped:
         if not guessed:
             raise two_vectors(span)
     if b.row and not dotted and has_variables(b.expr):
-        raise QpdslError("this product ends in a row, where it needs a column", span, "move the '")
+        raise QpdslError("this product ends in a row, where it needs a column", span, PRIMES)
     join(a.dims[-1], b.dims[0], span)
     dims = a.dims[:-1] + b.dims[1:]
     row = len(a.dims) == 1 and len(b.dims) == 2

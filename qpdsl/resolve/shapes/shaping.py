@@ -289,7 +289,12 @@ class Shaper:
     def constraint(self, constraint: Constraint) -> Constraint:
         self.domain = self.entered(constraint.domain)
         left, right = self.shaped(constraint.left), self.shaped(constraint.right)
-        self.alike((left, right), constraint.span)
+        dims = self.alike((left, right), constraint.span)
+        if len(dims) > 1 and constraint.span in self.draft.vector_relations:
+            hint = "write ≥ or ≤ to bound each entry"
+            raise QpdslError(
+                "a semidefinite constraint is not in the language", constraint.span, hint
+            )
         domain, self.domain = self.domain, e.Domain()
         return constraint._replace(left=left.expr, right=right.expr, domain=domain)
 

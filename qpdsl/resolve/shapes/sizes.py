@@ -100,6 +100,19 @@ class Sizes:
             else:
                 self.counts[size] = e.Number(self.reach.values[size])
 
+    def name(self, dim: Dim, size: str) -> None:
+        """Makes a size the length of an axis of data, unless that has a name."""
+        source = source_of(dim.group)
+        if source is None or self.claims(dim.group):
+            return
+        self.lengths[id(dim.group)] = Affine.of(e.Parameter(size))
+        if source.count is not None:
+            self.reach.values[size] = Fraction(source.count)
+        if source.kind == "data":
+            self.extents[size] = Extent(source.owner, source.position)
+        else:
+            self.counts[size] = e.Number(self.reach.values[size])
+
     def sourced_length(self, dim: Dim) -> Affine | None:
         """The length of an axis that is data, is joined to data, or is declared."""
         group = dim.group
