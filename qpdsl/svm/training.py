@@ -116,6 +116,8 @@ def cross_validated(
     from sklearn.model_selection import KFold, StratifiedKFold
 
     task, count = task_of(estimator), data.x.shape[0]
+    if task == "regress" and data.y is None:
+        raise EstimatorError("a statement without y has no score", hint="leave out --cv")
     most, what = count, "samples"
     if task == "classify":
         label, most = min(Counter(data.y.tolist()).items(), key=lambda item: item[1])

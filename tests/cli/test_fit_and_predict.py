@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -238,6 +240,24 @@ def test_input_that_cannot_be_used_is_named_and_nothing_is_written(words, snapsh
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert run(words, status=2).stderr == snapshot
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_primal_without_y_gives_its_f_and_has_no_score():
+    Path("mean.qp").write_text("min sum_i ||x_i - a||^2 \n where f(z) = ||z - a||")
+    run("fit mean.qp parts.csv --drop state -o m")
+    assert answer("predict m parts.csv")["predictions"] == close(
+        np.linalg.norm(X - X.mean(0), axis=1)
+    )
+    assert "no score" in run("fit mean.qp parts.csv --drop state --cv 3", status=2).stderr
+
+
+@pytest.mark.parametrize("words", ["fit svc parts.csv -o m", "predict m parts.csv"])
+def test_without_the_extra_a_command_says_how_to_install_it(words):
+    script = "import sys; sys.modules['sklearn'] = None; from qpdsl.cli import main; main()"
+    command = [sys.executable, "-c", script, *words.split()]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert 'pip install ".[svm]"' in done.stderr
 
 
 def test_a_model_is_drawn_with_the_names_of_its_columns_as_text():

@@ -196,6 +196,27 @@ PRIMALS = {
         PRIMAL,
         TARGETS,
     ),
+    "a tube of variable width": Primal(
+        "min_{w, b, t} 1/2 ||w||^2 + 20 t \n s.t. -t <= y_i - w'phi(x_i) - b <= t" + RBF + F,
+        penalised(lambda f: 20 * cp.norm_inf(f - TARGETS)),
+        y=TARGETS,
+    ),
+    "f in the objective": Primal(
+        "min_{w, b} 1/2 ||w||^2 + 3 sum_i (y_i - f(x_i))^2" + RBF + F,
+        penalised(lambda f: 3 * cp.sum_squares(f - TARGETS)),
+        y=TARGETS,
+    ),
+    "two kernels in f": Primal(
+        "min_{w, p, b} 1/2 (||w||^2 + ||p||^2) + sum_i (y_i - w'phi(x_i) - p'phi_2(x_i) - b)^2"
+        + RBF
+        + ", K_2(u, v) = (u'v + 1)^2"
+        + F
+        + " + p'phi_2(z)",
+        penalised(lambda f: cp.sum_squares(f - TARGETS)),
+        DUAL,
+        TARGETS,
+        lambda u, v: rbf(u, v) + (u @ v.T + 1) ** 2,
+    ),
     "a norm in f": Primal(
         C_SVM + RBF + ", f(z) = w'phi(z) + b + ||w||",
         lambda x, z, w, b: (*SOFT(x, z, w, b)[:2], z @ w + b + cp.norm(w)),
