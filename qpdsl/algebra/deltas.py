@@ -11,8 +11,6 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.normal_form import Term
 
-Ranges = Sequence[e.Interval | e.Member]
-
 
 def delta(left: e.Expr, right: e.Expr) -> e.Expr:
     return e.Call("delta", (left, right))
@@ -63,9 +61,8 @@ def pinned(term: Term, gap: Affine, outer: e.Domain) -> Term | None:
     """The term where gap = 0, solved for its innermost index, if that gives a whole number."""
     ranges = term.domain.ranges
     names = {atom.name for atom in gap.weights if isinstance(atom, e.Index)}
-    used = [part for part in ranges if names.intersection(e.Domain((part,)).indices)]
-    numbers = (gap.constant, *gap.weights.values())
-    if not used or len(names) < len(gap.weights) or any(x.denominator != 1 for x in numbers):
+    used = [part for part in ranges if names.intersection(part.names)]
+    if not used or len(names) < len(gap.weights) or not gap.is_whole:
         return None
     interval = used[-1]
     if not isinstance(interval, e.Interval) or interval.step != 1:
@@ -84,10 +81,7 @@ def pinned(term: Term, gap: Affine, outer: e.Domain) -> Term | None:
     return reindexed(rest, {interval.name: value.expr()})
 
 
-def is_nonnegative(value: Affine, ranges: Ranges) -> bool:
+def is_nonnegative(value: Affine, ranges: Sequence[e.Range]) -> bool:
     """Whether the ends of the ranges prove it, each index being taken at its worst."""
-    for part in reversed(ranges):
-        if isinstance(part, e.Interval) and (weight := value.weights.get(e.Index(part.name))):
-            worst = part.first if (weight > 0) == (part.step > 0) else part.last
-            value += (Affine.of(worst) - Affine.of(e.Index(part.name))) * weight
-    return not value.weights and value.constant >= 0
+    least = value.extreme(-1, ranges)
+    return not least.weights and least.constant >= 0

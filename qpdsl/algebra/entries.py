@@ -12,21 +12,14 @@ from typing import Any
 
 from qpdsl.algebra.deltas import delta
 from qpdsl.algebra.indices import expr_at, fresh_names, names_in, shifted
-from qpdsl.algebra.polynomials import (
-    UNIT,
-    collected,
-    product,
-    refuse_too_many,
-    scaled,
-    square,
-    summed,
-)
+from qpdsl.algebra.polynomials import collected, product, refuse_too_many, scaled, square, summed
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import UNIT
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import free_indices, has_variables, mapped
+from qpdsl.ir.walk import free_indices, has_variables, mapped, span_of
 
 Positions = tuple[e.Expr, ...]
 
@@ -35,7 +28,7 @@ def terms_of(expr: e.Expr, at: Positions = (), span: Span | None = None) -> list
     """The entry at some positions. A scalar is the same at every position."""
     if at and not shape_of(expr):
         at = ()
-    span = span or getattr(expr, "span", None)
+    span = span or span_of(expr)
     match expr:
         case e.Add() if len(expr.terms) == 1 or has_variables(expr) or is_matrix(expr, at):
             return added(expr, at, span)

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable
 from qpdsl.algebra.deltas import without_deltas
 from qpdsl.algebra.entries import Positions, axis_indices, terms_of
 from qpdsl.algebra.indices import apart, names_in
-from qpdsl.algebra.polynomials import collected, joined, negated
+from qpdsl.algebra.polynomials import collected, negated
 from qpdsl.ir import expressions as e
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
 from qpdsl.ir.normal_form import Family, NormalForm, Polynomial, Term
 from qpdsl.ir.shapes import shape_of
@@ -34,7 +35,7 @@ def objective_of(model: Model, symbols: Collection[str]) -> Polynomial:
 def objective_terms(model: Model) -> list[Term]:
     """What is minimised, before like terms are collected."""
     terms = terms_of(model.objective)
-    return terms if model.sense == "min" else negated(terms)
+    return terms if model.sign > 0 else negated(terms)
 
 
 def family_of(constraint: Constraint, symbols: set[str]) -> Family:

@@ -10,7 +10,7 @@ from typing import Any
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.normal_form import Term
-from qpdsl.ir.walk import PARTS, children, free_indices, mapped, walk
+from qpdsl.ir.walk import PARTS, binders_in, children, free_indices, mapped, walk
 
 LETTERS = "ijklrst"
 
@@ -23,17 +23,6 @@ def fresh_names(taken: Collection[str]) -> Iterator[str]:
 
 def parts_of(term: Term) -> list[e.Expr]:
     return [*term.unknowns, *term.factors, *children(term.domain)]
-
-
-def binders_in(*roots: e.Expr) -> set[str]:
-    """The indices that are bound inside some expressions."""
-    found: set[str] = set()
-    for node in walk(*roots):
-        if isinstance(node, e.Reduce):
-            found.update(node.domain.indices)
-        elif isinstance(node, e.Table):
-            found.update(interval.name for interval in node.ranges)
-    return found
 
 
 def names_in(*roots: e.Expr) -> set[str]:

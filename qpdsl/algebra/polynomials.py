@@ -8,19 +8,15 @@ from fractions import Fraction
 from qpdsl.algebra.indices import apart, names_in, names_of, reindexed
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import UNIT as UNIT
+from qpdsl.ir.affine import times
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Polynomial, Term
 from qpdsl.ir.walk import children
 
 MAX_TERMS = 1_000_000
 """The most terms that an expression may have once its products are multiplied out."""
-
-UNIT = Fraction(1)
-
-
-def times(a: Fraction, b: Fraction) -> Fraction:
-    """a·b. Most factors are `UNIT` itself, and a product of Fractions costs a microsecond."""
-    return b if a is UNIT else a if b is UNIT else a * b
 
 
 def scaled(terms: Iterable[Term], weight: Fraction) -> list[Term]:
@@ -38,12 +34,6 @@ def summed(domain: e.Domain, terms: Iterable[Term]) -> list[Term]:
     taken = names_in(*children(domain)).union(domain.indices)
     inner = (apart(term, taken) for term in terms)
     return [term._replace(domain=joined(domain, term.domain)) for term in inner]
-
-
-def joined(outer: e.Domain, inner: e.Domain) -> e.Domain:
-    if outer is EVERYWHERE or inner is EVERYWHERE:
-        return inner if outer is EVERYWHERE else outer
-    return e.Domain(outer.ranges + inner.ranges, outer.conditions + inner.conditions)
 
 
 def product(left: Sequence[Term], right: Sequence[Term], span: Span | None = None) -> list[Term]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from qpdsl.diagnostics import QpdslError
+from qpdsl.ir.expressions import Expr
+from qpdsl.ir.walk import span_of
 
 
 class MissingValueError(QpdslError):
@@ -21,7 +23,7 @@ class UndefinedError(ArithmeticError):
     """An operation without a value. The evaluator adds the place."""
 
 
-def placed(error: ArithmeticError, expr: object) -> QpdslError:
+def placed(error: ArithmeticError, expr: Expr) -> QpdslError:
     if isinstance(error, UndefinedError):
         message = str(error)
     elif isinstance(error, ZeroDivisionError):
@@ -30,4 +32,4 @@ def placed(error: ArithmeticError, expr: object) -> QpdslError:
         message = "this is too large for a double, whose limit is 1.8e308"
     else:
         message = "this has no finite value"
-    return QpdslError(message, getattr(expr, "span", None))
+    return QpdslError(message, span_of(expr))

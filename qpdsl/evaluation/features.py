@@ -16,13 +16,13 @@ from qpdsl.evaluation.matrices import stacked
 from qpdsl.evaluation.subscripts import picked, positions
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.ir import expressions as e
-from qpdsl.ir.model import FeatureMap, Model
+from qpdsl.ir.model import FeatureMap
+from qpdsl.ir.rounding import DOUBLE_ROUNDING as DOUBLE_ROUNDING
+from qpdsl.ir.rounding import EPSILON, curvature_rounding
+from qpdsl.ir.rounding import SINGLE_ROUNDING as SINGLE_ROUNDING
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope
-
-DOUBLE_ROUNDING, SINGLE_ROUNDING = 1e-12, 2.4e-7
-"""A negative eigenvalue up to this share of the largest is rounding."""
 
 
 def feature(expr: e.Feature, scope: Scope, grid: Grid) -> Tensor:
@@ -55,10 +55,6 @@ def each_sample(phi: FeatureMap, index: str, scope: Scope) -> tuple[e.Interval, 
     return e.Interval(index, e.ONE, count), e.Entry(e.Parameter(phi.samples), (e.Index(index),))
 
 
-def rounding_of(model: Model) -> float:
-    return SINGLE_ROUNDING if model.single else DOUBLE_ROUNDING
-
-
 def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
     """F = V √Λ, with the largest eigenvalue first, and zero columns for those at rounding level."""
     if phi.kernel in scope.model.functions:
@@ -68,7 +64,7 @@ def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
         value = Tensor(scope.value(phi.kernel))
     gram = value.dense().data
     gram = np.broadcast_to(gram, gram.shape[-1:] * 2)
-    rounding = rounding_of(scope.model)
+    rounding = curvature_rounding(scope.model.single)
     if abs(gram - gram.T).max(initial=0) > 100 * rounding * abs(gram).max(initial=0):
         raise QpdslError(f"{phi.kernel} is not symmetric, so it has no feature map")
     eigenvalues, vectors = np.linalg.eigh(gram)
@@ -78,5 +74,5 @@ def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
             f"the kernel {phi.kernel} is indefinite on these samples, so it has no feature map",
             hint=f"its Gram matrix has the eigenvalue {eigenvalues[0]:.3g}",
         )
-    eigenvalues[eigenvalues < len(gram) * np.finfo(float).eps * largest] = 0
+    eigenvalues[eigenvalues < len(gram) * EPSILON * largest] = 0
     return np.ascontiguousarray((vectors * np.sqrt(eigenvalues))[:, ::-1])

@@ -13,12 +13,10 @@ import numpy as np
 
 from qpdsl.evaluation.errors import InexactError, UndefinedError
 from qpdsl.evaluation.tensors import Tensor, combined, is_exact, joint_sizes
+from qpdsl.ir.rounding import ROUNDING
 
 MAX_EXACT_BITS = 20_000
 """A fraction that needs more bits than this is rounded to a double."""
-
-ROUNDING = 8 * float(np.finfo(float).eps)
-"""Doubles that differ by less than this share count as equal: 3 · 0.1 and 0.3."""
 
 
 def bits(value: Fraction) -> int:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import UndefinedError
-from qpdsl.evaluation.functions import ROUNDING, snapped
+from qpdsl.evaluation.functions import snapped
 from qpdsl.evaluation.joins import narrowed
 from qpdsl.evaluation.tensors import (
     MAX_ENTRIES,
@@ -23,6 +23,7 @@ from qpdsl.evaluation.tensors import (
     require_room,
 )
 from qpdsl.ir import expressions as e
+from qpdsl.ir.rounding import ROUNDING
 from qpdsl.ir.walk import free_indices
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ class Grid:
         added = {name: Coordinate(self.ndim, each) for name, each in values.items()}
         return Grid((*self.shape, length), {**self.indices, **added}, self.arguments)
 
-    def extended(self, part: e.Interval | e.Member, scope: Scope) -> Grid:
+    def extended(self, part: e.Range, scope: Scope) -> Grid:
         if isinstance(part, e.Member):
             return self.with_members(part.names, scope.tensor(part.among, self).dense())
         first, last = (scope.tensor(end, self).dense() for end in (part.first, part.last))
@@ -139,8 +140,7 @@ class Grid:
         return grid.listed({**along, self.ndim: np.arange(len(parents))})
 
     def binds(self, condition: e.Condition) -> bool:
-        sides = (condition.left, condition.right)
-        return all(name in self.indices for side in sides for name in free_indices(side))
+        return free_indices(condition).keys() <= self.indices.keys()
 
     def meeting(self, condition: e.Condition, scope: Scope) -> Grid:
         grid = narrowed(self, condition, scope)

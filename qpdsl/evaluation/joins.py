@@ -6,14 +6,14 @@
 from __future__ import annotations
 
 import math
-import operator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qpdsl.evaluation.functions import ROUNDING
 from qpdsl.evaluation.tensors import Tensor, require_room
 from qpdsl.ir import expressions as e
+from qpdsl.ir.domains import COMPARISONS
+from qpdsl.ir.rounding import ROUNDING
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.grid import Grid
@@ -24,14 +24,6 @@ RARE = 1 / 8
 
 MAX_PAIRS = 50_000_000
 
-TESTS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 TURNED = str.maketrans("<>", "><")
 
 Pairs = dict[int, Any]
@@ -58,7 +50,7 @@ def candidates(condition: e.Condition, scope: Scope, grid: Grid) -> Pairs | None
         return scope.tensor(expr, grid)
 
     left, test, right = condition
-    if not grid.size or test not in TESTS:
+    if not grid.size or test not in COMPARISONS:
         return None
     for side, relation, other in ((left, test, right), (right, test.translate(TURNED), left)):
         match side:
@@ -66,7 +58,7 @@ def candidates(condition: e.Condition, scope: Scope, grid: Grid) -> Pairs | None
                 return near(value(u), value(v), value(other))
             case e.Entry(e.Parameter(), (_, _)) if (matrix := value(side)).sparse:
                 bound = value(other)
-                if not matrix.rank and not bound.shape and not TESTS[relation](0, bound.data):
+                if not matrix.rank and not bound.shape and not COMPARISONS[relation](0, bound.data):
                     return dict(zip(matrix.over, matrix.data.nonzero(), strict=True))
     return near(value(left), value(right), Tensor(0.0)) if test == "=" else None
 

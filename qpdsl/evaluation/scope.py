@@ -17,6 +17,7 @@ from qpdsl.evaluation.tensors import Tensor, fractions
 from qpdsl.evaluation.values import tensor_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
+from qpdsl.ir.walk import span_of
 
 
 class Scope:
@@ -82,7 +83,7 @@ class Scope:
             return int(integers(self.tensor(expr).data))
         except UndefinedError as error:
             what = f"the size {expr.name}" if isinstance(expr, e.Parameter) else "a size"
-            raise QpdslError(f"in {what}, {error}", getattr(expr, "span", None)) from None
+            raise QpdslError(f"in {what}, {error}", span_of(expr)) from None
 
     def lengths(self, shape: e.Shape) -> tuple[int, ...]:
         return tuple(max(0, self.whole(last) - self.whole(first) + 1) for first, last in shape)

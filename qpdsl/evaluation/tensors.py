@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qpdsl.evaluation.errors import UndefinedError
+from qpdsl.ir.rounding import decimal
 
 MAX_ENTRIES = 500_000_000
 """The most entries of a dense array: 4 GB, or the Gram matrix of 22,000 samples."""
@@ -101,7 +102,7 @@ def is_exact(data: Any) -> bool:
 
 def fractions(array: Any) -> NDArray[np.object_]:
     """Each finite number as the shortest decimal that rounds to it: 1/10 for 0.1."""
-    convert = np.frompyfunc(lambda x: Fraction(repr(x)) if math.isfinite(x) else x, 1, 1)
+    convert = np.frompyfunc(lambda x: decimal(x) if math.isfinite(x) else x, 1, 1)
     return array if is_exact(array) else convert(array)
 
 

@@ -29,7 +29,7 @@ from qpdsl.evaluation.tensors import (
 )
 from qpdsl.ir import expressions as e
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import children, has_variables
+from qpdsl.ir.walk import children, has_variables, span_of
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope
@@ -85,7 +85,7 @@ def tensor_of(expr: e.Expr, scope: Scope, grid: Grid) -> Tensor:
     except ArithmeticError as error:
         raise placed(error, expr) from None
     except QpdslError as error:
-        error.span = error.span or getattr(expr, "span", None)
+        error.span = error.span or span_of(expr)
         raise
 
 

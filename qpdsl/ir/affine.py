@@ -1,12 +1,18 @@
-"""Arithmetic on subscripts and limits, such as `3k + 1` and `n − 1`, without their values."""
+"""Arithmetic on subscripts and limits, such as `3k + 1` and `n − 1`, without their values.
+
+Every stage does this, nearly always with weights of ±1 and constants of 0. An operation on
+Fractions costs a microsecond, so those cases do none.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from qpdsl.ir import expressions as e
+
+NOUGHT, UNIT, MINUS = e.ZERO.value, e.ONE.value, Fraction(-1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,45 +20,84 @@ class Affine:
     """constant + Σ weight · atom. An atom is an index, a size, or anything else but a sum."""
 
     weights: Mapping[e.Expr, Fraction]
-    constant: Fraction = Fraction(0)
+    constant: Fraction = NOUGHT
 
     @staticmethod
     def of(expr: e.Expr) -> Affine:
-        match expr:
-            case e.Number(value):
-                return Affine({}, value)
-            case e.Label(_, position):
-                return Affine({}, Fraction(position))
-            case e.Add(terms, weights):
-                parts = (Affine.of(term) * w for term, w in zip(terms, weights, strict=True))
-                return sum(parts, Affine({}))
-        return Affine({expr: Fraction(1)})
+        if type(expr) is e.Number:
+            return Affine({}, expr.value)
+        if type(expr) is e.Label:
+            return Affine({}, Fraction(expr.position))
+        if type(expr) is not e.Add:
+            return Affine({expr: UNIT})
+        total = Affine({})
+        for term, weight in zip(expr.terms, expr.weights, strict=True):
+            total = total.plus(Affine.of(term), weight)
+        return total
+
+    def plus(self, other: Affine, factor: Fraction = UNIT) -> Affine:
+        """self + factor · other."""
+        weights, constant = self.weights, self.constant
+        if other.weights:
+            weights = dict(weights)
+            for atom, weight in other.weights.items():
+                weight = times(weight, factor)
+                if total := weights[atom] + weight if atom in weights else weight:
+                    weights[atom] = total
+                else:
+                    weights.pop(atom, None)
+        if other.constant is not NOUGHT:
+            shift = times(other.constant, factor)
+            constant = shift if constant is NOUGHT else constant + shift
+        return Affine(weights, constant)
 
     def __add__(self, other: Affine | int) -> Affine:
         if isinstance(other, int):
             return Affine(self.weights, self.constant + other)
-        weights = dict(self.weights)
-        for atom, weight in other.weights.items():
-            weights[atom] = weights.get(atom, 0) + weight
-        return Affine({a: w for a, w in weights.items() if w}, self.constant + other.constant)
+        return self.plus(other)
 
     def __sub__(self, other: Affine | int) -> Affine:
-        return self + other * -1
+        return self + -other if isinstance(other, int) else self.plus(other, MINUS)
 
     def __mul__(self, factor: Fraction | int) -> Affine:
-        weights = {atom: weight * factor for atom, weight in self.weights.items() if factor}
-        return Affine(weights, self.constant * factor)
+        if isinstance(factor, int):
+            factor = UNIT if factor == 1 else MINUS if factor == -1 else Fraction(factor)
+        return Affine({}).plus(self, factor)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether whole atoms give it a whole value."""
+        return all(x.denominator == 1 for x in (self.constant, *self.weights.values()))
+
+    def extreme(self, direction: int, ranges: Sequence[e.Range]) -> Affine:
+        """An upper bound, or for −1 a lower one: each index of an interval is put at an end."""
+        value = self
+        for part in reversed(ranges):
+            if isinstance(part, e.Interval) and (weight := value.weights.get(e.Index(part.name))):
+                end = part.last if (weight > 0) == (direction * part.step > 0) else part.first
+                value = value.plus(Affine.of(end) - Affine.of(e.Index(part.name)), weight)
+        return value
 
     def expr(self) -> e.Expr:
         """The expression, in one order whatever order it was written in."""
-        pairs = sorted(self.weights.items(), key=lambda pair: (pair[1] < 0, repr(pair[0])))
+        pairs = list(self.weights.items())
         if not pairs:
             return e.Number(self.constant)
-        if self.constant:
-            pairs.append((e.Number(abs(self.constant)), Fraction(1 if self.constant > 0 else -1)))
-        terms, weights = zip(*pairs, strict=True)
-        return terms[0] if weights == (1,) else e.Add(terms, weights)
+        if len(pairs) > 1:
+            pairs.sort(key=lambda pair: (pair[1] < 0, repr(pair[0])))
+        if shift := self.constant:
+            positive = shift.numerator > 0
+            pairs.append((e.Number(shift), UNIT) if positive else (e.Number(-shift), MINUS))
+        elif len(pairs) == 1 and (pairs[0][1] is UNIT or pairs[0][1] == 1):
+            return pairs[0][0]
+        return e.Add(*zip(*pairs, strict=True))
+
+
+def times(a: Fraction, b: Fraction) -> Fraction:
+    """a·b, at no cost where either is `UNIT` itself."""
+    return b if a is UNIT else a if b is UNIT else a * b
 
 
 def length(axis: e.Axis) -> e.Expr:
-    return (Affine.of(axis.last) - Affine.of(axis.first) + 1).expr()
+    last = Affine.of(axis.last)
+    return (last if axis.first is e.ONE else last - Affine.of(axis.first) + 1).expr()

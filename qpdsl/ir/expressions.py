@@ -38,12 +38,20 @@ class Interval(NamedTuple):
     last: Expr
     step: int = 1
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The indices that it binds, as a `Member` has them."""
+        return (self.name,)
+
 
 class Member(NamedTuple):
     """`i ∈ I` for a constant vector I, or `(i, j) ∈ E` for the rows of a constant matrix."""
 
     names: tuple[str, ...]
     among: Expr
+
+
+Range = Interval | Member
 
 
 class Condition(NamedTuple):
@@ -57,16 +65,12 @@ class Condition(NamedTuple):
 class Domain(NamedTuple):
     """The points of some ranges, the last running fastest, at which all conditions hold."""
 
-    ranges: tuple[Interval | Member, ...] = ()
+    ranges: tuple[Range, ...] = ()
     conditions: tuple[Condition, ...] = ()
 
     @property
     def indices(self) -> tuple[str, ...]:
-        return tuple(
-            name
-            for part in self.ranges
-            for name in ((part.name,) if isinstance(part, Interval) else part.names)
-        )
+        return tuple([name for part in self.ranges for name in part.names])
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,3 +85,8 @@ class Model:
     span: Span | None = None
     """The objective's name and place."""
     source: Source | None = None
+
+    @property
+    def sign(self) -> int:
+        """The objective times this is to be minimised."""
+        return 1 if self.sense == "min" else -1

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from qpdsl.diagnostics import Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.expressions import Expr
-from qpdsl.ir.model import Constraint, Model
+from qpdsl.ir.model import EVERYWHERE, Constraint, Model
 
 Holder = TypeVar("Holder", Expr, e.Domain, Constraint)
 
@@ -38,15 +39,15 @@ PARTS: dict[type, tuple[str, ...]] = {
 """The fields that hold expressions. A symbol's shape is not a part of it."""
 
 
-def children(node: Expr | e.Domain | Constraint) -> list[Expr]:
+def children(node: Expr | e.Range | e.Condition | e.Domain | Constraint) -> list[Expr]:
     """The expressions directly inside a node, those of its ranges and conditions included."""
     found: list[Expr] = []
     for name in PARTS.get(type(node), ()):
         part = getattr(node, name)
         if not isinstance(part, tuple):
             found.append(part)
-        elif type(part) is not tuple:
-            found += children(part)  # type: ignore[arg-type]
+        elif isinstance(part, e.Domain):
+            found += children(part)
         elif part and isinstance(part[0], tuple):
             found += (child for item in part for child in children(item))
         else:
@@ -70,7 +71,8 @@ def mapped(node: Holder, change: Callable[[Expr], Expr]) -> Holder:
     def changed(part: Any) -> Any:
         if type(part) is tuple:
             return tuple(map(changed, part))
-        return mapped(part, change) if isinstance(part, tuple) else change(part)  # type: ignore[type-var]
+        is_record: bool = isinstance(part, tuple)
+        return mapped(part, change) if is_record else change(part)
 
     parts = {name: changed(getattr(node, name)) for name in PARTS.get(type(node), ())}
     if isinstance(node, tuple):
@@ -78,7 +80,7 @@ def mapped(node: Holder, change: Callable[[Expr], Expr]) -> Holder:
     return replace(node, **parts) if parts else node
 
 
-def substituted(node: Holder, replacements: Mapping[Expr, Expr]) -> Holder:
+def substituted(node: Holder, replacements: Mapping[Any, Expr]) -> Holder:
     """A copy with some symbols or indices replaced. Binders are not renamed."""
 
     def change(child: Expr) -> Expr:
@@ -87,21 +89,42 @@ def substituted(node: Holder, replacements: Mapping[Expr, Expr]) -> Holder:
     return mapped(node, change) if isinstance(node, tuple) else change(node)
 
 
+def replaced(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
+    """A copy with the outermost nodes for which `change` has a replacement replaced."""
+    return change(expr) or mapped(expr, lambda child: replaced(child, change))
+
+
+def span_of(expr: Expr) -> Span | None:
+    """A symbol or a number has no place of its own."""
+    return expr.span if isinstance(expr, e.Placed) else None
+
+
 def has_variables(expr: Expr) -> bool:
     return any(type(node) is e.Variable for node in walk(expr))
 
 
-def free_indices(expr: Expr) -> dict[str, None]:
-    """The indices that the expression uses and does not bind, in order of appearance."""
-    if isinstance(expr, e.Index):
-        return {expr.name: None}
-    bound: Iterable[str] = ()
+def domain_bound_by(expr: Expr) -> e.Domain:
+    """Where the node's body is evaluated, beyond where the node itself is."""
     if isinstance(expr, e.Reduce):
-        bound = expr.domain.indices
-    elif isinstance(expr, e.Table):
-        bound = [interval.name for interval in expr.ranges]
+        return expr.domain
+    return e.Domain(expr.ranges) if isinstance(expr, e.Table) else EVERYWHERE
+
+
+def binders_in(*roots: Expr) -> set[str]:
+    """The indices that are bound inside some expressions."""
+    binders = (node for node in walk(*roots) if isinstance(node, e.Reduce | e.Table))
+    return {name for node in binders for name in domain_bound_by(node).indices}
+
+
+def free_indices(node: Expr | e.Range | e.Condition) -> dict[str, None]:
+    """The indices that the node uses and does not bind, in order of appearance."""
+    if isinstance(node, e.Index):
+        return {node.name: None}
+    if type(node) not in PARTS:
+        return {}
+    bound = domain_bound_by(node).indices if isinstance(node, e.Reduce | e.Table) else ()
     return {
-        name: None for part in children(expr) for name in free_indices(part) if name not in bound
+        name: None for part in children(node) for name in free_indices(part) if name not in bound
     }
 
 

@@ -43,7 +43,6 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
         objective, inequalities, equalities = lowered(rewritten, scope, columns)
         ledger = Ledger(scope, columns)
         ledger.refuse_infinite(objective)
-    sign = 1 if model.sense == "min" else -1
     entries = columns.width * (columns.width + len(inequalities.bounds) + len(equalities.bounds))
     return StandardForm(
         objective.P,
@@ -57,8 +56,8 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
             tuple(rows_of(inequalities.origins, scope)),
             tuple(rows_of(equalities.origins, scope)),
         ),
-        sign=sign,
-        offset=sign * float(objective.constant) + 0.0,
+        sign=model.sign,
+        offset=model.sign * float(objective.constant) + 0.0,
         cones=inequalities.cones,
         single=model.single,
         source=model.source,
@@ -101,8 +100,7 @@ def exact_form(rewritten: Rewritten, columns: Numbering, entries: int) -> ExactF
             (P, q, constant), G, A = lowered(rewritten, Scope(model, exact=True), columns)
     except InexactError:
         return None
-    offset = constant if model.sense == "min" else -constant
-    return ExactForm(P, q, G.matrix, G.bounds, A.matrix, A.bounds, offset)
+    return ExactForm(P, q, G.matrix, G.bounds, A.matrix, A.bounds, model.sign * constant)
 
 
 def is_typed(value: Any) -> bool:

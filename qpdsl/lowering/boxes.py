@@ -45,7 +45,7 @@ def box_of(domain: e.Domain, sparse: tuple[e.Expr, ...], scope: Scope, outer: Gr
             grid = grid.extended(part, scope)
     conditions += domain.conditions
     for factor in sparse:
-        if any(set(axes_of(factor, grid)) == tested_axes(each, grid) for each in conditions):
+        if any(axes_of(factor, grid) == axes_of(each, grid) for each in conditions):
             grid = narrowed(grid, e.Condition(factor, "!=", e.ZERO), scope)
     for condition in conditions:
         grid = narrowed(grid, condition, scope)
@@ -59,14 +59,9 @@ def box_of(domain: e.Domain, sparse: tuple[e.Expr, ...], scope: Scope, outer: Gr
     return Box(grid, tuple(mask._replace(data=mask.data * 1.0) for mask in masks))
 
 
-def tested_axes(condition: e.Condition, grid: Grid) -> set[int]:
-    return {*axes_of(condition.left, grid), *axes_of(condition.right, grid)}
-
-
 def widest(interval: e.Interval, scope: Scope, grid: Grid) -> range | None:
     """The run that holds an interval wherever its ends move to, if it is mostly needed."""
-    moving = free_indices(interval.first) or free_indices(interval.last)
-    if not moving or interval.step != 1 or not grid.size:
+    if not free_indices(interval) or interval.step != 1 or not grid.size:
         return None
     ends = (scope.tensor(end, grid).dense() for end in (interval.first, interval.last))
     first, last = (integers(end.data) for end in ends)
@@ -106,5 +101,5 @@ def finite(value: Tensor) -> Tensor:
     return value
 
 
-def axes_of(expr: e.Expr, grid: Grid) -> tuple[int, ...]:
+def axes_of(expr: e.Expr | e.Condition, grid: Grid) -> tuple[int, ...]:
     return tuple(sorted({grid.indices[name].axis for name in free_indices(expr)}))

@@ -11,20 +11,20 @@ import numpy as np
 from qpdsl.algebra.entries import axis_indices, terms_of
 from qpdsl.algebra.expansion import domain_of, simplified
 from qpdsl.algebra.indices import names_in
-from qpdsl.algebra.polynomials import joined, negated
+from qpdsl.algebra.polynomials import negated
 from qpdsl.diagnostics import NonconvexError, QpdslError, Span
 from qpdsl.evaluation.errors import InexactError, UndefinedError
-from qpdsl.evaluation.features import DOUBLE_ROUNDING, SINGLE_ROUNDING
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import Constraint
 from qpdsl.ir.normal_form import Family
+from qpdsl.ir.rounding import EPSILON, ROUNDING, curvature_rounding
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.standard_form import Matrix
 from qpdsl.ir.walk import children
 from qpdsl.lowering.columns import Numbering
-from qpdsl.lowering.dense import EPSILON
 from qpdsl.lowering.factoring import Entries, Quadratics, Squares, concatenated, squares_of
 from qpdsl.lowering.matrices import MAX_NONZEROS, NOT_FINITE, refuse_too_large, vector
 from qpdsl.lowering.parts import Parts, parts_at
@@ -155,7 +155,7 @@ def convex_squares(
 ) -> tuple[Quadratics, Squares]:
     """The squares of the quadratics, or failing that of some that equal them where Ax = b."""
     width = setting.columns.width
-    rounding = SINGLE_ROUNDING if setting.scope.model.single else DOUBLE_ROUNDING
+    rounding = curvature_rounding(setting.scope.model.single)
     try:
         squares = squares_of(f, width, rounding)
         if not (failed := fails(squares, f.c)).any():
@@ -173,7 +173,7 @@ def convex_squares(
 
 def remainder(a: Array, b: Array) -> Array:
     """a − b, or zero where that is rounding."""
-    return np.where(abs(a - b) < 8 * EPSILON * abs(b), 0, a - b)
+    return np.where(abs(a - b) < ROUNDING * abs(b), 0, a - b)
 
 
 def cone_strip(strip: Strip, heads: list[tuple[Entries, Array]], squares: Squares) -> Strip:

@@ -9,6 +9,7 @@ from functools import reduce
 
 import numpy as np
 
+from qpdsl.ir.rounding import EPSILON
 from qpdsl.lowering.pieces import (
     Address,
     AnyPiece,
@@ -26,8 +27,6 @@ FEW = 5_000
 SLAB = 1 << 15
 TILE = 128
 """Large arrays are worked on in slabs of entries and square tiles that stay in the cache."""
-
-EPSILON = float(np.finfo(float).eps)
 
 
 def dense_sum(pieces: Sequence[AnyPiece], shape: Shape, *, mirrored: bool = False) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 
 from qpdsl.evaluation.errors import UndefinedError
 from qpdsl.evaluation.tensors import require_room
-from qpdsl.lowering.dense import EPSILON
+from qpdsl.ir.rounding import EPSILON, ROUNDING
 from qpdsl.lowering.pieces import Array
 
 MAX_BLOCK = 5_000
@@ -132,7 +132,7 @@ def roots(Q: Array, a: Array, largest: Array, rounding: float) -> tuple[Array, A
             return lower.mT * scale[:, None], g, np.zeros_like(a), np.zeros(len(Q), bool)
     # Scaling an entry at rounding level up to 1 would make curvature out of noise.
     level = largest[:, None]
-    scale = np.sqrt(np.where(abs(diagonal) > 8 * EPSILON * level, abs(diagonal), level))
+    scale = np.sqrt(np.where(abs(diagonal) > ROUNDING * level, abs(diagonal), level))
     eigenvalues, V = np.linalg.eigh(Q / scale[:, :, None] / scale[:, None])
     top = eigenvalues[:, -1:]
     curved = eigenvalues > 4 * Q.shape[1] * EPSILON * abs(top)

@@ -10,11 +10,11 @@ from fractions import Fraction
 from qpdsl.algebra.indices import fresh_names, names_of
 from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import product, scaled, summed
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
-from qpdsl.ir.walk import free_indices, has_variables, walk
+from qpdsl.ir.walk import free_indices, has_variables, replaced, walk
 from qpdsl.raising.arrays import NeedsIndicesError, Network, Written, as_array, hideable
-from qpdsl.rewrites.structure import product, replaced, scaled, summed
 
 Weighted = tuple[e.Expr, Fraction]
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from qpdsl.diagnostics import NonconvexError, QpdslError, Span
 from qpdsl.evaluation.errors import UndefinedError
-from qpdsl.evaluation.features import rounding_of
 from qpdsl.evaluation.grid import POINT, Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.ir.model import Constraint
+from qpdsl.ir.rounding import curvature_rounding
 from qpdsl.reference.atoms import Atoms
 from qpdsl.reference.columns import Columns
 from qpdsl.reference.fields import PRODUCTS, Field, Numbers, Rows, added, entries, rows_of, stacked
@@ -68,7 +68,7 @@ def built(
         )
         for kind in (True, False)
     )
-    region = Region(equalities, inequalities, rounding_of(model), lenient)
+    region = Region(equalities, inequalities, curvature_rounding(model.single), lenient)
     atoms = translation.atoms = Atoms(columns, region)
 
     if len(affine) > MAX_SEPARATE:

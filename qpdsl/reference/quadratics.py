@@ -13,6 +13,7 @@ from scipy.sparse.linalg import splu
 
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.evaluation.tensors import require_room
+from qpdsl.ir.rounding import EPSILON
 from qpdsl.reference.fields import PRODUCTS, Numbers, Rows, entries, rows_of
 
 CANCELLED = 1e-13
@@ -88,7 +89,7 @@ def clipped_root(matrix: Numbers, rounding: float, size: float = 0) -> Numbers |
     size = max(size, eigenvalues.max(initial=0))
     if eigenvalues.min(initial=0) < -rounding * size:
         return None
-    kept = eigenvalues > len(matrix) * np.finfo(float).eps * size
+    kept = eigenvalues > len(matrix) * EPSILON * size
     return (vectors[:, kept] * np.sqrt(eigenvalues[kept])).T
 
 

@@ -17,7 +17,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import OWN, Tensor, joint_sizes
 from qpdsl.ir import expressions as e
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import has_variables
+from qpdsl.ir.walk import has_variables, span_of
 from qpdsl.reference.atoms import Atoms
 from qpdsl.reference.columns import Columns, Expression
 from qpdsl.reference.fields import (
@@ -123,7 +123,7 @@ class Translation:
             term, column, value = entries(fields[varying[0]].rows[terms.factors[0]])
             rows = rows_of(sums[term], column, weights[term] * value, terms.size)
         elif varying:
-            raise QpdslError("this has a degree above 2", getattr(expr, "span", None))
+            raise QpdslError("this has a degree above 2", span_of(expr))
         else:
             rows = rows_of(sums, 0, weights, terms.size)
         return Field(rows, numbering(terms.sizes))
@@ -175,7 +175,7 @@ class Translation:
                 held = self.field(body, self.inside(e.Domain(ranges), place)[1])
                 moving = replace(expr, body=holder(body))
             case _:
-                raise QpdslError("this cannot hold a variable", getattr(expr, "span", None))
+                raise QpdslError("this cannot hold a variable", span_of(expr))
         numbers = Tensor(held.numbers.data + 1.0, held.numbers.over)
         index = self.scope.tensor(moving, replace(place.grid, arguments={HELD: numbers}))
         return Field(stacked([rows_of(0, 0, 0.0, 1), held.rows]), whole(index))

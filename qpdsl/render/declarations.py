@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
+from qpdsl.ir.domains import extreme
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, expressions_of, free_indices, walk
-from qpdsl.symbolic.boxes import Ranges, extreme
 
 
 def declared(model: Model) -> list[e.Variable | e.Parameter]:
@@ -88,7 +88,7 @@ def spread_variables(model: Model) -> Iterator[e.Variable]:
             yield from (node for node in walk(*scalars) if isinstance(node, e.Variable))
 
 
-def ends_reached(expr: e.Expr, ranges: Ranges) -> Iterator[tuple[str, int, e.Expr]]:
+def ends_reached(expr: e.Expr, ranges: Sequence[e.Range]) -> Iterator[tuple[str, int, e.Expr]]:
     """For each running subscript of a symbol: its name, the axis, and each of its ends."""
     if isinstance(expr, e.Reduce):
         ranges = (*ranges, *expr.domain.ranges)

@@ -230,11 +230,11 @@ class Printer:
             return self.entry(base.base, (*base.subscripts, *subscripts))
         if isinstance(base, e.Table) and len(subscripts) == len(base.ranges):
             at = {e.Index(r.name): s for r, s in zip(base.ranges, subscripts, strict=True)}
-            return self.piece(substituted(base.body, at))  # type: ignore[arg-type]
-        named = isinstance(base, e.Variable | e.Parameter)
-        head = self.piece(base) if named else Piece(self.operand(base, Level.ATOM))
+            return self.piece(substituted(base.body, at))
+        name = base.name if isinstance(base, e.Variable | e.Parameter) else None
+        head = self.piece(base) if name else Piece(self.operand(base, Level.ATOM))
         inner = ",".join(map(self.compact, subscripts))
-        if '"' in inner or (named and not takes_subscripts(base.name)):  # type: ignore[union-attr]
+        if '"' in inner or (name and not takes_subscripts(name)):
             return Piece(f"{head.text}[{inner}]", head.level)
         if GLUED_INDICES.fullmatch(inner):
             glued = inner.replace(",", "")
@@ -291,7 +291,7 @@ class Printer:
         )
         return (such_that or sign("with")).join(filter(None, (ranges, conditions)))
 
-    def range(self, part: e.Interval | e.Member) -> str:
+    def range(self, part: e.Range) -> str:
         sign, symbol = self.notation.sign, self.notation.symbol
         if isinstance(part, e.Member):
             names = ", ".join(map(symbol, part.names))
@@ -312,11 +312,7 @@ def by_range(domain: e.Domain) -> list[e.Domain]:
     parts, waiting = [], domain.conditions
     for k, part in enumerate(domain.ranges):
         later = set(e.Domain(domain.ranges[k + 1 :]).indices)
-        ready = tuple(
-            test
-            for test in waiting
-            if later.isdisjoint({**free_indices(test.left), **free_indices(test.right)})
-        )
+        ready = tuple(test for test in waiting if later.isdisjoint(free_indices(test)))
         parts.append(e.Domain((part,), ready))
         waiting = tuple(test for test in waiting if test not in ready)
     return parts or [domain]

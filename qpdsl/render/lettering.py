@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Set
 from dataclasses import replace
 
-from qpdsl.algebra.indices import binders_in, domain_at, expr_at, names_in
+from qpdsl.algebra.indices import domain_at, expr_at, names_in
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
-from qpdsl.ir.walk import children
+from qpdsl.ir.walk import binders_in, children
 
 LETTERS = "ijklrstpqmnuvwabcdfgh"
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
-from qpdsl.algebra.polynomials import UNIT
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import UNIT
+from qpdsl.ir.building import product, summed, weighted_sum
 from qpdsl.ir.shapes import shape_of
 from qpdsl.render.expressions import Printer
 from qpdsl.render.matrices import goal, stated_objective
@@ -25,7 +25,7 @@ from qpdsl.render.statement import (
 from qpdsl.render.tables import paragraphs, table
 from qpdsl.symbolic.form import Band, Block, SymbolicForm
 from qpdsl.symbolic.matrix_notation import in_matrix_notation
-from qpdsl.symbolic.parts import Part, Side, product
+from qpdsl.symbolic.parts import Part, Side
 
 ONE_LINE = 60
 """The longest matrix that is printed on one line."""
@@ -87,10 +87,9 @@ class SymbolWriter:
         if offset:
             minus = notation.sign("minus")
             offset = f"{minus} {offset[1:]}" if offset.startswith(minus) else f"+ {offset}"
-        sign = 1 if form.model.sense == "min" else -1
         return [
             goal(bool(form.inequalities), bool(form.equalities), notation, unknown=self.unknown),
-            *stated_objective(sign, offset, notation, self.unknown),
+            *stated_objective(form.model.sign, offset, notation, self.unknown),
         ]
 
     def equations(self) -> Iterator[Equation]:
@@ -145,14 +144,16 @@ class SymbolWriter:
         terms = [(oriented(expr, part), part.coefficient) for part, expr in raised if expr]
         rest = [part for part, expr in raised if not expr]
         sums = [
-            (summed(inner, [(self.unit_entry(each), each.coefficient) for each in group]), UNIT)
+            (summed(inner, weighted_sum((self.unit_entry(x), x.coefficient) for x in group)), UNIT)
             for inner, group in groupby(rest, key=lambda part: part.inner)
         ]
         if not rest or not any(rows := rest[0].outer):
-            return self.show(total(terms + sums))
-        each_row = self.show(total(sums)) + self.notation.sign("for") + self.show.domain(rows)
+            return self.show(weighted_sum(terms + sums))
+        each_row = (
+            self.show(weighted_sum(sums)) + self.notation.sign("for") + self.show.domain(rows)
+        )
         stacked = self.notation.sign("stack", each_row)
-        return f"{self.show(total(terms))} + {stacked}" if terms else stacked
+        return f"{self.show(weighted_sum(terms))} + {stacked}" if terms else stacked
 
     def unit_entry(self, part: Part) -> e.Expr:
         """value · e_row e_column'. A constraint's rows are listed, and need no unit vector."""
@@ -173,12 +174,3 @@ def oriented(expr: e.Expr, part: Part) -> e.Expr:
     if any(map(shape_of, scalars)):
         scalars, vector = [], expr
     return product([*scalars, e.MatrixOp("transpose", vector)])
-
-
-def total(terms: Sequence[tuple[e.Expr, Fraction]]) -> e.Expr:
-    exprs, weights = tuple(zip(*terms, strict=True)) or ((), ())
-    return e.Add(exprs, weights) if terms else e.ZERO
-
-
-def summed(domain: e.Domain, terms: Sequence[tuple[e.Expr, Fraction]]) -> e.Expr:
-    return e.Reduce("sum", domain, total(terms)) if any(domain) else total(terms)

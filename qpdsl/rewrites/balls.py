@@ -12,25 +12,17 @@ from dataclasses import replace
 
 from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import difference, total
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
-from qpdsl.ir.walk import mapped, substituted, walk
+from qpdsl.ir.walk import mapped, replaced, substituted, walk
 from qpdsl.rewrites.centres import centred
 from qpdsl.rewrites.distances import Distance, distance_in
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.signs import Signs
 from qpdsl.rewrites.slacks import BallRows, saving
-from qpdsl.rewrites.structure import (
-    DIRECTIONS,
-    difference,
-    excess,
-    held_nonnegative,
-    is_nonlinear,
-    joined,
-    parts,
-    replaced,
-    total,
-)
+from qpdsl.rewrites.structure import excess, held_nonnegative, is_nonlinear, parts
 
 TOLERANCE = 1e-12
 """Costs that differ by less than this share are equal, as n · (1/n) and 1 are."""
@@ -54,7 +46,7 @@ def lifted_on(radius: e.Variable, start: Rewritten, may_centre: bool = True) -> 
     found = [ball_rows(each, radius) for each in users if each not in nonnegative]
     rows = [each for each in found if each]
     centres = {each.distance.shared for each in rows}
-    costs = [p for p in parts(model.objective, DIRECTIONS[model.sense]) if radius in walk(p.core)]
+    costs = [p for p in parts(model.objective, model.sign) if radius in walk(p.core)]
     linear = all(part.core == radius and part.domain == EVERYWHERE for part in costs)
     if len(rows) < len(found) or len(centres) != 1 or not linear:
         return start

@@ -12,12 +12,12 @@ from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
-from qpdsl.ir.walk import mapped, substituted
+from qpdsl.ir.building import difference, summed, total
+from qpdsl.ir.walk import mapped, replaced, substituted
 from qpdsl.rewrites.distances import distance_in
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.slacks import BallRows
-from qpdsl.rewrites.structure import difference, replaced, summed, total
 
 FAR = 1e4
 """The points are far if their mean's square is this many times their mean squared spread."""

@@ -7,10 +7,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import summed
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import free_indices, has_variables
-from qpdsl.rewrites.structure import summed
 
 
 class Distance(NamedTuple):

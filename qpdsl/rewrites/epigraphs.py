@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import product, summed
+from qpdsl.ir.domains import box_around, counted, joined, relevant
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import children, has_variables, mapped, substituted
-from qpdsl.rewrites.boxes import box_around, counted
+from qpdsl.ir.walk import children, has_variables, mapped, span_of, substituted
 from qpdsl.rewrites.kinks import bends, collected, is_size, misplaced, pieces
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
@@ -27,10 +28,6 @@ from qpdsl.rewrites.structure import (
     is_kinked,
     is_nonlinear,
     is_product,
-    joined,
-    product,
-    relevant,
-    summed,
 )
 
 
@@ -50,7 +47,7 @@ class Place(NamedTuple):
 def with_epigraphs(start: Rewritten) -> Rewritten:
     model = start.model
     state = Epigraphs(model)
-    objective = state.side(model.objective, Place(EVERYWHERE, DIRECTIONS[model.sense]))
+    objective = state.side(model.objective, Place(EVERYWHERE, model.sign))
     own = [each for constraint in model.constraints for each in state.constraints(constraint)]
     constraints, variables = (*own, *state.bounds), (*model.variables, *state.added)
     return Rewritten(
@@ -85,7 +82,7 @@ class Epigraphs:
                 return [each for x in found for each in self.constraints(like._replace(right=x))]
             if not has_variables(left):  # Otherwise turning it round would change its bound.
                 return self.unfolded(right, -direction, left, constraint)
-        domain, indices = counted(domain, self.names)
+        domain, indices = counted(domain, self.names.new_index)
         left, right = (
             self.side(substituted(side, indices), Place(domain, way, equality=not way))
             for side, way in ((left, direction), (right, -direction))
@@ -137,7 +134,7 @@ class Epigraphs:
             case e.Multiply() | e.Divide() | e.Dot() | e.Outer():
                 return self.relaxed_product(expr, place)
             case e.Reduce(_, domain, body):
-                domain, indices = counted(domain, self.names)
+                domain, indices = counted(domain, self.names.new_index)
                 inside = place._replace(domain=joined(place.domain, domain))
                 body = self.relaxed(substituted(body, indices), inside)
                 return replace(expr, domain=domain, body=body)
@@ -183,7 +180,7 @@ class Epigraphs:
         sign = self.signs.of(expr, place.domain)
         if sign is None:
             message = "this can take either sign, so its square or norm is not convex"
-            raise NonconvexError(message, getattr(expr, "span", None))
+            raise NonconvexError(message, span_of(expr))
         if contains(expr, is_product) and not is_kink(expr):
             return self.variable(expr, sign or 1, place.domain)
         return self.side(expr, place._replace(direction=sign))
@@ -203,7 +200,7 @@ class Epigraphs:
         domain = relevant(domain, expr)
         if (expr, domain, way) in self.known:
             return self.known[expr, domain, way]
-        box, span = box_around(domain), getattr(expr, "span", None)
+        box, span = box_around(domain), span_of(expr)
         axes = tuple(e.Axis(each.first, each.last) for each in box.ranges) + shape_of(expr)
         if not axes:
             self.stem = self.stem or self.names.new()

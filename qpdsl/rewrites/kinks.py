@@ -6,19 +6,11 @@ from collections import defaultdict
 
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import product, scaled, summed, total
 from qpdsl.ir.model import EVERYWHERE
+from qpdsl.ir.walk import span_of
 from qpdsl.rewrites.signs import Sign
-from qpdsl.rewrites.structure import (
-    Part,
-    contains,
-    is_kinked,
-    is_product,
-    parts,
-    product,
-    scaled,
-    summed,
-    total,
-)
+from qpdsl.rewrites.structure import Part, contains, is_kinked, is_product, parts
 
 NOUNS = {"abs": "absolute value", "sqrt": "square root", "max": "maximum", "min": "minimum"}
 
@@ -80,4 +72,4 @@ def misplaced(node: e.Expr, direction: Sign, equality: bool) -> NonconvexError:
             bend, goal, side = ("concave", "maximised", "below")
         message = f"this {noun} makes the problem nonconvex"
         hint = f"it is {bend}, so it can only be {goal} or bounded from {side}"
-    return NonconvexError(message, getattr(node, "span", None), hint)
+    return NonconvexError(message, span_of(node), hint)

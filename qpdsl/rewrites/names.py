@@ -5,9 +5,8 @@ from __future__ import annotations
 from itertools import count
 from string import digits
 
-from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
-from qpdsl.ir.walk import expressions_of, walk
+from qpdsl.ir.walk import binders_in, expressions_of
 
 VARIABLES, INDICES = "tsuvrz", "klmpq"
 
@@ -17,11 +16,7 @@ class Names:
         names = {x.name for x in model.variables} | {x.name for x in model.parameters}
         names.update(model.sizes, model.definitions, model.functions, model.outputs, model.values)
         names.update(name for each in model.constraints for name in each.domain.indices)
-        for node in walk(*expressions_of(model)):
-            if isinstance(node, e.Reduce):
-                names.update(node.domain.indices)
-            elif isinstance(node, e.Table):
-                names.update(each.name for each in node.ranges)
+        names.update(binders_in(*expressions_of(model)))
         # Beside t1, a bare t would be the vector that t1 is an entry of.
         self.taken = {name.rstrip(digits + "_") for name in names}
 
@@ -30,3 +25,6 @@ class Names:
         name = next(name for name in choices if name not in self.taken)
         self.taken.add(name)
         return name
+
+    def new_index(self) -> str:
+        return self.new(INDICES)

@@ -11,10 +11,11 @@ from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import scaled
+from qpdsl.ir.domains import joined, relevant
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, has_variables
-from qpdsl.rewrites.structure import joined, relevant, scaled
 
 Sign = int | None
 """1 if never negative, −1 if never positive, 0 if both, and None if neither is known."""

@@ -18,22 +18,13 @@ from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import difference, product, scaled, summed, total
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
 from qpdsl.ir.walk import has_variables, substituted, walk
 from qpdsl.rewrites.distances import Distance
 from qpdsl.rewrites.signs import Signs
-from qpdsl.rewrites.structure import (
-    DIRECTIONS,
-    Part,
-    difference,
-    held_nonnegative,
-    joined,
-    parts,
-    product,
-    scaled,
-    summed,
-    total,
-)
+from qpdsl.rewrites.structure import Part, held_nonnegative, parts
 
 
 class BallRows(NamedTuple):
@@ -96,7 +87,7 @@ def saving(model: Model, rows: Sequence[BallRows], signs: Signs) -> Saving | Non
     soft = [each for each in rows if each.rest]
     if any(not each.slack for each in soft) or any(x.constraint.relation == "=" for x in rows):
         return None
-    costs = list(parts(model.objective, DIRECTIONS[model.sense]))
+    costs = list(parts(model.objective, model.sign))
     found = [
         penalty(part, each) for part in costs for each in soft if each.slack in {*walk(part.core)}
     ]
@@ -185,9 +176,7 @@ def penalty(part: Part, rows: BallRows) -> Penalty | None:
     return None
 
 
-def membership(
-    index: e.Expr, points: e.Interval | e.Member, known: e.Domain
-) -> tuple[e.Condition, ...]:
+def membership(index: e.Expr, points: e.Range, known: e.Domain) -> tuple[e.Condition, ...]:
     """The tests that an index in the known domain must pass to be in a range."""
     if points[1:] == known.ranges[0][1:]:
         return ()

@@ -6,22 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import summed, total
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
-from qpdsl.ir.walk import mapped, walk
+from qpdsl.ir.walk import mapped, replaced, walk
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.signs import Signs
-from qpdsl.rewrites.structure import (
-    DIRECTIONS,
-    Part,
-    excess,
-    held_nonnegative,
-    is_nonlinear,
-    parts,
-    replaced,
-    summed,
-    total,
-)
+from qpdsl.rewrites.structure import Part, excess, held_nonnegative, is_nonlinear, parts
 
 
 def with_squares_renamed(start: Rewritten) -> Rewritten:
@@ -80,7 +71,7 @@ def only_squared(model: Model) -> set[e.Variable]:
 def in_concave_terms(model: Model) -> Iterator[e.Variable]:
     """The scalars whose squares stand where they make the problem nonconvex."""
     signs = Signs(model)
-    places = [(list(parts(model.objective, DIRECTIONS[model.sense])), EVERYWHERE, False)]
+    places = [(list(parts(model.objective, model.sign)), EVERYWHERE, False)]
     places += [(excess(each), each.domain, each.relation == "=") for each in model.constraints]
     for terms, domain, equality in places:
         squares: dict[e.Variable, list[Part]] = {}

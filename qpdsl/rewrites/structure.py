@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import product as product
+from qpdsl.ir.building import scaled as scaled
+from qpdsl.ir.building import summed as summed
+from qpdsl.ir.domains import joined as joined
+from qpdsl.ir.domains import relevant as relevant
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import PARTS, children, free_indices, has_variables, mapped
+from qpdsl.ir.walk import PARTS, children, has_variables
+from qpdsl.ir.walk import replaced as replaced
 
 DIRECTIONS = {"min": 1, "max": -1, "<=": 1, ">=": -1, "=": 0}
 """1 where an objective or a left side should be small, −1 where large, and 0 where neither."""
@@ -118,55 +124,3 @@ def excess(constraint: Constraint) -> list[Part]:
     """The terms of what the constraint holds at zero, or at or below it."""
     direction = DIRECTIONS[constraint.relation] or 1
     return [*parts(constraint.left, direction), *parts(constraint.right, -direction)]
-
-
-def product(factors: Iterable[e.Expr]) -> e.Expr:
-    kept = tuple(factor for factor in factors if factor != e.ONE)
-    return e.Multiply(kept) if len(kept) > 1 else kept[0] if kept else e.ONE
-
-
-def scaled(expr: e.Expr, weight: Fraction | int) -> e.Expr:
-    if isinstance(expr, e.Number):
-        return e.Number(expr.value * weight)
-    return expr if weight == 1 else e.Add((expr,), (Fraction(weight),))
-
-
-def total(terms: Iterable[e.Expr]) -> e.Expr:
-    kept = tuple(terms)
-    return e.Add(kept, (Fraction(1),) * len(kept)) if len(kept) > 1 else kept[0] if kept else e.ZERO
-
-
-def difference(left: e.Expr, right: e.Expr) -> e.Expr:
-    return e.Add((left, right), (Fraction(1), Fraction(-1)))
-
-
-def summed(domain: e.Domain, body: e.Expr) -> e.Expr:
-    return body if domain == EVERYWHERE else e.Reduce("sum", domain, body)
-
-
-def joined(outer: e.Domain, inner: e.Domain) -> e.Domain:
-    return e.Domain(outer.ranges + inner.ranges, outer.conditions + inner.conditions)
-
-
-def relevant(domain: e.Domain, expr: e.Expr) -> e.Domain:
-    """The ranges and conditions that bear on the indices of an expression."""
-
-    def ties(part: e.Domain) -> set[str]:
-        return {*part.indices, *(name for x in children(part) for name in free_indices(x))}
-
-    ranges = [(set(one.indices), ties(one)) for one in (e.Domain((r,)) for r in domain.ranges)]
-    conditions = [ties(e.Domain((), (condition,))) for condition in domain.conditions]
-    needed = set(free_indices(expr))
-    # A range that a needed index limits can be empty, and so acts as a condition on it.
-    links = [*conditions, *(tied for _, tied in ranges)]
-    while reached := [tied for tied in links if tied & needed and tied - needed]:
-        needed.update(*reached)
-    return e.Domain(
-        tuple(r for r, (own, _) in zip(domain.ranges, ranges, strict=True) if own & needed),
-        tuple(c for c, tied in zip(domain.conditions, conditions, strict=True) if tied & needed),
-    )
-
-
-def replaced(expr: e.Expr, change: Callable[[e.Expr], e.Expr | None]) -> e.Expr:
-    """A copy with the outermost nodes for which `change` has a replacement replaced."""
-    return change(expr) or mapped(expr, lambda child: replaced(child, change))

@@ -63,8 +63,7 @@ def symbolic_form(statement: Model) -> SymbolicForm:
             hint="write the statement with indices, or save the matrices as numbers",
         )
     objective, families, _ = normal_form(model)
-    sign = 1 if model.sense == "min" else -1
-    constants = (part_of(term, NO_SIDE, NO_SIDE, sign) for term in objective if not term.unknowns)
+    constants = (part_of(x, NO_SIDE, NO_SIDE, model.sign) for x in objective if not x.unknowns)
     bands = [(family, family_band(family, model.variables, symmetric)) for family in families]
     return SymbolicForm(
         statement,

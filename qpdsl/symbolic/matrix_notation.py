@@ -7,11 +7,13 @@ from functools import reduce
 from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import product
+from qpdsl.ir.domains import is_box
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, free_indices, mapped
 from qpdsl.symbolic.contraction import cheapest, indices_of, pairing
-from qpdsl.symbolic.parts import Part, is_box, product, running_index, runs_along
+from qpdsl.symbolic.parts import Part, running_index, runs_along
 from qpdsl.symbolic.scalars import Scalars
 
 ANY_AXIS = e.Axis(e.ONE, e.ONE)

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from qpdsl.algebra.indices import domain_at, expr_at
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
+from qpdsl.ir.building import product, scaled
+from qpdsl.ir.domains import box_around, is_box
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import children, free_indices
@@ -54,23 +56,11 @@ class Part(NamedTuple):
 
     @property
     def entry(self) -> e.Expr:
-        if self.value == e.ONE:
-            return e.Number(self.coefficient)
-        return self.value if self.coefficient == 1 else e.Add((self.value,), (self.coefficient,))
-
-
-def is_box(domain: e.Domain) -> bool:
-    return not domain.conditions and all(
-        isinstance(part, e.Interval)
-        and part.step == 1
-        and not (free_indices(part.first) or free_indices(part.last))
-        for part in domain.ranges
-    )
+        return scaled(self.value, self.coefficient)
 
 
 def box_axes(domain: e.Domain) -> e.Shape | None:
-    intervals = (part for part in domain.ranges if isinstance(part, e.Interval))
-    return tuple(e.Axis(part.first, part.last) for part in intervals) if is_box(domain) else None
+    return box_around(domain).axes if is_box(domain) else None
 
 
 def rows_side(domain: e.Domain) -> Side:
@@ -139,17 +129,13 @@ def runs_along(subscript: e.Expr, axis: e.Axis, intervals: dict[str, e.Interval]
     return ends_of(subscript, interval) == (Affine.of(axis.first), Affine.of(axis.last))
 
 
-def product(factors: Iterable[e.Expr]) -> e.Expr:
-    kept = tuple(factor for factor in factors if factor != e.ONE)
-    return e.Multiply(kept) if len(kept) > 1 else kept[0] if kept else e.ONE
-
-
 def merged(parts: Iterable[Part], symmetric: set[str]) -> tuple[Part, ...]:
     """Like parts added: K + K' is 2K if K is among the matrices known to be symmetric."""
     found: dict[str, Part] = {}
     for part in parts:
-        first = found.setdefault(key := likeness(part, symmetric), part._replace(coefficient=0))  # type: ignore[arg-type]
-        found[key] = first._replace(coefficient=first.coefficient + part.coefficient)
+        if first := found.get(key := likeness(part, symmetric)):
+            part = first._replace(coefficient=first.coefficient + part.coefficient)
+        found[key] = part
     return tuple(part for part in found.values() if part.coefficient)
 
 

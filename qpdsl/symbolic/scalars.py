@@ -6,20 +6,21 @@ subscript of parameters, literals and inverses. Functions are written out where 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from itertools import count
 
 from qpdsl.algebra.deltas import delta
 from qpdsl.algebra.entries import Positions, positions_in
-from qpdsl.algebra.indices import binders_in, expr_at, shifted
+from qpdsl.algebra.indices import expr_at, shifted
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import length
+from qpdsl.ir.building import total
+from qpdsl.ir.domains import Box, box_around, counted
 from qpdsl.ir.model import Function
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import free_indices, mapped, substituted
+from qpdsl.ir.walk import binders_in, free_indices, mapped, substituted
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Scalars:
                     e.Multiply((*map(delta, at, place), self.entry(item)))
                     for place, item in zip(positions_in(expr), entries, strict=True)
                 )
-                return e.Add(tuple(chosen), (Fraction(1),) * len(entries))
+                return total(chosen)
             case e.Parameter() | e.Array() | e.MatrixOp("inverse") | e.Feature() if at:
                 moved = (shifted(k, e.ONE, axis.first) for k, axis in zip(at, shape, strict=True))
                 return e.Entry(expr, tuple(moved))
@@ -121,6 +122,12 @@ class Scalars:
             for part in domain.ranges
         )
         return e.Domain(ranges, tuple(map(self.condition, domain.conditions)))
+
+    def boxed(self, domain: e.Domain, outer: Sequence[e.Range]) -> tuple[Box, dict[str, e.Expr]]:
+        """A box for a sum to run along, and the indices that ran over a set, as its entries."""
+        intervals, members = counted(domain, self.fresh)
+        box = box_around(self.domain(intervals) if members else intervals, outer)
+        return box, {index.name: self.entry(entry) for index, entry in members.items()}
 
     def condition(self, test: e.Condition) -> e.Condition:
         left = self.entry(test.left)

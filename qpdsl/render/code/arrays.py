@@ -16,7 +16,6 @@ from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import free_indices
 from qpdsl.render.code.arithmetic import Arithmetic, number
 from qpdsl.render.code.dialect import Code, Dialect, Level, Names, Run
-from qpdsl.symbolic.boxes import boxed
 from qpdsl.symbolic.contraction import cheapest
 from qpdsl.symbolic.parts import ends_of, running_index, runs_along
 from qpdsl.symbolic.scalars import Scalars
@@ -153,7 +152,7 @@ class Arrays:
         self, reduction: str, domain: e.Domain, body: e.Expr
     ) -> tuple[Arrays, Code, tuple[str, ...]]:
         """The body over a box that holds the domain, with no effect outside the domain itself."""
-        box, conditions, members = boxed(domain, self.ranges, self.scalars)
+        (box, conditions), members = self.scalars.boxed(domain, self.ranges)
         inner = replace(self.over(box), masked=self.masked or bool(conditions))
         code = inner(expr_at(body, members))
         neutral = Code(self.dialect.spell(f"no {reduction}"))
@@ -162,7 +161,7 @@ class Arrays:
         return inner, code, tuple(each.name for each in box)
 
     @property
-    def ranges(self) -> tuple[e.Interval | e.Member, ...]:
+    def ranges(self) -> tuple[e.Range, ...]:
         return (*self.listed.ranges, *self.axes.values())
 
     def factors(self, expr: e.Expr) -> list[Code]:
@@ -171,7 +170,7 @@ class Arrays:
             return [factor for part in expr.factors for factor in self.factors(part)]
         if not isinstance(expr, e.Reduce) or expr.reduction != "sum":
             return [self(expr)]
-        box, conditions, members = boxed(expr.domain, self.ranges, self.scalars)
+        (box, conditions), members = self.scalars.boxed(expr.domain, self.ranges)
         if conditions or members:
             inner, code, indices = self.within("sum", expr.domain, expr.body)
             factors = [code]

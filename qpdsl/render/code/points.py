@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import length
+from qpdsl.ir.domains import members_at
 from qpdsl.ir.shapes import shape_of
 from qpdsl.render.code.arrays import Arrays
-from qpdsl.symbolic.boxes import member_entries
 
 ROW = "#row"
 """Among the listed indices, the number of a constraint's row."""
@@ -40,10 +39,11 @@ def listing(domain: e.Domain, arrays: Arrays, before: tuple[str, ...] = ()) -> I
         yield dialect.assignment(variables(), value)
         if isinstance(part, e.Member):
             counting = replace(arrays, listed=e.Domain((*arrays.listed.ranges, interval)))
-            entries = member_entries(part, e.Index(interval.name), arrays.scalars)
+            entries = members_at(part, interval.name)
             # The first name holds the position in the set, so it is replaced last.
             for name, entry in reversed(entries.items()):
-                yield dialect.assignment([variable(name, arrays)], counting(entry).text)
+                value = counting(arrays.scalars.entry(entry)).text
+                yield dialect.assignment([variable(name, arrays)], value)
             live += part.names[1:]
     for condition in domain.conditions:
         test = arrays.test(arrays.scalars.condition(condition))
@@ -57,4 +57,4 @@ def variable(index: str, arrays: Arrays) -> str:
 
 
 def positions_of(members: e.Member) -> e.Interval:
-    return e.Interval(members.names[0], e.ONE, length(shape_of(members.among)[0]))
+    return e.Interval(members.names[0], *shape_of(members.among)[0])

@@ -7,10 +7,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from qpdsl.algebra.polynomials import joined
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine, length
+from qpdsl.ir.building import product
+from qpdsl.ir.domains import is_box, joined
 from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.normal_form import Family
 from qpdsl.ir.standard_form import BLOCKS
@@ -24,7 +25,7 @@ from qpdsl.render.notation import TEXT, one_line
 from qpdsl.render.statement import constraint_text, labelled
 from qpdsl.symbolic.form import Band, Block, SymbolicForm
 from qpdsl.symbolic.inputs import inputs_of
-from qpdsl.symbolic.parts import Part, Side, box_axes, is_box, product
+from qpdsl.symbolic.parts import Part, Side, box_axes
 from qpdsl.symbolic.scalars import Scalars
 
 DOWN, ACROSS = AXES = ("#down", "#across")
