@@ -100,7 +100,7 @@ def is_convex(quadratic: e.Expr, scope: Scope) -> bool:
 
 
 def is_semidefinite(P: Any, rounding: float) -> bool:
-    """Whether P, at unit diagonal, has an LDL' factor with positive pivots once rounding is added."""
+    """Whether P, at unit diagonal and with rounding added, has an LDL' with positive pivots."""
     import scipy.sparse as sp
     from scipy.sparse.linalg import splu
 

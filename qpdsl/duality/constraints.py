@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import NamedTuple
 
 from qpdsl.algebra.indices import domain_at, fresh_names
@@ -107,16 +108,18 @@ def arranged(
     for each in sorted(general, key=lambda each: each.slack is not None):
         assert each.constraint
         yield each.constraint
-    for multiplier in signed:
-        floor, own = sign_of(multiplier, simplify), ceilings[multiplier.variable]
-        above = [each.constraint for each in own if each.constraint]
-        boxed = [x for x in above if (x.left, x.domain) == (floor.left, floor.domain)][:1]
-        if not boxed and own and fill(own, conditions, multiplier.variable):
-            boxed = above
-        for ceiling in boxed:
-            yield from (ceiling._replace(left=e.ZERO, right=ceiling.left), ceiling)
-        yield from [floor] * (not boxed)
-        yield from (each for each in above if each not in boxed)
+    for variable, sharing in groupby(signed, lambda each: each.variable):
+        above = [each.constraint for each in ceilings[variable] if each.constraint]
+        floors = [sign_of(each, simplify) for each in sharing]
+        for floor in floors:
+            boxed = [x for x in above if (x.left, x.domain) == (floor.left, floor.domain)][:1]
+            if not boxed and len(floors) == 1 and fill(ceilings[variable], conditions, variable):
+                boxed = above
+            for ceiling in boxed:
+                yield from (ceiling._replace(left=e.ZERO, right=ceiling.left), ceiling)
+            yield from [floor] * (not boxed)
+            above = [each for each in above if not any(each is x for x in boxed)]
+        yield from above
 
 
 def ceiling_of(constraint: Constraint | None) -> e.Variable | None:
@@ -129,6 +132,8 @@ def ceiling_of(constraint: Constraint | None) -> e.Variable | None:
 
 def fill(own: Sequence[Vanishing], every: Sequence[Vanishing], multiplier: e.Variable) -> bool:
     """Whether they are all the cases of one primal variable, and so bound every entry."""
+    if not own or not multiplier.shape:
+        return False
     variable = own[0].derivative.variable
     return (
         variable.shape == multiplier.shape

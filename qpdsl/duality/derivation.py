@@ -86,7 +86,10 @@ def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
         raise QpdslError("the dual has no variables", hint="a linear problem needs a constraint")
     kept = sorted((x for x in multipliers if x.variable in used), key=lambda x: x.position)
     constraints = arranged(conditions, [x for x in kept if x.signed], simplify)
-    variables = [*(x for x in form.model.variables if x in used), *(x.variable for x in kept)]
+    variables = [
+        *(x for x in form.model.variables if x in used),
+        *dict.fromkeys(x.variable for x in kept),
+    ]
     dual = dual_model(form.model, objective, tuple(constraints), variables)
     dual = replace(dual, labels={**dual.labels, **dict(labels_of(kept, form.model))})
     require_finite(dual)

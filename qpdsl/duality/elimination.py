@@ -49,6 +49,8 @@ class Solved(NamedTuple):
         return bool(shape_of(self.pivot))
 
     def over_pivot(self, coefficient: Fraction) -> Term:
+        if isinstance(self.pivot, e.Number):
+            return Term(coefficient / self.pivot.value, EVERYWHERE, (), (), None)
         return Term(coefficient, EVERYWHERE, (e.Divide(e.ONE, self.pivot),), (), None)
 
     def expanded(self, squared: Iterable[Term], simplify: Simplifier) -> Polynomial:
@@ -78,7 +80,10 @@ def minimum(lagrangian: Polynomial, simplify: Simplifier, solving: bool = True) 
 
     def record(outcomes: Iterable[Solved | Derivative], into: list[Solved]) -> None:
         for each in outcomes:
-            (into.append(each) if isinstance(each, Solved) else vanishing.append(each))
+            if isinstance(each, Solved):
+                into.append(each)
+            else:
+                vanishing.append(each)
 
     coupled = coupled_in(lagrangian, primal)
     for variable in variables if solving and len(coupled) <= MAX_COUPLED else ():
@@ -100,8 +105,9 @@ def minimum(lagrangian: Polynomial, simplify: Simplifier, solving: bool = True) 
             holding[name].append(term)
     for variable in (each for each in variables if each.name not in done):
         whole = derivative(holding[variable.name], variable, simplify)
-        alone = solving and variable.name not in coupled
-        outcomes = alone and (by_division(whole, simplify) or by_inverse(whole, simplify))
+        outcomes = []
+        if solving and variable.name not in coupled:
+            outcomes = by_division(whole, simplify) or by_inverse(whole, simplify)
         record(outcomes or [whole], solved)
         done.update([variable.name] if outcomes else [])
 
@@ -149,7 +155,7 @@ def by_division(whole: Derivative, simplify: Simplifier) -> Sequence[Solved | De
     if any(term.unknowns != (whole.entry,) for term in filter(is_own_term, whole.polynomial)):
         return []
     outcomes: list[Solved | Derivative] = []
-    needed = []
+    needed: list[Assumption] = []
     for case in cases(whole, simplify, is_own_term):
         own = [term._replace(unknowns=()) for term in filter(is_own_term, case.polynomial)]
         if not own:
@@ -181,7 +187,7 @@ def positivity(
 
 
 def by_inverse(whole: Derivative, simplify: Simplifier) -> Sequence[Solved | Derivative]:
-    """Solved along its last axis, if the matrix is said to be definite or the statement shows it."""
+    """Solved along its last axis, if the matrix is said, or can be seen, to be definite."""
     variable, outcomes = whole.variable, list[Solved | Derivative]()
     stated = Assumptions(replace(simplify.model, values={}))
     for case in cases(whole, simplify) if variable.shape else ():

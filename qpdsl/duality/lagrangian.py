@@ -20,7 +20,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.normal_form import Family, NormalForm, Polynomial, Term
 from qpdsl.ir.shapes import shape_of
-from qpdsl.rewrites.boxes import box_around, counted
+from qpdsl.rewrites.boxes import OPPOSITES, box_around, counted
 from qpdsl.rewrites.names import Names
 
 LETTERS = ("alpha", "beta", "mu", "eta", "lambda", "nu", "theta", "kappa", "tau", "omega", "zeta")
@@ -144,13 +144,40 @@ def named(
     numbers, found = Counter[str](), dict[int, str]()
     for k in sorted(range(len(families)), key=rank):
         (_, relation, _, _), axes = families[k]
-        if axes or scalars[relation] == 1:
+        others = [j for j in found if are_complements(families[j], families[k])] if axes else []
+        sharing = [j for j in others if all(x in others for x in found if found[x] == found[j])]
+        if sharing and not rank(k):
+            found[k] = found[sharing[0]]
+        elif axes or scalars[relation] == 1:
             found[k] = next(letters)
         else:
             stems[relation] = stems.get(relation) or next(letters)
             numbers[relation] += 1
             found[k] = f"{stems[relation]}{numbers[relation]}"
     return [found[k] for k in range(len(families))]
+
+
+def are_complements(one: tuple[Family, e.Shape], other: tuple[Family, e.Shape]) -> bool:
+    """Whether two families pick different points of one range, and so can share a multiplier."""
+    (first, axes), (second, other_axes) = one, other
+    if (first.relation, first.domain.ranges, axes) != (
+        second.relation,
+        second.domain.ranges,
+        other_axes,
+    ):
+        return False
+    return any(
+        a.left == b.left
+        and (
+            (a.right, OPPOSITES[a.operator]) == (b.right, b.operator)
+            or (a.operator == b.operator == "=" and differ(a.right, b.right))
+        )
+        for a, b in product(first.domain.conditions, second.domain.conditions)
+    )
+
+
+def differ(one: e.Expr, other: e.Expr) -> bool:
+    return isinstance(one, e.Number) and isinstance(other, e.Number) and one != other
 
 
 def spare_names() -> Iterator[str]:

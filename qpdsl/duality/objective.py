@@ -101,7 +101,7 @@ def square_of(solved: Solved, tally: Tally, simplify: Simplifier) -> list[Term]:
         return []
     if solved.by_inverse:
         return [through_inverse(solved)]
-    if has_inner_products(solved, simplify.written):
+    if domain.ranges and has_inner_products(solved, simplify.written):
         key = partial(same_vector, along=domain.indices[-1])
         return list(solved.expanded(square([*bracketed(rest, key, simplify)]), simplify))
     if any(map(outer_conditions, rest)):
@@ -156,7 +156,7 @@ def whole_square(solved: Solved, terms: Sequence[Term], simplify: Simplifier) ->
         (base,), domain = raised_together([terms], domain, simplify.written)
     power = e.Power(e.Norm(base, "2") if shape_of(base) else base, e.TWO)
     term = Term(weight.coefficient * number**2, domain, (*weight.factors, power), (), None)
-    return list(simplify([term]))
+    return list(simplify([term])) if weight.factors or domain.ranges else [term]
 
 
 def through_inverse(solved: Solved) -> Term:

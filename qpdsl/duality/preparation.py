@@ -20,7 +20,7 @@ ONLY_LINEAR = (
 
 
 def prepared(model: Model) -> Rewritten:
-    """Epigraphs, the ball lift, and a variable for each squared residual that holds a feature map."""
+    """Epigraphs, the ball lift, and a variable for each squared residual with a feature map."""
     found = rewritten(model)
     if any(value == e.ZERO for _, value in found.ways_back):
         # The data has shrunk a ball to a point. Its dual is that of the lift, if there is one.

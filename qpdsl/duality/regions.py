@@ -92,7 +92,7 @@ class Regions:
         return None
 
     def alternatives(self, test: e.Condition) -> list[tuple[e.Condition, bool]]:
-        """Conditions that split any domain, lower subscripts first, and the test's truth in each."""
+        """Conditions that split a domain, lower subscripts first, and the test's truth in each."""
         equality = opposite(test) if test.operator == "!=" else test
         gaps = self.gaps(equality)
         found = [(test, True), (opposite(test), False)]
@@ -221,7 +221,7 @@ def least(value: Affine, domain: e.Domain) -> Affine:
 
 
 def subscripts_in_range(form: NormalForm) -> Iterator[Affine]:
-    """What a statement says of its sizes by using x_i for i = 1..m, where x has n entries: m ≤ n."""
+    """What a statement says of its sizes: m ≤ n, if it uses x_i for i = 1..m and x has n."""
     placed = [(term, EVERYWHERE) for term in form.objective]
     placed += [(term, family.domain) for family in form.families for term in family.polynomial]
     for term, outer in placed:

@@ -108,6 +108,6 @@ def require_finite(dual: Model) -> None:
         value = dual.values.get(each.name)
         if isinstance(value, float | np.ndarray) and np.isinf(np.asarray(value, float)).any():
             raise QpdslError(
-                f"{each.name} is infinite{' in places' * bool(each.shape)}, and so would the dual be",
+                f"{each.name} is not finite throughout, and it has a term in the dual",
                 hint="a bound that is infinite has no multiplier: leave it out of the statement",
             )

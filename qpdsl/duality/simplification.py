@@ -141,7 +141,7 @@ def quadratic_forms(objective: Polynomial) -> Iterator[e.Parameter]:
 
 
 def with_plain_factors(term: Term) -> Term:
-    """Each factor a symbol or its reciprocal, with C/C cancelled, and δ_ij as the condition i = j."""
+    """Each factor a symbol or its reciprocal, C/C cancelled, and δ_ij as the condition i = j."""
     coefficient, exponents = term.coefficient, Counter[e.Expr]()
     conditions = list(term.domain.conditions)
     waiting = [(factor, 1) for factor in reversed(term.factors)]
@@ -183,7 +183,7 @@ def unshifted(term: Term) -> Term:
             continue
         index = e.Index(part.name)
         subscripts = (Affine.of(x) for each in term.unknowns for x in subscripts_of(each))
-        if shift := next((x.constant for x in subscripts if x.weights == {index: 1}), 0):
+        if shift := next((x.constant for x in subscripts if x.weights == {index: 1}), None):
             term = reindexed(term, {part.name: Affine({index: Fraction(1)}, -shift).expr()})
             ranges = list(term.domain.ranges)
             first, last = (

@@ -141,8 +141,10 @@ def carrying(domain: e.Domain, taken: set[str]) -> e.Domain:
             point, index = entry.subscripts[0] if entry else test.left, e.Index(next(names))
             ranges.append(e.Interval(index.name, point, point))
             if entry:
-                moved = replace(entry, subscripts=(index, *entry.subscripts[1:]))
-                left, right = (replaced(x, {entry: moved}.get) for x in (test.left, test.right))
+                moved: dict[e.Expr, e.Expr] = {
+                    entry: replace(entry, subscripts=(index, *entry.subscripts[1:]))
+                }
+                left, right = (replaced(x, moved.get) for x in (test.left, test.right))
                 test = e.Condition(left, test.operator, right)
             else:
                 test = test._replace(left=index)

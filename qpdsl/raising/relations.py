@@ -20,7 +20,7 @@ from qpdsl.raising.polynomials import raised
 def raised_together(
     sides: Sequence[Sequence[Term]], domain: e.Domain, written: Written
 ) -> tuple[list[e.Expr], e.Domain]:
-    """Polynomials over a domain, as vectors if all can lose its last index, and what is left of it."""
+    """Polynomials over a domain, as vectors if all can lose its last index, and what is left."""
     along = domain.ranges[-1] if domain.ranges else None
     if isinstance(along, e.Interval) and is_own(along, domain):
         varying = [any(along.name in names_of(term) for term in side) for side in sides]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from qpdsl.duality.assumptions import Assumption
@@ -151,7 +151,7 @@ class Writer:
             for step in steps.stationarity
             for slope in (step.slopes if isinstance(step, Solving) else [step.slope])
         ]
-        conditions = {
+        conditions: dict[str, Sequence[Constraint | None]] = {
             "stationarity": zeros,
             "primal feasibility": [pair.constraint for pair in steps.pairs],
             "dual feasibility": [pair.sign for pair in steps.pairs],

@@ -95,9 +95,8 @@ def report(judgement: Judgement, about: Circumstances) -> Iterable[list[str]]:
 
 def notes(judgement: Judgement, about: Circumstances) -> list[str]:
     found = [
-        f"Your multiplier stands for {number_text(1 / scale)} times the derived {TEXT.symbol(name)}."
-        if scale != -1
-        else f"Your multiplier stands for the derived {TEXT.symbol(name)}, negated."
+        f"Your multiplier stands for the derived {TEXT.symbol(name)}, "
+        + ("negated." if scale == -1 else f"times {number_text(1 / scale)}.")
         for name, scale in about.scales.items()
     ]
     if any(finding.slip is Slip.ROUNDED for finding in judgement.findings):
@@ -152,7 +151,8 @@ def headline(finding: Finding, judgement: Judgement) -> str:
         return f"The term {ours} is missing." if ours else f"The dual has no term {theirs}."
     part = "quadratic" if "P" in finding.blocks else "linear"
     scale = f" (times {number_text(finding.factor)}, as the rest is)" * (finding.factor != 1)
-    return f"The {part} part {MULTIPLES.get(multiple(finding), 'is wrong')}: the dual has {ours}{scale}."
+    fault = MULTIPLES.get(multiple(finding), "is wrong")
+    return f"The {part} part {fault}: the dual has {ours}{scale}."
 
 
 def multiple(finding: Finding) -> float:
@@ -173,7 +173,7 @@ def terms_behind(
     finding: Finding, form: StandardForm, columns: list[int] | None = None
 ) -> list[Span]:
     """`columns` gives the form's own for each of the hand's."""
-    spans = set()
+    spans: set[Span | None] = set()
     for block, position, _, _ in islice(finding.entries(), TRACED):
         if block in ("P", "q"):
             i, j = (columns[k] if columns else k for k in (position[0], position[-1]))

@@ -28,7 +28,7 @@ class Match(NamedTuple):
 
 
 def matched(dual: StandardForm, hand: StandardForm, free: Collection[str]) -> Match | None:
-    """The closest comparison, or None if they differ in size. Variables in `free` may be negated."""
+    """The closest comparison, or None if the sizes differ. Those in `free` may be negated."""
     used, theirs = used_columns(dual), in_columns(hand, used_columns(hand))
     if len(used) != len(theirs.q):
         return None

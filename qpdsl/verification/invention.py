@@ -22,7 +22,7 @@ SIZES = (9, 4, 6, 5, 7)
 
 
 def invented(model: Model, random: np.random.Generator, attempt: int) -> dict[str, Any]:
-    """Values for what has none. Attempts differ in their sizes and signs, since some will not fit."""
+    """Values for what has none. Attempts differ in sizes and signs, since some will not fit."""
     missing = [each for each in model.parameters if each.name not in model.values]
     counts, tested = structural_names(model)
     for each in missing:

@@ -7,8 +7,10 @@ RBF = "where K(u, v) = exp(-||u - v||^2 / 2)"
 PRIMALS = {
     "hinge": "min_{w,b} λ/2 ||w||^2 + (1/n) Σ_{i=1}^n max(0, 1 - y_i (w'x_i + b))",
     "squared hinge": "min_{w,b} ½||w||^2 + C Σ_i max(0, 1 - y_i (w'x_i + b))^2",
-    "squared slack with a sign": "min_{w,b,ξ} ½||w||^2 + C Σ_i ξ_i^2 s.t. y_i (w'x_i + b) >= 1 - ξ_i, ξ_i >= 0",
-    "least-squares machine": f"min_{{w,b,e}} ½w'w + C/2 Σ_i e_i^2 s.t. z_i = w'φ(x_i) + b + e_i {RBF}",
+    "squared slack with a sign": """
+        min_{w,b,ξ} ½||w||^2 + C Σ_i ξ_i^2 s.t. y_i (w'x_i + b) >= 1 - ξ_i, ξ_i >= 0""",
+    "least-squares machine": f"""
+        min_{{w,b,e}} ½w'w + C/2 Σ_i e_i^2 s.t. z_i = w'φ(x_i) + b + e_i {RBF}""",
     "kernel ridge": f"min_w λ||w||^2 + Σ_i (z_i - w'φ(x_i))^2 {RBF}",
     "privileged information": """
         min_{w, b, w^*, b^*} ½||w||^2 + λ/2 ||w^*||^2 + C Σ_i (w^*'φ^*(x^*_i) + b^*)
@@ -29,10 +31,12 @@ PRIMALS = {
     "quantile": """
         min_{w,b,u,v} ½||w||^2 + C Σ_i (λ u_i + (1 - λ) v_i)
         s.t. z_i - w'x_i - b <= u_i, w'x_i + b - z_i <= v_i, u_i >= 0, v_i >= 0""",
-    "weights with a sign": "min_{w,ξ} ½||w||^2 + C Σ_i ξ_i s.t. y_i w'x_i >= 1 - ξ_i, ξ_i >= 0, w >= 0",
+    "weights with a sign": """
+        min_{w,ξ} ½||w||^2 + C Σ_i ξ_i s.t. y_i w'x_i >= 1 - ξ_i, ξ_i >= 0, w >= 0""",
     "one-norm machine": "min_{w,b,ξ} ||w||_1 + C Σ_i ξ_i s.t. y_i (w'x_i + b) >= 1 - ξ_i, ξ_i >= 0",
     "smallest ball": "min_{a,R} R^2 s.t. ||x_i - a||^2 <= R^2",
-    "ball in entries": "min_{a,R,ξ} R^2 + (1/(λ n)) Σ_{i=1}^n ξ_i s.t. Σ_k (x_ik - a_k)^2 <= R^2 + ξ_i, ξ_i >= 0",
+    "ball in entries": """
+        min_{a,R,ξ} R^2 + (1/(λ n)) Σ_{i=1}^n ξ_i s.t. Σ_k (x_ik - a_k)^2 <= R^2 + ξ_i, ξ_i >= 0""",
     "inequality form": "max_w c'w s.t. A w <= p, w >= 0, sum(w) <= 5",
     "least norm": "min_u ||u||^2 s.t. A'u = c",
     "projection": "min_u ½||u - z||^2 s.t. sum(u) = 1, u >= 0",
@@ -50,8 +54,10 @@ PRIMALS = {
     "isotonic at first": "min_u Σ_{i=1}^n (u_i - z_i)^2 s.t. u_i <= u_{i+1}, i = 1..n-3",
     "weighted isotonic": "min_u Σ_{i=1}^n p_i (u_i - z_i)^2 s.t. u_i <= u_{i+1}, i = 1..n-1",
     "total variation": "min_u ½ Σ_{i=1}^n (u_i - z_i)^2 + λ Σ_{i=1}^{n-1} |u_{i+1} - u_i|",
-    "smoothing": "min_u Σ_{i=1}^n (u_i - z_i)^2 + λ Σ_{i=2}^n (u_i - u_{i-1})^2 s.t. u_i >= 0, i = 1..n",
-    "convex in absolute error": "min_u Σ_{i=1}^n |u_i - z_i| s.t. u_{i-1} - 2u_i + u_{i+1} >= 0, i = 2..n-1",
+    "smoothing": """
+        min_u Σ_{i=1}^n (u_i - z_i)^2 + λ Σ_{i=2}^n (u_i - u_{i-1})^2 s.t. u_i >= 0, i = 1..n""",
+    "convex in absolute error": """
+        min_u Σ_{i=1}^n |u_i - z_i| s.t. u_{i-1} - 2u_i + u_{i+1} >= 0, i = 2..n-1""",
     "stock": """
         min_{s,u} Σ_{t=1}^n (u_t^2 + C s_t)
         s.t. s_t = s_{t-1} + u_t - p_t, s_t >= 0, t = 1..n
@@ -64,7 +70,8 @@ PRIMALS = {
     "pairs": "min_u Σ_{i=1}^n (u_i - z_i)^2 s.t. u_i - u_j <= C for i = 1..n, j = i+1..n",
     "every other": "min_u Σ_{i=1}^8 (u_i - z_i)^2 s.t. u_{2k} >= 1, k = 1..4",
     "subscripts from data": "min_w Σ_{k=1}^3 (w_k - c_k)^2 s.t. w_{g_i} >= z_i, i = 1..n",
-    "a set": "min_u Σ_{i=1}^n p_i u_i + Σ_{i ∈ J} u_i s.t. u_i >= 1 for i ∈ J\n u_i >= z_i, i = 1..n",
+    "a set": """
+        min_u Σ_{i=1}^n p_i u_i + Σ_{i ∈ J} u_i s.t. u_i >= 1 for i ∈ J\n u_i >= z_i, i = 1..n""",
     "edges": "min_u Σ_i (u_i - z_i)^2 s.t. u_i <= u_j for (i, j) ∈ E",
     "single entries": "min_u Σ_{i=1}^n p_i u_i s.t. u_i >= 0, i = 1..n\n u_1 + u_n >= 1, u_2 = 3",
     "transport": """

@@ -29,7 +29,8 @@ WRONG = {
     "no linear term": f"max_a -½ {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= C",
     "no equality": f"max_a Σ_i a_i - ½ {SQUARE} s.t. 0 <= a_i <= C",
     "a wrong bound": f"max_a Σ_i a_i - ½ {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= 2C",
-    "a constraint more": f"max_a Σ_i a_i - ½ {SQUARE}\ns.t. Σ_i y_i a_i = 0, 0 <= a_i <= C, Σ_i a_i <= 1",
+    "a constraint more": f"max_a Σ_i a_i - ½ {SQUARE}\n"
+    "s.t. Σ_i y_i a_i = 0, 0 <= a_i <= C, Σ_i a_i <= 1",
     "the wrong direction": f"min_a Σ_i a_i - ½ {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= C",
 }
 
