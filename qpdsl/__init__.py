@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from qpdsl.api.problem import Problem
     from qpdsl.api.reading import load, parse
     from qpdsl.api.result import Result
+    from qpdsl.api.sweep import sweep
     from qpdsl.api.templates import template
     from qpdsl.api.verdict import Verdict
 
@@ -27,6 +28,7 @@ __all__ = [
     "load",
     "parse",
     "plot",
+    "sweep",
     "template",
 ]
 
@@ -40,6 +42,7 @@ _HOMES = {
     "load": "reading",
     "parse": "reading",
     "plot": "pictures",
+    "sweep": "sweep",
     "template": "templates",
 }
 

@@ -49,6 +49,7 @@ class StandardForm(ir.StandardForm):
         return f"<StandardForm: {matrices_size(self)}>"
 
     def _repr_latex_(self) -> str:
+        from qpdsl.render.display import displayed
         from qpdsl.render.matrices import matrices_latex
 
-        return f"$${matrices_latex(self)}$$"
+        return displayed(matrices_latex(self))

@@ -13,6 +13,7 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.render import verdict as report
+from qpdsl.render.display import displayed
 from qpdsl.render.verdict_mistakes import fix_text, mistake_lines
 from qpdsl.render.verdict_records import verdict_record
 from qpdsl.verification.findings import Entry, Finding, mistakes_in
@@ -130,7 +131,7 @@ class Verdict:
 
     def _repr_latex_(self) -> str:
         with unheard():
-            return f"$${report.verdict_latex(self.judgement)}$$"
+            return displayed(report.verdict_latex(self.judgement))
 
 
 def verify(

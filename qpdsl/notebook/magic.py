@@ -69,7 +69,7 @@ def remarks(taken: Taken) -> Iterator[str]:
     if taken.names:
         yield f"Taken from the notebook: {', '.join(sorted(taken.names.values(), key=str.lower))}."
     for name, reason in sorted(taken.left.items()):
-        yield f"Not taken: {name}, since {reason}."
+        yield f"Not taken: {name}, since {reason.replace(f'{name} is', 'it is', 1)}."
     with suppress(UndeclaredError):
         model = taken.problem.model
         if not taken.declared and (taken.names or taken.left):

@@ -143,6 +143,7 @@ class Cell:
             if len(likely) > 1:
                 raise undecided(f"every symbol has a value in the notebook, so {either(likely)}")
             self.leave(likely[0], VARIABLE)
+            self.leave_sizes()
             freed = self.freed()
         if model := self.model():
             count = self.involvement(model)[0]
@@ -160,7 +161,11 @@ class Cell:
 
     def freed(self) -> dict[str, Model]:
         """The model that results if a name is a variable after all, for each name that can be."""
-        models = ((name, self.model(without=[name])) for name in self.data)
+        sizes = self.symbols.sizes
+        models = (
+            (name, self.model(without=[name]) or self.model(without=[name, *sizes]))
+            for name in self.data.keys() - sizes
+        )
         return {name: model for name, model in models if model and not model.lacking}
 
     def involvement(self, model: Model) -> tuple[int, int]:
@@ -192,7 +197,11 @@ def is_glued(word: str) -> bool:
 
 
 def either(names: list[str]) -> str:
-    return f"one of {listed(names)} may be a variable" if names[1:] else f"{names[0]} may be one"
+    return (
+        f"one of {listed(sorted(names))} may be a variable"
+        if names[1:]
+        else f"{names[0]} may be one"
+    )
 
 
 def undecided(message: str) -> QpdslError:
