@@ -148,7 +148,7 @@ def with_plain_factors(term: Term) -> Term:
     while waiting:
         factor, power = waiting.pop()
         match factor:
-            case e.Number(value) if value:
+            case e.Number(value) if value or power > 0:
                 coefficient *= value**power
             case e.Add((inner,), (weight,)):
                 waiting += [(inner, power), (e.Number(weight), power)]
@@ -158,6 +158,8 @@ def with_plain_factors(term: Term) -> Term:
                 waiting += [(bottom, -power), (top, power)]
             case e.Power(base, e.Number(k)) if is_plain_power(base, k):
                 waiting.append((base, power * int(k)))
+            case e.Call("max", (e.Number(one), e.Number(other))):
+                waiting.append((e.Number(max(one, other)), power))
             case e.Call("delta", (left, right)) if power > 0:
                 conditions.append(e.Condition(simplest(left), "=", simplest(right)))
             case _:
