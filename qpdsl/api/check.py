@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.render.check import check_data, check_latex, check_text
-from qpdsl.solving.driver import solve_form
 from qpdsl.solving.outcome import Outcome
+from qpdsl.solving.statements import solve_statement
 from qpdsl.verification.own_check import Routes
 from qpdsl.verification.own_matrices import compared
 from qpdsl.verification.own_optimum import at_optimum, second_opinion
@@ -24,10 +24,12 @@ def check(problem: Problem) -> Check:
     except NonconvexError:
         outcome = Outcome("nonconvex")
         return Check(Routes(model, outcome, None, None, second_opinion(model, outcome, 0)))
-    matrices, outcome, optimum = compared(model, problem.rewritten, form), solve_form(form), None
+    solution = solve_statement(form, model, problem.rewritten)
+    outcome = solution.outcome
+    matrices, optimum = compared(model, problem.rewritten, form), None
     # Without rewrites the rows are the statement, and the solve has been tested on those.
     if outcome.status == "optimal" and problem.rewritten.model is not model:
-        optimum = at_optimum(model, problem.rewritten, outcome, form.offset)
+        optimum = at_optimum(model, solution.rewritten or problem.rewritten, outcome, form.offset)
     cvxpy = second_opinion(model, outcome, form.offset)
     return Check(Routes(model, outcome, matrices, optimum, cvxpy))
 

@@ -25,6 +25,7 @@ from qpdsl.solving.driver import check_options, solve_form
 from qpdsl.solving.outcome import NearlyConvex, Outcome, Status
 from qpdsl.solving.residuals import Residuals
 from qpdsl.solving.solution import Finding, Quantity, Solution
+from qpdsl.solving.statements import solve_statement
 
 if TYPE_CHECKING:
     from qpdsl.api.problem import Problem
@@ -43,10 +44,10 @@ def solve(
         form = problem.standard_form()
     except NonconvexError as error:
         return Result(problem, error)
-    outcome = solve_form(form, solver, time_limit, progress)
     if problem.matrices is not None:
-        return Result(problem, Solution(form, outcome))
-    return Result(problem, Solution(form, outcome, problem.model, problem.rewritten))
+        return Result(problem, Solution(form, solve_form(form, solver, time_limit, progress)))
+    found = solve_statement(form, problem.model, problem.rewritten, solver, time_limit, progress)
+    return Result(problem, found)
 
 
 class Exact(NamedTuple):

@@ -201,6 +201,14 @@ def failed(solution: Solution) -> list[list[str]]:
     outcome = solution.outcome
     if outcome.timed_out:
         return [["Failed: the time limit ran out before any answer passed the test."]]
+    if outcome.ill_conditioned:
+        return [
+            [
+                "Failed: the terms that are squared are so nearly dependent that rounding "
+                "decides the optimum.",
+                "Centre the data, as in (t_i − 2010)² for t_i², or leave out a redundant term.",
+            ]
+        ]
     if not outcome.solver:
         return [["Failed: the objective could not be shown convex where the equalities hold."]]
     lines = ["Failed: no answer passed the test, and nothing proved that there is none."]

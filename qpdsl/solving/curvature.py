@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -62,11 +63,23 @@ def lowest_eigenpair(S: Matrix, floor: float) -> Eigenpair:
     for _ in range(BISECTIONS):
         middle = np.sqrt(low * high)
         low, high = (low, middle) if is_definite(S, middle) else (middle, high)
-    solve, v = _ldl(S, high).solve, np.cos(np.arange(S.shape[0]))
+    return Eigenpair(-float(high), flattest_direction(S, high))
+
+
+def flattest_direction(S: Matrix, shift: float) -> Vector:
+    """A unit vector among the eigenvectors with values nearest −shift, by inverse iteration."""
+    n = S.shape[0]
+    if _factored_densely(S):
+        from scipy.linalg import lu_factor, lu_solve
+
+        solve = partial(lu_solve, lu_factor(dense(S) + shift * np.eye(n)))
+    else:
+        solve = _ldl(S, shift).solve
+    v = np.cos(np.arange(n))
     for _ in range(INVERSE_STEPS):
         v = solve(v)
         v /= np.linalg.norm(v)
-    return Eigenpair(-float(high), v)
+    return v
 
 
 def _factored_densely(S: Matrix) -> bool:

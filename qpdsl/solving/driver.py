@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
+from qpdsl.ir.model import Model
 from qpdsl.ir.standard_form import BLOCKS, StandardForm
 from qpdsl.solving import blocks
 from qpdsl.solving.adapters import ADAPTERS
 from qpdsl.solving.attempts import best_near, solvers_for
 from qpdsl.solving.clock import Clock, OutOfTime, Progress
 from qpdsl.solving.convexity import Convexity, convexity
+from qpdsl.solving.least_squares import as_written
 from qpdsl.solving.outcome import NearlyConvex, Outcome, Status
 from qpdsl.solving.parabolas import balanced
 from qpdsl.solving.program import Program
@@ -32,17 +35,26 @@ def solve_form(
     solver: str | None = None,
     time_limit: float | None = None,
     progress: Progress | None = None,
+    model: Model | None = None,
 ) -> Outcome:
-    """`progress` is called with a few words on each piece of work as it begins."""
+    """`progress` is called with a few words on each piece of work as it begins.
+
+    Given the model that was lowered to the form, the answer is that of its squares as written.
+    """
     check_options(solver, time_limit)
     _check_form(form, solver)
-    clock, program = Clock.start(time_limit, progress), Program.of(form)
+    solve = partial(_valued, solver=solver, clock=Clock.start(time_limit, progress))
     # A candidate may overflow. Its residuals are then not finite, and it fails our test.
     with np.errstate(all="ignore"):
         try:
-            outcome = _solved(program, form, solver, clock)
+            return as_written(form, model, solve) if model else solve(form)
         except OutOfTime:
             return Outcome("failed", timed_out=True)
+
+
+def _valued(form: StandardForm, solver: str | None, clock: Clock) -> Outcome:
+    program = Program.of(form)
+    outcome = _solved(program, form, solver, clock)
     if outcome.status != "optimal" or outcome.x is None:
         return outcome
     return replace(outcome, objective=form.sign * program.objective(outcome.x) + 0.0)

@@ -37,6 +37,10 @@ class Outcome:
     """If failed, those of the best answer that was refused."""
     nearly_convex: NearlyConvex | None = None
     timed_out: bool = False
+    ill_conditioned: bool = False
+    """If failed, whether that is because the objective's squares are too nearly dependent."""
+    as_written: bool = False
+    """Whether `objective` comes from the squares themselves, and has lost no digits to P."""
 
     @property
     def point(self) -> Point:

@@ -22,12 +22,12 @@ from qpdsl.solving import blocks
 from qpdsl.solving.absent_rows import with_absent_rows
 from qpdsl.solving.conflict import irreducible_conflict
 from qpdsl.solving.exact import ExactOptimum, exact_optimum
+from qpdsl.solving.least_squares import CANCELLED
 from qpdsl.solving.origins import Origin, origins
 from qpdsl.solving.outcome import Outcome
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.readings import Reading, multipliers_and_slacks, readings
 
-CANCELLED = 1e-6
 FAULTY_ENTRIES = 20
 """How many of P's entries are traced to their terms, when it is not convex."""
 
@@ -85,7 +85,9 @@ class Solution:
     def objective(self) -> float | None:
         """Multiplied out, ‖Ax − b‖² loses its digits to b'b. It is then evaluated as written."""
         value = self.outcome.objective
-        if value is None or not self.model or abs(value) >= CANCELLED * abs(self.form.offset):
+        if value is None or not self.model or self.outcome.as_written:
+            return value
+        if abs(value) >= CANCELLED * abs(self.form.offset):
             return value
         return float(evaluate(self.model.objective, self.scope)) + 0.0
 
@@ -139,10 +141,13 @@ class Solution:
         """A variable added for |x| may lie above |x|, and would then hide a constraint's slack."""
         x = np.array(self.outcome.x)
         added = self.rewritten.added if self.rewritten else {}
+        known = {name: each.values for name, each in self.variables.items()}
         for columns in self.form.layout.columns:
             if columns.name in added:
-                value = np.asarray(evaluate(added[columns.name], self.scope), float)
+                # A residual is defined by the columns before it.
+                value = np.asarray(evaluate(added[columns.name], self.scope.at(known)), float)
                 x[columns.start : columns.stop] = np.broadcast_to(value, columns.shape).ravel()
+            known.setdefault(columns.name, _entries(columns, x))
         return x
 
     @cached_property
