@@ -117,12 +117,6 @@ def span_of(expr: e.Expr) -> Span | None:
     return getattr(expr, "span", None)
 
 
-def scaled(expr: e.Expr, weight: Fraction, span: Span | None) -> e.Expr:
-    if isinstance(expr, e.Number):
-        return e.Number(expr.value * weight)
-    return expr if weight == 1 else e.Add((expr,), (weight,), span=span)
-
-
 def chain(factors: Sequence[e.Expr], joint: str, span: Span | None) -> Chain:
     return Chain(tuple(factors), (" ", *[joint] * (len(factors) - 1)), span=span)
 

@@ -70,11 +70,15 @@ def stands_apart(
     if {member.name, whole.name} <= words.declared.keys():
         return True
     costs = draft.objective.terms if isinstance(draft.objective, e.Add) else (draft.objective,)
-    if whole in (cost.base if isinstance(cost, e.Power) else cost for cost in costs):
-        if draft.members[member.name][1] == (1,) and words.valued - words.scalars:
-            name = whole.name
-            hint = f"write {name}*1 for {name} in every entry, or give {member.name} another letter"
-            raise QpdslError(f"{member.name} has two readings", draft.places[member.name], hint)
+    is_cost = whole in (cost.base if isinstance(cost, e.Power) else cost for cost in costs)
+    kin = [numbers for stem, numbers in draft.members.values() if stem == whole.name]
+    is_matrix = whole.name.isupper() and kin == [(1,)] and member.name in words.survey.names
+    if (is_cost or is_matrix) and draft.members[member.name][1] == (1,) and words.has_arrays:
+        name = whole.name
+        other = f"give {member.name} another letter" if is_cost else f"{name}_1 for its first row"
+        hint = f"write {name}*1 for {name} times all ones, or {other}"
+        raise QpdslError(f"{member.name} has two readings", draft.places[member.name], hint)
+    if is_cost:
         return True
     sums = [node.terms for node in nodes if isinstance(node, e.Add)]
     sums += [(each.left, each.right) for each in draft.constraints]

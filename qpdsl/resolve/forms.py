@@ -110,4 +110,4 @@ def infinity(expr: t.Item) -> int:
 
 
 def covering(first: t.Item, last: t.Item) -> Span:
-    return first.span[0], last.span[1]
+    return min(first.span[0], last.span[0]), max(first.span[1], last.span[1])

@@ -13,6 +13,13 @@ from qpdsl.resolve.reading.forgotten import is_word
 from qpdsl.resolve.shapes.assembly import Assembly
 
 
+def refuse_unusable(draft: Draft, given: Supplied) -> None:
+    """A value that cannot be read matters only if the statement uses it."""
+    for name, error in given.unusable.items():
+        if name in draft.places:
+            raise QpdslError(error.message, draft.places[name], error.hint)
+
+
 def refuse_near_misses(draft: Draft, outline: Outline, given: Supplied) -> None:
     """Unused data is ignored, unless it looks meant for a symbol that has none."""
     words = outline.words

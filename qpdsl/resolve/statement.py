@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -12,43 +11,47 @@ from qpdsl.ir import tree as t
 from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of
+from qpdsl.resolve.bulk import refuse_bulk, too_deep
 from qpdsl.resolve.degree import NotQuadraticError, degree
-from qpdsl.resolve.drafts import Draft
+from qpdsl.resolve.doubts import refuse_counted_variables, refuse_exponent_or_symbol
 from qpdsl.resolve.families import join_families
-from qpdsl.resolve.forms import core_name, nodes
 from qpdsl.resolve.given import Supplied, supplied
-from qpdsl.resolve.lacking import lacking, listed, refuse_near_misses
-from qpdsl.resolve.names.clauses import Clause, clauses_of
+from qpdsl.resolve.lacking import lacking, listed, refuse_near_misses, refuse_unusable
+from qpdsl.resolve.names.clauses import Clause, clauses_of, range_after_objective
 from qpdsl.resolve.names.outline import Outline, outline_of
 from qpdsl.resolve.reading.constraints import bound_all_variables, read_line
 from qpdsl.resolve.reading.forgotten import forgotten
 from qpdsl.resolve.reading.reader import Reader
-from qpdsl.resolve.reading.sets import not_continuous
 from qpdsl.resolve.shapes.assembly import Assembly
 
 
 def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -> Model:
     given = supplied(data, source)
     with given.source.placing_errors():
-        outline = outline_of(statement, given)
-        refuse_exponent_or_symbol(outline)
-        reader, unbound = read(outline)
-        draft = reader.draft
-        for name in given.unusable.keys() & draft.places.keys():
-            error = given.unusable[name]
-            raise QpdslError(error.message, draft.places[name], error.hint)
-        refuse_near_misses(draft, outline, given)
-        refuse_counted_variables(draft, outline)
         try:
-            assembly = Assembly(draft, outline, join_families(draft, outline.words))
-            model = assembly.model()
-            for expr in expressions_of(model):
-                degree(expr)
-        except QpdslError as error:
-            raise explained(error, reader) from None
-        missing = lacking(model, assembly, unbound)
-        if not model.variables:
-            raise missing or no_variables(outline, given)
+            return model_of(outline_of(statement, given), given)
+        except RecursionError:
+            raise too_deep(statement.objective.span) from None
+
+
+def model_of(outline: Outline, given: Supplied) -> Model:
+    refuse_exponent_or_symbol(outline)
+    reader, unbound = read(outline)
+    draft = reader.draft
+    refuse_unusable(draft, given)
+    refuse_near_misses(draft, outline, given)
+    refuse_counted_variables(draft, outline)
+    try:
+        assembly = Assembly(draft, outline, join_families(draft, outline.words))
+        model = assembly.model()
+        refuse_bulk(model)
+        for expr in expressions_of(model):
+            degree(expr)
+    except QpdslError as error:
+        raise explained(error, reader) from None
+    missing = lacking(model, assembly, unbound)
+    if not model.variables:
+        raise missing or no_variables(outline, given)
     return replace(model, lacking=missing)
 
 
@@ -71,54 +74,18 @@ def read(outline: Outline) -> tuple[Reader, set[str]]:
 
 def read_once(outline: Outline, lines: list[list[Clause]], fixed: set[str]) -> Reader:
     reader = Reader(outline, fixed)
+    reader.range_beside = range_after_objective(outline)
     reader.draft.objective = reader.read(outline.body)
     for line in lines:
         read_line(reader, line)
     bound_all_variables(reader)
-    written = {
-        reader.draft.stem(name) for name in reader.draft.symbols
-    } | reader.draft.symbols.keys()
+    written = {*reader.draft.symbols, *map(reader.draft.stem, reader.draft.symbols)}
     for name in outline.words.declared:
         if name not in written:
             reader.symbol(name, outline.objective.span)
     reader.definitions.read_entries()
     reader.draft.outputs = reader.definitions.outputs()
     return reader
-
-
-def refuse_exponent_or_symbol(outline: Outline) -> None:
-    """2e1 is twenty, or twice e1."""
-    words = outline.words
-    symbols = {name for name in words.survey.names if re.fullmatch(r"[eE]\d*", name)}
-    symbols -= words.survey.subscripts.keys() - words.numbered
-    if not symbols and not words.survey.subscripts.keys() & {"e", "E"} & words.numbered:
-        return
-    for node in nodes(*outline.items):
-        found = (
-            re.fullmatch(r"(.*)([eE])([-+]?)(\d+)", node.text)
-            if isinstance(node, t.Number)
-            else None
-        )
-        if not found:
-            continue
-        number, letter, sign, digits = found.groups()
-        if letter in symbols and number != "1" if sign else letter in words.numbered:
-            other = f"{number}*{letter}{f' {sign} ' if sign else ''}{digits}"
-            hint = f"write {number}*10^{{{sign}{digits}}} for the number, or {other} for the symbol"
-            raise QpdslError(f"{found[0]} has two readings", node.span, hint)
-
-
-def refuse_counted_variables(draft: Draft, outline: Outline) -> None:
-    """`x = 0, 1, 2, …` looks like the range of an index."""
-    words = outline.words
-    for name in sorted(words.survey.bound & draft.symbols.keys() - words.in_subscripts):
-        for item in outline.items if isinstance(draft.symbols[name], e.Variable) else ():
-            if (
-                isinstance(item, t.Relation)
-                and core_name(item.operands[0]) == name
-                and item.operators == ("=",)
-            ):
-                raise not_continuous(item.span)
 
 
 def explained(error: QpdslError, reader: Reader) -> QpdslError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -31,6 +32,8 @@ _KINDS = {
 }
 _WATCHED = frozenset({"OPEN", "CLOSE", "BAR", "RELATION"})
 _IN_SYMBOL = ("NAME", "NUMBER", "UNDERSCORE", "BRACES")
+_RIGHT_BAR = re.compile(r"\\r[vV]ert|\\right\\?\|")
+"""Some write \\lvert on both sides, so it tells a side only in a text that has one of these."""
 _INNER_PRODUCT_REACH = 60
 """How many tokens may lie between the `<` and `>` of an inner product."""
 
@@ -44,12 +47,15 @@ class _Open:
 def paired(tokens: list[Token], text: str) -> list[Token]:
     """The tokens at the top level, with all others inside them."""
     stack = [_Open(EDGE)]
+    has_sides = bool(_RIGHT_BAR.search(text))
     for index, token in enumerate(tokens):
         if token.type not in _WATCHED:
             stack[-1].inner.append(token)
             continue
         if token.means("RELATION", "<"):
             _find_angles(tokens, index, stack[-1].inner)
+        if token.type == "BAR" and has_sides and _is_left(token, text):
+            token.type = "OPEN"
         if token.type == "OPEN" or (token.type == "BAR" and not _closes(token, stack[-1])):
             if token.type == "BAR":
                 _require_one_pairing(token, stack[-1].inner)
@@ -74,7 +80,12 @@ def _ends_operand(tokens: list[Token]) -> bool:
 
 
 def _closes(bar: Token, top: _Open) -> bool:
-    return top.token.means("BAR", bar.text) and _ends_operand(top.inner)
+    return top.token.text == bar.text and _ends_operand(top.inner)
+
+
+def _is_left(bar: Token, text: str) -> bool:
+    is_sized = text.endswith("\\left", 0, bar.start)
+    return is_sized or text.startswith(("\\lvert", "\\lVert"), bar.start)
 
 
 def _require_one_pairing(bar: Token, before: list[Token]) -> None:

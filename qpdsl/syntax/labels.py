@@ -63,8 +63,8 @@ class Labels:
 
     def _stands_apart(self, group: Token, after: Token) -> bool:
         """`(1) x + y ≤ 3` is numbered, but `(2) x ≤ 3` may be a product if nothing else is."""
-        if after.type in ("COLON", "SENSE") or after.means("NAME", "min", "max"):
-            return not holds(group.inner, "SIGN", "JOINT") or after.type != "NAME"
+        if after.type in ("COLON", "SENSE"):
+            return True
         is_followed = after.space > 0 and after.type in (*OPERAND_STARTS, "SIGN")
         if not is_followed or (after.type == "SIGN" and after.space < WIDE and after.text == "+"):
             return False
@@ -111,8 +111,15 @@ class Labels:
         is_index = last.text == "[" and not is_apart and len(last.inner[0].text) <= 3
         if is_argument or is_index or not self._is_remark(last, is_apart):
             return None
+        if before.type == "TRANSPOSE" and not is_apart and self._is_multiple(last.inner):
+            hint = "write * before a factor, or put a label before the constraint with a colon"
+            raise QpdslError("this may be a label or a factor", last.span, hint)
         del tokens[start:]
         return self._label(last.inner)
+
+    def _is_multiple(self, inner: Sequence[Token]) -> bool:
+        """`2c`, where c is a symbol."""
+        return [token.type for token in inner] == ["NUMBER", "NAME"] and self._is_symbol(inner[1])
 
     def _take_text(self, tokens: list[Token], end: int) -> Token | None:
         start = end - 1

@@ -9,6 +9,7 @@ from qpdsl.syntax.tokens import (
     BREAKS,
     OPERAND_ENDS,
     OPERAND_STARTS,
+    TOUCHING,
     WIDE,
     Token,
     at,
@@ -27,7 +28,8 @@ def as_matrix(token: Token, before: Token, after: Token) -> Token | None:
         lines = split(token.inner, lambda part: part.type in BREAKS)
         rows = [split(line, lambda part: part.type == "CELL") for line in lines if line]
     elif token.means("GROUP", "[") and not holds(token.inner, "RELATION", "KEYWORD"):
-        token.inner = _without_continuations(token.inner)
+        if _is_numeric(joined := _without_continuations(token.inner)):
+            token.inner = joined
         rows = _matlab_rows(token.inner)
         if not _is_literal(token, rows, before, after):
             return None
@@ -44,14 +46,34 @@ def as_matrix(token: Token, before: Token, after: Token) -> Token | None:
     return pair("MATRIX", "", token, inner, token)
 
 
+def with_matlab_brackets(tokens: Sequence[Token]) -> list[Token]:
+    """In MATLAB, square brackets never just group: `[2*A -B]` is two blocks, and `[]` is empty."""
+    out = []
+    for token in tokens:
+        token.inner = with_matlab_brackets(token.inner) if token.inner else ()
+        is_square = token.means("GROUP", "[")
+        if is_square and not token.inner:
+            size = pair("GROUP", "(", token, [token.recast("NUMBER", "0")], token)
+            out += [token.recast("NAME", "zeros"), size]
+            size.space = TOUCHING
+            continue
+        if is_square:
+            token.inner = _without_continuations(token.inner)
+            entries = sum(map(len, _matlab_rows(token.inner)))
+            if entries > 1 + sum(part.type == "_COMMA" for part in token.inner):
+                token.inner = [*token.inner, token.implying("_COMMA", ";")]
+        out.append(token)
+    return out
+
+
 def _without_continuations(tokens: Sequence[Token]) -> Sequence[Token]:
-    """Drops each `...` with which MATLAB breaks a line of numbers, and the break."""
+    """Drops each `...` with which MATLAB breaks a line, and the break."""
     dots = {n for n, t in enumerate(tokens) if t.type == "DOTS" and at(tokens, n + 1).text == "\n"}
     kept = [token for n, token in enumerate(tokens) if n not in dots and n - 1 not in dots]
     for index in dots:
         if index + 2 < len(tokens):
             tokens[index + 2].space = WIDE
-    return kept if dots and _is_numeric(kept) else tokens
+    return kept
 
 
 def _matlab_rows(tokens: Sequence[Token]) -> list[list[list[Token]]]:

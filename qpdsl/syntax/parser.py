@@ -16,6 +16,7 @@ from qpdsl.syntax.grammar import run_grammar
 from qpdsl.syntax.latex import expand
 from qpdsl.syntax.layout import definitions_of, statement_of
 from qpdsl.syntax.markup import take_macros, without_markup
+from qpdsl.syntax.matrices import with_matlab_brackets
 from qpdsl.syntax.prose import without_prose
 from qpdsl.syntax.rows import without_delimiters
 from qpdsl.syntax.scanner import scan
@@ -24,6 +25,8 @@ from qpdsl.syntax.spellings import MACROS
 from qpdsl.syntax.stars import mark_known_stars
 from qpdsl.syntax.tokens import Token
 from qpdsl.syntax.words import with_keywords
+
+LATEX = re.compile(r"\\[A-Za-z\\(\[]|\$")
 
 
 def parse_statement(source: Source) -> tree.Statement:
@@ -36,13 +39,22 @@ def parse_definitions(source: Source) -> tuple[tree.Line, ...]:
     return _parse(source, definitions_of, "lines")
 
 
+def parse_matrix_text(source: Source) -> tuple[tree.Line, ...]:
+    """Likewise, but square brackets are MATLAB's, unless the text is LaTeX."""
+
+    def arrange(tokens: list[Token], text: str) -> list[Token]:
+        return definitions_of(tokens if LATEX.search(text) else with_matlab_brackets(tokens), text)
+
+    return _parse(source, arrange, "lines")
+
+
 def _parse(source: Source, arrange: Callable[[list[Token], str], list[Token]], rule: str) -> Any:
     with source.placing_errors():
         # Passes over the text keep its length, so that offsets stay those of the source.
         text, macros = take_macros(fold(source.text))
         text = without_prose(without_markup(text))
         refuse_solver_formats(text)
-        is_latex = bool(re.search(r"\\[A-Za-z\\(\[]|\$", text))
+        is_latex = bool(LATEX.search(text))
 
         tokens = scan(text)
         if is_latex or "`" in text:

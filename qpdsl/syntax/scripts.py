@@ -34,8 +34,8 @@ _ORTHANTS: dict[tuple[str, ...], str] = {
 _INDICES_THEN_SYMBOL = re.compile(r"([ijkt]{1,2}|[a-z])([A-Z]*[A-Za-z])")
 _INDEX_THEN_SYMBOL = re.compile(r"([ijk])([A-Zfgu-z])")
 _SHORT_WORDS = frozenset({"lb", "ub", "in", "eq", "up", "lo", "ij", "ik", "jk", "it", "ijk"})
-_PREFIXES = frozenset({"Delta", "Sigma", "sum"})
 _FLATTENED = frozenset({*"ijkt", "ij"})
+_FLATTENED_ENTRY = re.compile("(ij|i|j)((?:[^ij][ij])*)")
 _WATCHED = frozenset({"UNDERSCORE", "CARET", "JOINT", "STOP", "ROOT", "TRANSPOSE", "MARK", "FENCE"})
 
 
@@ -46,7 +46,7 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
         token = stack.pop()
         if token.inner:
             token.inner = with_scripts(token.inner, is_latex=is_latex)
-        if token.text in _PREFIXES and token.whole:
+        if token.whole and (token.text in GREEK or token.text == "sum"):
             out.append(_with_what_touches(token, stack, back(out)))
             continue
         if token.type not in _WATCHED:
@@ -67,7 +67,7 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
 
 
 def _with_what_touches(sign: Token, stack: list[Token], before: Token) -> Token:
-    """`Δu` is one name, and the j of `Σj xij` is a subscript that a paste has flattened."""
+    """`Δu` is one name, and a paste has flattened the subscripts of `Σj` and `αi`."""
     name, beyond = back(stack), back(stack, 2)
     if name.type != "NAME" or sign.type != "NAME":
         return sign
@@ -76,8 +76,15 @@ def _with_what_touches(sign: Token, stack: list[Token], before: Token) -> Token:
         is_letter = name.text in GREEK or len(name.text.rstrip("0123456789")) == 1
         if is_letter and not is_spaced and before.type != "TRANSPOSE":
             return Token("NAME", sign.text + name.text, sign.start, stack.pop().end, sign.space)
-    elif name.text in _FLATTENED and not name.space and beyond.type in OPERAND_STARTS:
-        stack.append(name.implying("UNDERSCORE", "_"))
+    elif name.space or sign.text == "pi" or beyond.type in SCRIPT_SIGNS:
+        pass
+    elif sign.text in ("sum", "Sigma"):
+        if name.text in _FLATTENED and beyond.type in OPERAND_STARTS:
+            stack.append(name.implying("UNDERSCORE", "_"))
+    elif found := _FLATTENED_ENTRY.fullmatch(name.text):
+        index = replace(stack.pop(), text=found[1], end=name.start + len(found[1]))
+        rest = [Token("NAME", found[2], index.end, name.end)] if found[2] else []
+        stack += [*rest, index, name.implying("UNDERSCORE", "_")]
     return sign
 
 

@@ -31,6 +31,6 @@ units = Refusal("min 5P1 + 6P2\ns.t. P1 + P2 = P_D\nwhere P_D = 975 MW", 3, "uni
 variable_under_min = Refusal("min 0.5*x'*x   subject to:  x >= 1\n x", 2, "relation")
 states_left_out = Refusal(
     "min_{u_0, …, u_3} Σ_{k=0}^3 x_{k+1}² + u_k²\ns.t. x_{k+1} = x_k + u_k, k = 0..3",
-    2,
+    1,
     "variables",
 )

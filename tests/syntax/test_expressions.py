@@ -46,7 +46,7 @@ def only(text):
         ("norm<x>_{2}^{2}", ["||x||_2^2", "‖x‖₂²", r"\|x\|_2^2", r"\norm{x}_2^2"]),
         ("norm<x>_{inf}", ["||x||_inf", "‖x‖∞", r"\lVert x \rVert_\infty"]),
         ("inner<u, v>", ["<u, v>", "⟨u,v⟩", r"\langle u, v \rangle", r"\left< u, v \right>"]),
-        ("‹u·v›", ["u·v", "u ⋅ v", "u . v", "u.v", r"u \cdot v"]),
+        ("‹u·v›", ["u·v", "u ⋅ v", "u . v", "u.v", "u @ v", r"u \cdot v"]),
         ("‹u*v›", ["u*v", "u × v", r"u \times v", "u ∗ v"]),
         ("‹u - v›", ["u - v", "u − v", "u – v", "u + -v", "u - +v"]),
         ("u <= v", ["u <= v", "u =< v", "u < = v", "u ⩽ v", "u ⪯ v", r"u \leqslant v"]),

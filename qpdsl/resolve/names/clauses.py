@@ -66,6 +66,21 @@ def clauses_of(outline: Outline) -> Iterator[list[Clause]]:
         yield found
 
 
+def range_after_objective(outline: Outline) -> Quantifier:
+    """The range of `min Σ x_i², i = 1..n`."""
+    end = outline.body.span[1]
+    for line in outline.lines:
+        if line[0].span[0] >= end:
+            first = segments_of(line, outline)[0]
+            apart = "\n" in outline.source.text[end : line[0].span[0]]
+            return (
+                Quantifier()
+                if apart or first.items
+                else quantifier(first.ranges, outline.words, ())
+            )
+    return Quantifier()
+
+
 def segments_of(line: t.Line, outline: Outline) -> list[Segment]:
     words, segments, conditional = outline.words, [Segment()], None
     for position, labelled in enumerate(line):
@@ -115,7 +130,8 @@ def is_range(
         return False
     if not unknowns:
         shape = item.operators == ("in",) and core_name(sides[1]) in REALS
-        return bool(indexed) or (not shape and any(unknowns_in(i, words) for i in segment.items))
+        qualifies = conditional or any(unknowns_in(each, words) for each in segment.items)
+        return bool(indexed or (qualifies and not shape))
     if indexed and not any(isinstance(side, t.Subscript | t.Product) for side in sides):
         return sides[0] is indexed[0] or len(sides) > 2
     constrained = {name.text for name in names_in(*segment.items)}
@@ -130,12 +146,7 @@ def is_index(letter: str, words: Vocabulary) -> bool:
 
 def unknowns_in(item: t.Item, words: Vocabulary) -> set[str]:
     """The names in an item that may be variables."""
-    found, marked = set(), set()
-    # ŷ has no value, though y has.
-    for node in nodes(item) if t.Marked in words.survey.kinds and not words.declared else ():
-        if isinstance(node, t.Marked) and (spelling := spelling_of(node, words)):
-            marked.add(spelling.stem)
-    found.update(each for each in marked - words.valued if each.partition("_")[0] in words.valued)
+    found = marked_data(item, words) - words.valued
     for name in names_in(item):
         if words.subscript_parts("", name.text) and name.text not in words.declared:
             continue
@@ -150,6 +161,15 @@ def unknowns_in(item: t.Item, words: Vocabulary) -> set[str]:
             if varies:
                 found.add(text)
     return found
+
+
+def marked_data(item: t.Item, words: Vocabulary) -> set[str]:
+    """The symbols such as ŷ, where y has a value."""
+    if t.Marked not in words.survey.kinds or words.declared:
+        return set()
+    marked = (node for node in nodes(item) if isinstance(node, t.Marked))
+    spellings = (spelling_of(node, words) for node in marked if core_name(node) in words.valued)
+    return {each.stem for each in spellings if each}
 
 
 def grouped(items: Sequence[t.Item]) -> list[Clause]:

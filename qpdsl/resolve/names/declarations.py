@@ -58,7 +58,7 @@ def is_constraint(item: t.Item, words: Vocabulary) -> bool:
     side = next(iter(subject_sides(item)), None)
     if isinstance(side, t.Name):
         return len(words.pieces(side)) > 1
-    return isinstance(side, t.Sum | t.Construct | t.Power | t.Product)
+    return side is not None and isinstance(peeled(side)[0], t.Sum | t.Construct | t.Product)
 
 
 def subject_sides(relation: t.Relation) -> Sequence[t.Expr]:

@@ -183,11 +183,9 @@ def take_definitions(found: Outline, line: t.Line, given: Supplied) -> t.Line:
 
 def take_values(found: Outline, line: t.Line, given: Supplied) -> t.Line:
     """`A = [1 2; 3 4]` and the `n = 5` of a size are definitions, even without `where`."""
-    kept = (
-        each
-        for each in line
-        if not is_value(each, found.words) or take_definitions(found, (each,), given)
-    )
+    kept: list[t.Item] = []
+    for item in line:
+        kept += take_definitions(found, (item,), given) if is_value(item, found.words) else [item]
     return tuple(kept)
 
 

@@ -129,7 +129,8 @@ def shared_ends(items: Sequence[t.Item], words: Vocabulary) -> list[t.Item]:
 def compare(item: t.Relation, found: Quantifier, words: Vocabulary, outer: Collection[str]) -> None:
     """A comparison of an index with what is fixed is a limit. Any other is a condition."""
     letters = words.letters_in(item)
-    own = [each for each in letters if each in found.ranges or each not in outer] or letters[:1]
+    own = [each for each in letters if each in found.ranges or each not in outer]
+    own = own if own or found.ranges else letters[:1]
     for letter in own:
         found.ranges.setdefault(letter, Range((letter,), item.span))
     operands, operators = item.operands, item.operators

@@ -41,8 +41,7 @@ class Standing:
 
     @cached_property
     def has_arrays(self) -> bool:
-        arrays = self.words.valued - self.words.scalars
-        return bool(arrays or {t.Transpose, t.Matrix} & self.words.survey.kinds)
+        return self.words.has_arrays or bool({t.Transpose, t.Matrix} & self.words.survey.kinds)
 
     @cached_property
     def like_variables(self) -> set[str | None]:

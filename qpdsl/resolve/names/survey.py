@@ -30,6 +30,8 @@ class Survey:
     """The other names in ranges and limits: sizes and sets."""
     ends: set[str] = field(default_factory=set)
     """The limits that end a pattern, as n does in `x_1 + … + x_n`."""
+    spans: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For each index, the sets that it runs over, and "1" if it ever counts from there."""
     listed: set[str] = field(default_factory=set)
     """The names that are items of a list by themselves, as in `RS, RT ≥ 0`."""
     raised: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -177,6 +179,11 @@ def note_ranges(found: Survey, items: Sequence[t.Item], letters: set[str]) -> No
     for position, item in enumerate(items):
         following = items[position + 1 : position + 4]
         quantified = quantified and not isinstance(item, t.Dots)
+        match item:
+            case t.Relation((t.Name(letter), t.Name(among)), ("in",)):
+                found.spans[letter].add(among)
+            case t.Relation((t.Name(letter), t.Number(1) | t.Range(t.Number(1))), ("=",)):
+                found.spans[letter].add("1")
         if isinstance(item, t.Keyword):
             quantified = item.word == "for"
         elif isinstance(item, t.Dots) and following:

@@ -15,11 +15,13 @@ from qpdsl.resolve.names.survey import ATOM, Survey
 from qpdsl.syntax.spellings import GREEK
 
 NUMBERED = re.compile(r"(\w*[^\W\d])(\d{1,9})")
+FLATTENED = re.compile("(.)([ij]?)(T?)")
+"""A letter, with the subscript and the transpose that a paste has put on its line."""
 LONGEST_GLUED = 40
 
 ARRAY_FUNCTIONS = (
     *("norm", "diag", "inv", "transpose", "trace", "tr", "dot", "eye", "ones", "zeros"),
-    *("sum_squares", "quad_form", "square", "pos", "ln", "norm1", "norm2", "norm_inf"),
+    *("sum_squares", "quad_form", "square", "pos", "ln", "norm1", "norm2"),
 )
 BUILT_IN = frozenset((*e.FUNCTIONS, *ARRAY_FUNCTIONS, *OPERATORS)) - {"pi", "delta", "Sigma"}
 
@@ -58,6 +60,10 @@ class Vocabulary:
     @cached_property
     def in_subscripts(self) -> set[str]:
         return self.survey.subscript_letters()
+
+    @property
+    def has_arrays(self) -> bool:
+        return len(self.scalars) < len(self.valued)
 
     def is_array(self, name: str) -> bool:
         return name in self.valued and name not in self.scalars
@@ -182,7 +188,7 @@ class Vocabulary:
         if symbols := self.segments(text):
             return self.attached(symbols)
         if self.has_flattened_transposes(text):
-            return [Piece(letter, "", bool(mark)) for letter, mark in re.findall("(.)(T?)", text)]
+            return [Piece(name, under, bool(mark)) for name, under, mark in FLATTENED.findall(text)]
         if self.is_data_and_a_letter(text):
             return [Piece(letter) for letter in text]
         return [Piece(text[0]), Piece(text[1:])] if self.is_variable(text[1:]) else whole
@@ -197,11 +203,13 @@ class Vocabulary:
 
     def has_flattened_transposes(self, text: str) -> bool:
         """`xTQx`, as a paste leaves xᵀQx."""
-        letters = set(text) - {"T"}
+        letters = {name for name, _, _ in FLATTENED.findall(text)}
         unknown = [letter for letter in letters if not self.is_known(letter)]
-        arrays = any(map(self.is_array, letters)) or (bool(self.declared) and not unknown)
-        shaped = text.isalpha() and "T" in text[1:] and not self.is_known("T")
-        return shaped and len(unknown) <= arrays and (arrays or text[-1] != "T")
+        if not text.isalpha() or "T" not in text[1:] or self.is_known("T"):
+            return False
+        if unknown:
+            return len(unknown) == 1 and (text[0] == text[-1] or any(map(self.is_array, letters)))
+        return text[-1] != "T" or bool(self.declared) or self.has_arrays
 
     def is_data_and_a_letter(self, text: str) -> bool:
         """`Ax` where A has a value and x is written nowhere else."""
@@ -216,7 +224,7 @@ class Vocabulary:
             return None
         if stem in self.numbered:
             letters = self.survey.bound | self.survey.ends | set("ij")
-        elif self.survey.subscripts:
+        elif self.survey.subscripts.keys() - GREEK.keys():
             return None
         else:
             letters = self.survey.bound | set("ij" if self.is_array(stem) else "")

@@ -14,6 +14,7 @@ from qpdsl.resolve.forms import factors_of, wrapped
 from qpdsl.resolve.names.spelling import Spelling, spelled
 from qpdsl.resolve.names.vocabulary import NUMBERED
 from qpdsl.resolve.reading import brackets
+from qpdsl.resolve.reading.norms import norm
 from qpdsl.resolve.reading.symbols import filled
 from qpdsl.syntax.spellings import GREEK
 
@@ -73,9 +74,9 @@ def call(reader: Reader, factors: Sequence[Factor]) -> tuple[e.Expr, int] | None
 def built_in(reader: Reader, name: str, items: Sequence[t.Item], span: Span) -> e.Expr:
     match name, items:
         case "norm", [argument, *order]:
-            return brackets.norm(reader, argument, order, span)
-        case "norm1" | "norm2" | "norm_inf", [argument]:
-            return brackets.norm(reader, argument, [t.Name(name[4:].lstrip("_"), span)], span)
+            return norm(reader, argument, order, span)
+        case "norm1" | "norm2", [argument]:
+            return norm(reader, argument, [t.Name(name[-1], span)], span)
         case "ones", [t.Number(1), size] | [size, t.Number(1)] | [size]:
             ones = filled(reader, "ones", [size])
             return ones if size is items[0] else transposed(ones, span)

@@ -12,11 +12,12 @@ from qpdsl.ir import tree as t
 from qpdsl.ir.walk import children
 from qpdsl.resolve.forms import OPERATORS, core_name, covering, factors_of, nodes, terms_of
 from qpdsl.resolve.names.clauses import Clause
+from qpdsl.resolve.names.quantifiers import Quantifier
 from qpdsl.resolve.reading import ellipses
 from qpdsl.resolve.reading.chains import read_chain
 from qpdsl.resolve.reading.emitter import Emitter
 from qpdsl.resolve.reading.frames import Frame
-from qpdsl.resolve.reading.lists import Subjects, boxed, listed, refuse_lost_comma
+from qpdsl.resolve.reading.lists import Subjects, boxed, listed, refuse_lost_comma, unpacked
 from qpdsl.resolve.reading.sets import restrict
 
 if TYPE_CHECKING:
@@ -24,24 +25,25 @@ if TYPE_CHECKING:
 
 
 def read_line(reader: Reader, clauses: list[Clause]) -> None:
-    position = 0
-    while position < len(clauses):
-        clause = clauses[position]
-        position += 1
-        if position < len(clauses):
-            refuse_lost_comma(reader, clause, clauses[position])
+    own = clauses[0].quantifiers if len(clauses) == 1 else ()
+    reader.range_beside = own[0] if own else Quantifier()
+    waiting = [unpacked(reader, clause) for clause in reversed(clauses)]
+    while waiting:
+        clause = waiting.pop()
+        if waiting:
+            refuse_lost_comma(reader, clause, waiting[-1])
         if subject_of(clause) == "variables" and not reader.words.is_taken("variables"):
             reader.on_all_variables.append(clause)
-        elif position < len(clauses) and is_continued(clause, clauses[position]):
-            position += 1
-            read_run(reader, clause, clauses[position - 1])
-        elif position < len(clauses) and (box := boxed(reader, clause, clauses[position])):
-            position += 1
+        elif waiting and is_continued(clause, waiting[-1]):
+            read_run(reader, clause, waiting.pop())
+        elif waiting and (box := boxed(reader, clause, waiting[-1])):
+            waiting.pop()
             read_clause(reader, *box)
         elif clause.before or clause.after:
             read_clause(reader, clause, listed(reader, clause))
         else:
-            read_clause(reader, clause, None)
+            read_relation(reader, clause, clause.relation, None)
+    reader.range_beside = Quantifier()
 
 
 def is_continued(clause: Clause, following: Clause) -> bool:
@@ -51,17 +53,17 @@ def is_continued(clause: Clause, following: Clause) -> bool:
 
 def read_run(reader: Reader, first: Clause, last: Clause) -> None:
     """Constraints that differ only in a count, on either side of an ellipsis."""
-    dots = last.before[0].span
-    match first.relation, last.relation:
-        case t.Relation(_, a) as start, t.Relation(_, b) as end if a == b and "in" not in a:
-            pass
-        case _:
-            raise QpdslError("the constraints beside this … must have the same relation", dots)
+    dots, start, end = last.before[0].span, first.relation, last.relation
+    unlike = QpdslError("the constraints beside this … must have the same <=, >= or =", dots)
+    if not (isinstance(start, t.Relation) and isinstance(end, t.Relation)):
+        raise unlike
+    if start.operators != end.operators or not {"<=", ">=", "="}.issuperset(end.operators):
+        raise unlike
     frame = Frame(reader, last.quantifiers, for_all=True)
     reader.frames = [frame]
     # The constraints before the first show the step, and those that do are part of the run.
-    added = reader.draft.constraints if len(a) == 1 else []
-    alike = takewhile(lambda c: c.relation == a[0] and not c.domain.ranges, reversed(added))
+    added = reader.draft.constraints
+    alike = takewhile(lambda c: (c.relation,) == end.operators and not c.domain.ranges, added[::-1])
     earlier = [e.Array((each.left, each.right), ()) for each in alike][::-1]
     this, final = (e.Array(tuple(map(reader.read, each.operands)), ()) for each in (start, end))
     run = ellipses.pattern(reader, [*earlier, this], final, dots)
@@ -88,9 +90,7 @@ def bound_all_variables(reader: Reader) -> None:
                 read_value(Emitter(reader, clause, Frame(reader), said.span, None), said, 0, symbol)
 
 
-def read_clause(reader: Reader, clause: Clause, subjects: Subjects | None) -> None:
-    if subjects is None:
-        return read_relation(reader, clause, clause.relation, None)
+def read_clause(reader: Reader, clause: Clause, subjects: Subjects) -> None:
     position, items = subjects
     span = (
         min(clause.relation.span[0], items[0].span[0]),
@@ -101,7 +101,6 @@ def read_clause(reader: Reader, clause: Clause, subjects: Subjects | None) -> No
     dotted = any(isinstance(item, t.Dots) for item in items)
     for group in [items] if dotted else [[item] for item in items]:
         read_relation(reader, clause, relation, (position, group))
-    return None
 
 
 def read_relation(

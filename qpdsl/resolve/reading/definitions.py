@@ -207,7 +207,6 @@ class Definitions:
 
 
 def variables_in(body: e.Expr) -> list[str]:
-
     return [node.name for node in walk(body) if isinstance(node, e.Variable)]
 
 

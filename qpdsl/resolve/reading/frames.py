@@ -72,7 +72,9 @@ class Frame:
         with reader.constants("a condition"), reader.within(self):
             for source in self.used:
                 for said in source.conditions:
-                    if self.indices.keys() & reader.words.letters_in(said):
+                    letters = reader.words.letters_in(said)
+                    # A condition on a line may be meant for another of its constraints.
+                    if not (self.for_all and letters and self.indices.keys().isdisjoint(letters)):
                         self.conditions.append(condition_of(reader, said))
         return e.Domain(self.in_written_order(), tuple(self.conditions))
 
@@ -92,7 +94,7 @@ class Frame:
         order = [letter for source in self.used for letter in source.ranges]
 
         def position(part: e.Interval | e.Member) -> int:
-            letter = written(e.Domain((part,)).indices[0])
+            letter = written(part.names[0])
             return order.index(letter) if letter in order else len(order)
 
         return tuple(sorted(self.ranges, key=position))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from qpdsl.diagnostics import QpdslError
@@ -45,6 +46,17 @@ def is_bare(reader: Reader, item: t.Item) -> bool:
         return False
     single = not isinstance(first, t.Name) or len(reader.words.pieces(first)) == 1
     return single and all(isinstance(each, t.Group) for each in rest)
+
+
+def unpacked(reader: Reader, clause: Clause) -> Clause:
+    """`(x, s) ≥ 0` as `x, s ≥ 0`, so that x and s may be vectors."""
+    match clause.relation:
+        case t.Relation((t.Group("(", (*others, t.Name() as last)), t.Number() as bound)) as said:
+            if others and not clause.before and all(is_bare(reader, item) for item in others):
+                return clause._replace(
+                    relation=replace(said, operands=(last, bound)), before=others
+                )
+    return clause
 
 
 def boxed(reader: Reader, left: Clause, right: Clause) -> tuple[Clause, Subjects] | None:

@@ -48,9 +48,8 @@ def reduction(
         rest = rest[1:]
     body = [wrapped(each.core, each.postfixes) for each in rest]
     said = written_ranges(reader, items, head) if items else free_ranges(reader, body, head)
-    return running(reader, kind, said, head, rest, sums.Tail() if head.joint == "/" else tail), len(
-        factors
-    )
+    following = sums.Tail() if head.joint == "/" else tail
+    return running(reader, kind, said, head, rest, following), len(factors)
 
 
 def stands_as_operator(
@@ -97,6 +96,9 @@ def called(
             said = quantifier([first, *items], reader.words, outer_letters(reader))
         case [body]:
             said = free_ranges(reader, [body], None, span)
+            # In sum(B_i) ≥ x_i the row is summed, and i stays the constraint's.
+            if all(any(i in frame.outer for frame in reader.frames) for i in said.ranges):
+                said = Quantifier()
             if said.ranges and kind == "sum" and following.postfixes:
                 hint = "write sum((…)^2) for a sum of squares, or (sum(…))^2 for a sum squared"
                 raise QpdslError(
@@ -157,7 +159,13 @@ def free_ranges(
     own = own or [each for each in letters if each not in summed and each not in reader.arguments]
     own = [each for each in own if each not in reader.words.declared]
     said = Quantifier({each: Range((each,), head.span if head else span) for each in own})
-    return with_upper_limit(said, head) if head else said
+    if head and head.postfixes:
+        return with_upper_limit(said, head)
+    # In `Σ x_i = 1, i = 1..3` the range can only be the sum's.
+    beside = reader.range_beside
+    said.ranges |= {each: beside.ranges[each] for each in own if each in beside.ranges}
+    said.conditions += beside.conditions if own and beside.ranges.keys() <= set(own) else []
+    return said
 
 
 def with_upper_limit(said: Quantifier, head: Factor) -> Quantifier:
@@ -232,12 +240,17 @@ def bound_in(reader: Reader, term: t.Item, *, bare: bool = True) -> set[str]:
             after_transpose = position and isinstance(factors[position - 1], t.Transpose)
             if under or any(isinstance(item, t.Relation | t.Keyword) for item in listed):
                 ranges = under[0] if under else [i for i in listed if isinstance(i, t.Relation)]
-                letters = binder_letters(ranges)
-                compared = isinstance(ranges[0], t.Relation) and len(ranges) == 1 if ranges else 0
-                found.update(letters[:1] if compared and letters != sorted(letters) else letters)
+                found.update(bound_under(reader, ranges))
             elif bare and len(listed) < 2 and not after_transpose:
                 found.update(reader.words.letters_in(*factors[position + 1 :]))
     return found
+
+
+def bound_under(reader: Reader, items: Sequence[t.Item]) -> list[str]:
+    """Σ_{j≠i} binds j, Σ_{i<j} both, and Σ_{y_i = 1} the index that it tests."""
+    letters = binder_letters(items) or reader.words.letters_in(*items)
+    compared = [type(item) for item in items] == [t.Relation]
+    return letters[:1] if compared and letters != sorted(letters) else letters
 
 
 def refuse_lost_subscript(body: e.Expr, said: Quantifier, rest: Sequence[Factor]) -> None:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
+from qpdsl.ir.building import scaled
 from qpdsl.ir.walk import has_variables
-from qpdsl.resolve.drafts import PLUS, Chain, scaled
+from qpdsl.resolve.drafts import PLUS, Chain
 from qpdsl.resolve.forms import Postfix, factors_of, nodes, peeled
 from qpdsl.resolve.names.spelling import spelled
 from qpdsl.resolve.names.vocabulary import NUMBERED
@@ -20,6 +21,10 @@ from qpdsl.resolve.reading.symbols import named
 if TYPE_CHECKING:
     from qpdsl.resolve.reading.reader import Reader
     from qpdsl.resolve.reading.sums import Tail
+
+
+MAX_FACTORS = 1000
+APART = "separate subscripts by commas, and factors by *"
 
 
 class Factor(NamedTuple):
@@ -81,9 +86,6 @@ def unglued(reader: Reader, factor: Factor, name: t.Name) -> list[Factor]:
     return found
 
 
-APART = "separate subscripts by commas, and factors by *"
-
-
 def is_compound(reader: Reader, factor: Factor, name: t.Name) -> bool:
     """Whether a name that could be split is the start of a known one, as in `ab_max`."""
     return bool(factor.postfixes) and reader.words.is_taken(
@@ -128,6 +130,8 @@ def is_subscript(reader: Reader, head: Factor, factor: Factor) -> bool:
 def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
     """The product of some factors. A sum among them takes the rest, and may run on into `tail`."""
     span = factors[0].span[0], factors[-1].span[1]
+    if len(factors) > MAX_FACTORS:
+        raise QpdslError(f"this product has more than {MAX_FACTORS:,} factors", span)
     if (position := calls.infix_mod(reader, factors)) is not None:
         sides = (factors[:position], factors[position + 1 :])
         return e.Call("mod", tuple(multiplied(reader, side, tail) for side in sides), span=span)
@@ -196,14 +200,14 @@ def is_exponential(reader: Reader, exponent: t.Expr) -> bool:
 
 
 def refuse_two_readings(reader: Reader, before: Factor, factor: Factor, value: e.Expr) -> None:
-    text, span = reader.outline.source.text, (before.span[0], factor.span[1])
+    span = before.span[0], factor.span[1]
     if isinstance(factor.core, t.Number) and factor.joint in ("", " ") and not factor.postfixes:
         ones = factor.core.value == 1 and not isinstance(before.core, t.Number)
         if (not ones and factor.core.text[0].isdigit()) or isinstance(before.core, t.Number):
             hint = "a relation, an operator or a separator may have been lost; a product needs *"
             raise QpdslError(f"nothing joins {factor.core.text} to what is before it", span, hint)
     if before.joint == "/" and factor.joint == "" and is_number_like(reader, value):
-        a, b = text[slice(*before.span)], text[slice(*factor.span)]
+        a, b = reader.written(before.span), reader.written(factor.span)
         hint = f"write /({a}{b}) to divide by both, or /{a} * {b} to multiply by {b}"
         raise QpdslError(f"/{a}{b} has two readings", span, hint)
 

@@ -16,11 +16,13 @@ from qpdsl.resolve.drafts import Draft, transposed
 from qpdsl.resolve.forms import unbracketed
 from qpdsl.resolve.names.clauses import Clause
 from qpdsl.resolve.names.outline import Outline
+from qpdsl.resolve.names.quantifiers import Quantifier
 from qpdsl.resolve.names.spelling import spelling_of
 from qpdsl.resolve.names.standing import Standing
 from qpdsl.resolve.reading import sums
 from qpdsl.resolve.reading.definitions import Definitions
 from qpdsl.resolve.reading.frames import Frame
+from qpdsl.syntax.tokens import MAX_NESTING
 
 
 class Reader:
@@ -38,6 +40,8 @@ class Reader:
         self.plain: dict[str, e.Variable] = {}
         """The variables of names that mean the same wherever they stand."""
         self.first_ranges: dict[str, str | None] = {}
+        self.range_beside = Quantifier()
+        """What follows the objective or a constraint that has its line to itself."""
         self.on_all_variables: list[Clause] = []
         self._numbers = count()
 
@@ -146,9 +150,11 @@ class Reader:
         return expr
 
     def whole_set(self, expr: t.Expr, letter: str) -> str | None:
-        """The name of a set without a value, if it is what its index first runs over."""
+        """The name of a set without a value, unless its index has another whole range."""
         spelling = spelling_of(expr, self.words)
         if not spelling or spelling.subscripts or spelling.stem in self.words.valued:
+            return None
+        if self.words.survey.spans[letter] - self.words.valued - {spelling.stem}:
             return None
         first = self.first_ranges.setdefault(letter, spelling.stem)
         return first if first == spelling.stem else None
@@ -157,6 +163,9 @@ class Reader:
     def within(self, frame: Frame) -> Iterator[None]:
         """Reads inside a frame, and outside any that were opened after it."""
         frames = self.frames
+        if len(frames) > MAX_NESTING:
+            place = next(reversed(self.draft.places.values()))
+            raise QpdslError(f"sums are nested more than {MAX_NESTING} deep", place)
         self.frames = [*(frames[: frames.index(frame)] if frame in frames else frames), frame]
         try:
             yield

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from qpdsl.diagnostics import Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
-from qpdsl.resolve.drafts import MINUS, PLUS, scaled
+from qpdsl.ir.building import scaled
+from qpdsl.resolve.drafts import MINUS, PLUS
 from qpdsl.resolve.reading import ellipses, products
 
 if TYPE_CHECKING:
