@@ -23,6 +23,9 @@ from qpdsl.ir.walk import free_indices, has_variables, mapped, span_of
 
 Positions = tuple[e.Expr, ...]
 
+MOST_SPLIT = 8
+"""The terms up to which a sum of constant matrices that multiplies them is taken apart."""
+
 
 def terms_of(expr: e.Expr, at: Positions = (), span: Span | None = None) -> list[Term]:
     """The entry at some positions. A scalar is the same at every position."""
@@ -73,7 +76,7 @@ def array_terms(expr: e.Expr, at: Positions, span: Span | None) -> list[Term]:
             return over_axes(
                 (axis,),
                 (left, right, *at),
-                lambda k: product(part(left, *at[:split], *k), part(right, *k, *at[split:]), span),
+                lambda k: times(left, (*at[:split], *k), part(right, *k, *at[split:]), span),
             )
         case e.Total("sum", argument):
             return over_axes(shape_of(argument), (argument,), lambda k: part(argument, *k))
@@ -99,6 +102,13 @@ def array_terms(expr: e.Expr, at: Positions, span: Span | None) -> list[Term]:
     if has_variables(expr):
         raise QpdslError("this is not linear or quadratic in the variables", span)
     return [constant(entry(expr, at), span)]
+
+
+def times(factor: e.Expr, at: Positions, others: list[Term], span: Span | None) -> list[Term]:
+    """A factor's entry times some terms. If each (A + B) were split, n of them would make 2ⁿ."""
+    if len(others) > MOST_SPLIT and isinstance(factor, e.Add) and not has_variables(factor):
+        return product([constant(entry(factor, at), span)], others, span)
+    return product(terms_of(factor, at, span), others, span)
 
 
 def added(expr: e.Add, at: Positions, span: Span | None) -> list[Term]:

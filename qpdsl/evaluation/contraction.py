@@ -24,6 +24,8 @@ from qpdsl.evaluation.tensors import (
 
 INNER = OWN - 1
 """The label of the axis that a matrix product sums over."""
+MOST_PAIRED = 8
+"""The factors up to which every pair is tried, in finding the cheapest to multiply first."""
 
 
 def contracted(factors: Iterable[Tensor], axes: Collection[int]) -> Tensor:
@@ -42,10 +44,17 @@ def contracted(factors: Iterable[Tensor], axes: Collection[int]) -> Tensor:
 
     pool = [summed(each, spent(k)) for k, each in enumerate(pool)]
     while any(label in axes for each in pool for label in each.labels):
-        i, j = min(combinations(range(len(pool)), 2), key=cost)
+        few = len(pool) <= MOST_PAIRED
+        i, j = min(combinations(range(len(pool)) if few else holders(pool, axes), 2), key=cost)
         pool[i] = paired(pool[i], pool[j], spent(i, j))
         del pool[j]
     return product(pool)
+
+
+def holders(pool: list[Tensor], axes: Collection[int]) -> list[int]:
+    """The factors that have the first axis that is still to be summed over."""
+    axis = next(label for each in pool for label in each.labels if label in axes)
+    return [k for k, each in enumerate(pool) if axis in each.labels]
 
 
 def summed(tensor: Tensor, axes: Collection[int]) -> Tensor:
