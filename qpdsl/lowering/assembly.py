@@ -43,7 +43,7 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
         objective, inequalities, equalities = lowered(rewritten, scope, columns)
         ledger = Ledger(scope, columns)
         ledger.refuse_infinite(objective)
-    entries = columns.width * (columns.width + len(inequalities.bounds) + len(equalities.bounds))
+    rows = len(inequalities.bounds) + len(equalities.bounds)
     return StandardForm(
         objective.P,
         objective.q,
@@ -61,7 +61,7 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
         cones=inequalities.cones,
         single=model.single,
         source=model.source,
-        exact=cache(partial(exact_form, rewritten, columns, entries)),
+        exact=cache(partial(exact_form, rewritten, columns, rows)),
         contributions=ledger.contributions,
     )
 
@@ -91,14 +91,16 @@ def cones_last(strips: list[Strip], rewritten: Rewritten) -> list[Strip]:
     return [strip for strip in strips if strip.cones is None] + cones
 
 
-def exact_form(rewritten: Rewritten, columns: Numbering, entries: int) -> ExactForm | None:
-    model = rewritten.model
+def exact_form(rewritten: Rewritten, columns: Numbering, rows: int) -> ExactForm | None:
+    model, entries = rewritten.model, columns.width * (columns.width + rows)
     if entries > MAX_EXACT_ENTRIES or not all(map(is_typed, model.values.values())):
         return None
     try:
         with np.errstate(all="ignore"):
             (P, q, constant), G, A = lowered(rewritten, Scope(model, exact=True), columns)
     except InexactError:
+        return None
+    if len(G.bounds) + len(A.bounds) != rows:  # A bound that no double holds has lost its row.
         return None
     return ExactForm(P, q, G.matrix, G.bounds, A.matrix, A.bounds, model.sign * constant)
 

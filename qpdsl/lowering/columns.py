@@ -32,6 +32,9 @@ def numbering(scope: Scope) -> Numbering:
         if count > MAX_POINTS:
             message = f"with {variable.name} there are {count:,} variables"
             raise QpdslError(f"{message}, and the limit is {MAX_POINTS:,}", scope.model.span)
+    if scope.model.variables and not count:
+        hint = "a range is empty where its last value is less than its first"
+        raise QpdslError("the variables have no entries", scope.model.span, hint)
     return Numbering(count, starts, subscripts)
 
 

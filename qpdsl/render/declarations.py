@@ -25,8 +25,9 @@ def declared(model: Model) -> list[e.Variable | e.Parameter]:
             reached[name, position].append(Affine.of(end))
 
     def needs_stating(variable: e.Variable) -> bool:
-        # A declaration counts from 1, so it cannot state any other range.
-        if any(axis.first != e.ONE for axis in variable.shape):
+        # A declaration gives lengths. It cannot state labels, or a start after 1.
+        starts = {axis.first for axis in variable.shape}
+        if not starts <= {e.ZERO, e.ONE} or any(model.labels.get(variable.name, ())):
             return False
         return variable in spread or not all(
             axis.last in from_data or spans(reached[variable.name, position], axis)

@@ -223,7 +223,10 @@ class Printer:
             and (factor.name in "wxz" or factor.name in GREEK)
             and matrix[1] + factor.name not in self.names
         )
-        return before + " " * (not close and before[-1] not in "' ") + self.chained(factor)
+        after = self.chained(factor)
+        if re.match(r"\(\w+\)", after):  # After a space, (2c) would be the number of an equation.
+            before, close = before.rstrip(), close or before[-1] == " "
+        return before + " " * (not close and before[-1] not in "' ") + after
 
     def entry(self, base: e.Expr, subscripts: Sequence[e.Expr]) -> Piece:
         if isinstance(base, e.Entry):
@@ -259,7 +262,7 @@ class Printer:
         if function == "sqrt":
             short = inner.isdecimal() and not self.notation.latex
             return Piece(f"√{inner}" if short else self.notation.sign("sqrt", inner), Level.POWER)
-        if function in ("abs", "floor", "ceil") and "|" not in inner:
+        if function in ("abs", "floor", "ceil") and not re.search(r"\||\\lvert", inner):
             return Piece(self.notation.sign(function, inner))
         return Piece(self.notation.function(function) + self.notation.bracketed(inner))
 

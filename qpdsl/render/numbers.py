@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 
 DIGITS = 6
 SHORT_LITERAL = 15
+LONGEST_BITS, DOUBLE_DIGITS = 1100, 17
+"""A longer fraction could not be read back, and is printed as finely as a double."""
 PLAIN_EXPONENTS = range(-6, 12)
 """The powers of ten at which a number is written without an exponent."""
 
@@ -20,6 +22,8 @@ def number_text(value: Fraction | float, digits: int = DIGITS) -> str:
         whole = abs(value) < 10**PLAIN_EXPONENTS.stop and value == round(value)
         return str(round(value)) if whole else decimal_text(Decimal(f"{value:.{digits}g}"))
     top, bottom = value.numerator, value.denominator
+    if max(top.bit_length(), bottom.bit_length()) > LONGEST_BITS:
+        return decimal_text(Context(prec=DOUBLE_DIGITS).divide(top, bottom))
     if bottom == 1 and top % 10:
         return str(top)
     places = bottom.bit_length()

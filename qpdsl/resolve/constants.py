@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -24,9 +24,10 @@ EXAMPLE = "write P = [2 0; 0 2]"
 SIGNED = {1: operator.add, -1: operator.sub}
 
 
-def read_constants(source: Source) -> dict[str, Any]:
+def read_constants(source: Source, known: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Each name's value: a Fraction, a float, or an array of doubles (or of quoted labels)."""
     reader = Reader(source.text)
+    reader.values.update(known or {})
     with source.placing_errors(), np.errstate(all="raise", under="ignore"):
         for item in (unlabelled(item) for line in parse_definitions(source) for item in line):
             if not isinstance(item, t.Relation) or set(item.operators) != {"="}:
@@ -74,9 +75,12 @@ class Reader:
             case t.Name("pi") if "pi" not in self.values:
                 return math.pi
             case t.Name() | t.Subscript() | t.Marked():
-                if (name := name_of(expr)) not in self.values:
-                    raise QpdslError(f"{name} has no value", expr.span, "write it out in numbers")
-                return self.values[name]
+                if (name := name_of(expr)) in self.values:
+                    return self.values[name]
+                if name[0] == "I" and name[1:].isdecimal() and len(name) < 10:
+                    return arithmetic.called("eye", [Fraction(name[1:])])
+                hint = "give its size, as I_3" if name == "I" else "write it out in numbers"
+                raise QpdslError(f"{name} has no value", expr.span, hint)
             case t.Sum(terms, signs):
                 total = Fraction(0)
                 for term, sign in zip(terms, signs, strict=True):
@@ -134,7 +138,8 @@ class Reader:
 
     def factors(self, expr: t.Product) -> Iterator[tuple[str, Any]]:
         """Each factor's value and the joint before it. A function and its bracket are one."""
-        before, joints, value = expr.factors[0], ("*", *expr.joints), None
+        joints: tuple[str, ...] = ("*", *expr.joints)
+        before, value = expr.factors[0], None
         pending = enumerate(expr.factors)
         for k, factor in pending:
             joint, (core, _) = joints[k], peeled(factor)

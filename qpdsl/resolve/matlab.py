@@ -79,7 +79,7 @@ class Arithmetic:
                 return self.rounded(getattr(np, name), value)
             case "eye" | "ones" | "zeros", [rows] | [rows, _]:
                 shape = self.count(max(0, whole(rows)), max(0, whole(arguments[-1])))
-                return np.eye(*shape) if name == "eye" else getattr(np, name)(shape)
+                return np.eye(shape[0], shape[1]) if name == "eye" else getattr(np, name)(shape)
             case "inv", [value]:
                 self.count(*matrix(value).shape)
                 return inverse(Tensor(matrix(value))).data

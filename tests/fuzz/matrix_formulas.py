@@ -37,7 +37,8 @@ def forms(m, n):
     if n == 1 and m > 1:
         found.append(Form(["diag({})"], ATOM, lambda a: np.diag(a)[:, None], f"{m}{m}s"))
     if n > 1:
-        beside = ["[{}, {}]", "[{} {}]", "[ {} , {} ]"]
+        # Without its round brackets, [[1], [2]] would be Python's list of rows.
+        beside = ["[{}, ({})]", "[{} {}]", "[ ({}) , {} ]"]
         found += 3 * [Form(beside, ATOM, lambda *a: np.hstack(a), f"{m}1w {m}{n - 1}w")]
     if m > 1:
         above = ["[{}; {}]", "[{};\n {}]"]

@@ -20,6 +20,7 @@ from qpdsl.resolve.shapes.values import missing_number
 def refuse_out_of_range(axes: Mapping[Dim, e.Axis], reach: Reach) -> None:
     for dim, axis in axes.items():
         first, last = (reach.number(Affine.of(end)) for end in axis)
+        refuse_misfits(dim, first, last)
         if first is None or last is None:
             continue
         for use in dim.uses:
@@ -37,6 +38,29 @@ def refuse_out_of_range(axes: Mapping[Dim, e.Axis], reach: Reach) -> None:
                 extent = counted or f"it runs from {first} to {last}"
                 message = f"the subscript {subscript} is out of range for {dim.owner}: {extent}"
                 raise QpdslError(message, use.span, None if subscript else "data counts from 1")
+
+
+def refuse_misfits(dim: Dim, first: Fraction | None, last: Fraction | None) -> None:
+    """What is wrong with an axis whatever the data."""
+    count = None if first is None or last is None else last - first + 1
+    if dim.fixed and dim.kind == "free" and count and (count < 0 or count.denominator > 1):
+        raise QpdslError(f"there cannot be {count} entries", dim.span)
+    for use in filter(is_fraction, dim.uses):
+        raise QpdslError("this subscript is never a whole number", use.span)
+    # A range may make R^n count from 0. One stray x_0 is more likely a value that was forgotten.
+    declared = any(each.fixed and each.kind == "free" for each in dim.group)
+    if declared and dim.uses and first is not None and first < 1:
+        numbers = [use for use in dim.uses if isinstance(use.subscript, e.Number)]
+        if len(numbers) == len(dim.uses) and len({use.subscript for use in numbers}) == 1:
+            message = f"the subscript {first} is out of range for {dim.owner}"
+            raise QpdslError(message, numbers[0].span, "a declared shape counts from 1")
+
+
+def is_fraction(use: Use) -> bool:
+    """i + ½ is whole for no i."""
+    value = Affine.of(use.subscript)
+    whole = (isinstance(k, e.Index) and w.denominator == 1 for k, w in value.weights.items())
+    return bool(value.weights) and value.constant.denominator > 1 and all(whole)
 
 
 def beyond(ends: Ends | None, first: Fraction, last: Fraction, reach: Reach) -> list[Fraction]:

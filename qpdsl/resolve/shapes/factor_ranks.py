@@ -95,13 +95,13 @@ def guess(
     weak = ranks.evidence >= Evidence.USE
     if not later and not left.rank:
         return want if weak or (want == 0 and not factor.row) else None
+    if factor.joint == "∘" and left.rank:
+        return left.rank if weak else None
     if left.rank == 2 and not later and not factor.row:
         unsure = want is None and is_capital(factor.expr) and ranks.evidence < Evidence.LEFT
         return None if unsure else 2 if want == 2 else 1
     if not weak:
         return None
-    if factor.joint == "∘" and left.rank:
-        return left.rank
     if later and later[0].joint in ("∘", "/") and later[0].rank:
         return later[0].rank
     if factor.row:
@@ -112,7 +112,7 @@ def guess(
         return 2 if between else int(not column)
     if left.rank == 1:
         return None if want is None else int(want == 0)
-    return guess_leading(ranks, factor, later, want)
+    return guess_leading(ranks, factor, later, want) if later else None
 
 
 def guess_transposed(
@@ -139,6 +139,8 @@ def guess_leading(
         thin = getattr(factor.expr, "name", None) in ranks.thin - ranks.single
         return 2 if thin or (last_resort and (is_bare(factor) or capital)) else None
     if constant and dotted and is_same_array(factor.expr, following.expr):
+        return 1
+    if following.rank == 2 and want == 0 and later[-1].expr == factor.expr:
         return 1
     if constant and following.rank == 2:
         return 2 if capital else 0

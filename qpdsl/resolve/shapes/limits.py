@@ -8,11 +8,12 @@ from fractions import Fraction
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
+from qpdsl.ir.walk import walk
 from qpdsl.resolve.drafts import OPEN, written
 from qpdsl.resolve.shapes.axes import Dim, join
 from qpdsl.resolve.shapes.labels import running_index
 from qpdsl.resolve.shapes.reach import Ends
-from qpdsl.resolve.shapes.sizes import ONE, Sizes
+from qpdsl.resolve.shapes.sizes import ONE, Sizes, source_of
 
 Shifts = dict[Dim, set[Fraction]]
 """The axes along which an index runs, and what is added to it on each."""
@@ -52,7 +53,7 @@ class Limits:
         """The n of `1/n Σ_i` counts the terms, if all sums without limits run along one axis."""
         sizes, draft = self.sizes, self.shaper.draft
         unknown = draft.divisors - sizes.extents.keys() - sizes.counts.keys()
-        dims = [dim for name in self.endless for dim in self.open[name] if is_data(dim)]
+        dims = [dim for name in self.endless for dim in self.open[name] if source_of(dim.group)]
         if len(unknown) == 1 and dims and all(dim.group is dims[0].group for dim in dims):
             sizes.name(dims[0], unknown.pop())
 
@@ -135,7 +136,8 @@ class Limits:
         if len(ends) != 1:
             return None
         first, last = map(Affine.of, ends.pop())
-        dependent = any(isinstance(atom, e.Index) for atom in (*first.weights, *last.weights))
+        nodes = walk(*first.weights, *last.weights)
+        dependent = any(isinstance(node, e.Index | e.Reduce) for node in nodes)
         return None if dependent else (first, last)
 
     def unfixed(self, name: str) -> Ends:

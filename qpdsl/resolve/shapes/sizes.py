@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Span
@@ -201,6 +202,10 @@ class Sizes:
             if counted := group[0].counted:
                 self.refuse_other_length(group, counted)
                 self.refuse_other_size(group, counted)
+            fixed = [(Affine.of(length(dim.fixed)), dim.span) for dim in group if dim.fixed]
+            for (one, _), (other, span) in pairwise(fixed):
+                if gap := self.reach.number(one - other):
+                    raise QpdslError(f"sizes disagree: two lengths differ by {abs(gap)}", span)
 
     def refuse_other_length(self, group: list[Dim], counted: Dim) -> None:
         for dim in group:
