@@ -36,7 +36,9 @@ def refuse_bulk(model: Model) -> None:
                 raise QpdslError(message, span, "work out its values, and give them as data")
         elif isinstance(expr, e.Parameter) and is_defined(expr):
             # A constant is worked out once, however often it is used.
-            bulks.append(Bulk(named(expr.name, model.definitions[expr.name], level, span).levels, 0))
+            bulks.append(
+                Bulk(named(expr.name, model.definitions[expr.name], level, span).levels, 0)
+            )
         levels = 1 + max((each.levels for each in bulks), default=0)
         if level + levels > MAX_LEVELS:
             raise too_deep(span)
