@@ -14,9 +14,22 @@ from qpdsl.duality.derivation import Choices, Derivation, derive
 from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
 from qpdsl.render import dual as report
+from qpdsl.render.display import displayed
 
 if TYPE_CHECKING:
     from qpdsl.api.dual_result import DualResult
+
+
+class Steps(str):
+    """Text that a prompt shows without quotes, and a notebook as mathematics."""
+
+    derivation: Derivation
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_latex_(self) -> str:
+        return displayed(report.steps_display(self.derivation))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -60,8 +73,11 @@ class Dual(Problem):
         """The Lagrangian, each derivative and substitution, and the KKT conditions."""
         if notation not in ("text", "latex"):
             raise QpdslError(f'the steps are shown as "text" or "latex", not as {notation!r}')
-        write = report.steps_text if notation == "text" else report.steps_latex
-        return write(self.derivation)
+        if notation == "latex":
+            return report.steps_latex(self.derivation)
+        steps = Steps(report.steps_text(self.derivation))
+        steps.derivation = self.derivation
+        return steps
 
     def solve(self, solver: str | None = None, **options: Any) -> DualResult:
         """As for any problem, and the result's `.primal` holds the primal's variables."""
@@ -78,4 +94,4 @@ class Dual(Problem):
     __repr__ = __str__
 
     def _repr_latex_(self) -> str:
-        return f"$${report.dual_display(self.derivation)}$$"
+        return displayed(report.dual_display(self.derivation))

@@ -20,6 +20,7 @@ from qpdsl.duality.derivation import TEXTBOOK, Choices
 from qpdsl.ir.model import Model
 from qpdsl.render import dual_verdict as report
 from qpdsl.render import statement
+from qpdsl.render.display import displayed
 from qpdsl.render.notation import TEXT
 from qpdsl.render.verdict import MAX_SOLVED
 from qpdsl.verification.duals import Match, matched
@@ -74,7 +75,7 @@ class DualVerdict(Verdict):
         return report.report_text(self.judgement, self.about)
 
     def _repr_latex_(self) -> str:
-        return f"$${report.report_latex(self.judgement, self.about)}$$"
+        return displayed(report.report_latex(self.judgement, self.about))
 
 
 def verify_dual(primal: Problem, hand: Any, seed: int = 0) -> DualVerdict:

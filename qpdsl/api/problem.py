@@ -185,8 +185,10 @@ class Problem:
     __repr__ = __str__
 
     def _repr_latex_(self) -> str | None:
+        from qpdsl.render.display import displayed
+
         with suppress(UndeclaredError):
-            return f"$${self.to_latex()}$$"
+            return displayed(self.to_latex())
         return None
 
 

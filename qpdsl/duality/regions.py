@@ -11,10 +11,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from qpdsl.algebra.indices import domain_at, expr_at, parts_of, simplest
-from qpdsl.algebra.polynomials import joined
 from qpdsl.duality.assumptions import Assumption, Assumptions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import NormalForm
 from qpdsl.ir.shapes import shape_of

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from qpdsl.algebra.expansion import symbols_of
-from qpdsl.algebra.indices import apart, binders_in, fresh_names, parts_of, reindexed, simplest
+from qpdsl.algebra.indices import apart, fresh_names, parts_of, reindexed, simplest
 from qpdsl.algebra.polynomials import collected, subscripts_of, variable_of
 from qpdsl.duality.assumptions import Assumption, Assumptions
 from qpdsl.duality.lagrangian import Multiplier
@@ -17,7 +17,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine, length
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import NormalForm, Polynomial, Term
-from qpdsl.ir.walk import children, free_indices, has_variables
+from qpdsl.ir.walk import binders_in, children, free_indices, has_variables
 from qpdsl.raising.arrays import written_in
 from qpdsl.rewrites.structure import replaced
 

@@ -7,12 +7,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from qpdsl.algebra.indices import apart, expr_at, fresh_names, reindexed
-from qpdsl.algebra.polynomials import joined, subscripts_of, variable_of
+from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.diagnostics import QpdslError
 from qpdsl.duality.lagrangian import entry_over
 from qpdsl.duality.regions import indices_in
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.ir import expressions as e
+from qpdsl.ir.domains import joined
 from qpdsl.ir.normal_form import Polynomial, Term
 
 MAX_CASES = 500

@@ -63,6 +63,15 @@ def steps_latex(derivation: Derivation) -> str:
     )
 
 
+def steps_display(derivation: Derivation) -> str:
+    """One formula, for a notebook."""
+    return statement.aligned(
+        f"& {row}"
+        for head, lines in Writer(derivation, LATEX).sections()
+        for row in (rf"\textbf{{{head}}}", *(rf"\quad {line}" for line in lines))
+    )
+
+
 def rows(lines: list[str]) -> str:
     return " \\\\\n".join(f"& {line}" for line in lines)
 

@@ -43,7 +43,13 @@ def test_the_dual_keeps_the_notation_of_its_primal(name, snapshot):
 
 @pytest.mark.parametrize("name", ["svr-primal", "svdd-primal"])
 def test_the_steps(name, snapshot):
-    assert qpdsl.template(name).dual().steps() == snapshot
+    assert str(qpdsl.template(name).dual().steps()) == snapshot
+
+
+def test_the_steps_show_as_mathematics_in_a_notebook():
+    shown = qpdsl.template("svc-primal").dual().steps()._repr_latex_()
+    assert r"\frac{\partial L}{\partial w}" in shown
+    assert r"\paragraph" not in shown
 
 
 @pytest.mark.parametrize("name", REFUSED)
