@@ -1,18 +1,23 @@
-"""One entry of an expression as a sum of terms: here matrix notation becomes index notation.
-
-An entry is named by its positions, which count from 1 wherever its axes start.
-"""
+"""One entry of an expression as a sum of terms: here matrix notation becomes index notation."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 from qpdsl.algebra.deltas import delta
-from qpdsl.algebra.indices import expr_at, fresh_names, names_in, shifted
+from qpdsl.algebra.indices import fresh_names, names_in, shifted
 from qpdsl.algebra.polynomials import collected, product, refuse_too_many, scaled, square, summed
+from qpdsl.algebra.positions import (
+    Factors,
+    Positions,
+    factors_at,
+    positions_in,
+    positions_of,
+    subscripts_at,
+    summand_at,
+)
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import UNIT
@@ -20,8 +25,6 @@ from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import free_indices, has_variables, mapped, span_of
-
-Positions = tuple[e.Expr, ...]
 
 MOST_SPLIT = 8
 """The terms up to which a sum of constant matrices that multiplies them is taken apart."""
@@ -39,11 +42,8 @@ def terms_of(expr: e.Expr, at: Positions = (), span: Span | None = None) -> list
             return [Term(value, EVERYWHERE, (), (), span)] if value else []
         case e.Variable() | e.Entry(e.Variable()):
             return [Term(UNIT, EVERYWHERE, (), (entry(expr, at),), span)]
-        case e.Multiply((first, *others)):
-            terms = terms_of(first, at, span)
-            for other in others:
-                terms = product(terms, terms_of(other, at, span), span)
-            return terms
+        case e.Multiply(factors):
+            return multiplied([(factor, at) for factor in factors], span)
         case e.Divide(numerator, e.Number(value)) if value:
             return scaled(terms_of(numerator, at, span), 1 / value)
         case e.Divide(numerator, denominator) if not has_variables(denominator):
@@ -52,9 +52,7 @@ def terms_of(expr: e.Expr, at: Positions = (), span: Span | None = None) -> list
         case e.Power(base, e.TWO) if has_variables(base):
             return squared(base, at, span)
         case e.Entry(base, subscripts) if not isinstance(base, e.Parameter):
-            axes = zip(subscripts, shape_of(base), strict=False)
-            leading = tuple(shifted(subscript, axis.first, e.ONE) for subscript, axis in axes)
-            return terms_of(base, leading + at, span)
+            return terms_of(base, positions_of(subscripts, shape_of(base)) + at, span)
     if at or has_variables(expr):
         return array_terms(expr, at, span)
     return [constant(expr, span)]
@@ -62,41 +60,19 @@ def terms_of(expr: e.Expr, at: Positions = (), span: Span | None = None) -> list
 
 def array_terms(expr: e.Expr, at: Positions, span: Span | None) -> list[Term]:
     """The rules of matrices and sums. What none of them opens is a constant's entry."""
-
-    def part(inner: e.Expr, *positions: e.Expr) -> list[Term]:
-        return terms_of(inner, positions, span)
-
+    if factors := factors_at(expr, at):
+        return multiplied(factors, span)
     match expr:
         case e.Dot(e.Dot(left, middle), right) if len(shape_of(middle)) == 2:
             # So that indices are named from left to right: x_i Q_ij x_j.
-            return part(e.Dot(left, e.Dot(middle, right)), *at)
+            return terms_of(e.Dot(left, e.Dot(middle, right)), at, span)
         case e.Dot(left, right):
-            split = len(shape_of(left)) - 1
             axis = shape_of(right)[0] if has_variables(right) else shape_of(left)[-1]
-            return over_axes(
-                (axis,),
-                (left, right, *at),
-                lambda k: times(left, (*at[:split], *k), part(right, *k, *at[split:]), span),
-            )
+            return over_axes((axis,), (left, right, *at), lambda k: summand(expr, at, k, span))
         case e.Total("sum", argument):
-            return over_axes(shape_of(argument), (argument,), lambda k: part(argument, *k))
+            return over_axes(shape_of(argument), (argument,), lambda k: terms_of(argument, k, span))
         case e.Reduce("sum", domain, body):
-            return summed(domain, part(body, *at))
-        case e.Outer(left, right):
-            return product(part(left, at[0]), part(right, at[1]), span)
-        case e.MatrixOp("transpose", argument):
-            return part(argument, *at[::-1])
-        case e.MatrixOp("diag", argument) if len(at) == 1:
-            return part(argument, *at, *at)
-        case e.MatrixOp("diag", argument):
-            return product([constant(delta(*at), span)], part(argument, at[0]), span)
-        case e.Filled("identity"):
-            return [constant(delta(*at), span)]
-        case e.Filled("ones"):
-            return part(e.ONE)
-        case e.Table(ranges, body):
-            indices = {r.name: shifted(k, e.ONE, r.first) for r, k in zip(ranges, at, strict=False)}
-            return part(expr_at(body, indices), *at[len(ranges) :])
+            return summed(domain, terms_of(body, at, span))
         case e.Array() if has_variables(expr) or all(isinstance(k, e.Number) for k in at):
             return listed(expr, at, span)
     if has_variables(expr):
@@ -104,11 +80,20 @@ def array_terms(expr: e.Expr, at: Positions, span: Span | None) -> list[Term]:
     return [constant(entry(expr, at), span)]
 
 
-def times(factor: e.Expr, at: Positions, others: list[Term], span: Span | None) -> list[Term]:
-    """A factor's entry times some terms. If each (A + B) were split, n of them would make 2ⁿ."""
-    if len(others) > MOST_SPLIT and isinstance(factor, e.Add) and not has_variables(factor):
-        return product([constant(entry(factor, at), span)], others, span)
-    return product(terms_of(factor, at, span), others, span)
+def multiplied(factors: Factors, span: Span | None) -> list[Term]:
+    terms = terms_of(*factors[0], span)
+    for factor, at in factors[1:]:
+        terms = product(terms, terms_of(factor, at, span), span)
+    return terms
+
+
+def summand(dot: e.Dot, at: Positions, inner: Positions, span: Span | None) -> list[Term]:
+    """One term of a matrix product. If each factor (A + B) were split, n of them would make 2ⁿ."""
+    (left, on_left), (right, on_right) = summand_at(dot, at, inner)
+    others = terms_of(right, on_right, span)
+    if len(others) > MOST_SPLIT and isinstance(left, e.Add) and not has_variables(left):
+        return product([constant(entry(left, on_left), span)], others, span)
+    return product(terms_of(left, on_left, span), others, span)
 
 
 def added(expr: e.Add, at: Positions, span: Span | None) -> list[Term]:
@@ -166,11 +151,6 @@ def listed(literal: e.Array, at: Positions, span: Span | None) -> list[Term]:
     return terms
 
 
-def positions_in(literal: e.Array) -> list[Positions]:
-    axes = ([e.Number(Fraction(k + 1)) for k in range(size)] for size in literal.sizes)
-    return list(itertools.product(*axes))
-
-
 def entry(expr: e.Expr, at: Positions) -> Any:
     """The entry of a variable or a constant as one expression, subscripts as far in as they go."""
     shape = shape_of(expr) if at else ()
@@ -181,7 +161,7 @@ def entry(expr: e.Expr, at: Positions) -> Any:
             return mapped(expr, lambda child: entry(child, at))
         case e.MatrixOp("transpose", argument):
             return entry(argument, at[::-1])
-    subscripts = tuple(shifted(k, e.ONE, axis.first) for k, axis in zip(at, shape, strict=True))
+    subscripts = subscripts_at(at, shape)
     if isinstance(expr, e.Entry):
         return e.Entry(expr.base, expr.subscripts + subscripts, span=expr.span)
     return e.Entry(expr, subscripts)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from qpdsl.algebra.deltas import without_deltas
-from qpdsl.algebra.entries import Positions, axis_indices, terms_of
+from qpdsl.algebra.entries import axis_indices, terms_of
 from qpdsl.algebra.indices import apart, names_in
 from qpdsl.algebra.polynomials import collected, negated
+from qpdsl.algebra.positions import Positions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
@@ -17,15 +18,9 @@ from qpdsl.ir.walk import children
 
 
 def normal_form(model: Model) -> NormalForm:
-    symbols = symbols_of(model)
+    symbols = model.names
     families = tuple(family_of(constraint, symbols) for constraint in model.constraints)
     return NormalForm(objective_of(model, symbols), families, model)
-
-
-def symbols_of(model: Model) -> set[str]:
-    """The names that no new index may take."""
-    named: tuple[e.Variable | e.Parameter, ...] = (*model.variables, *model.parameters)
-    return {symbol.name for symbol in named}.union(model.sizes, model.definitions, model.functions)
 
 
 def objective_of(model: Model, symbols: Collection[str]) -> Polynomial:
@@ -68,3 +63,7 @@ def simplified(
         else without_deltas(apart(term, outer.indices, symbols), outer)
         for term in terms
     )
+
+
+def symbols_of(model: Model) -> set[str]:
+    return model.names

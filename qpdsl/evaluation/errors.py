@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from qpdsl.diagnostics import QpdslError
-from qpdsl.ir.expressions import Expr
-from qpdsl.ir.walk import span_of
+from qpdsl.diagnostics import QpdslError, Span
 
 
 class MissingValueError(QpdslError):
@@ -23,7 +21,11 @@ class UndefinedError(ArithmeticError):
     """An operation without a value. The evaluator adds the place."""
 
 
-def placed(error: ArithmeticError, expr: Expr) -> QpdslError:
+def blamed(error: QpdslError | ArithmeticError, span: Span | None) -> QpdslError:
+    """The error for the user, at this place in the text unless it has one of its own."""
+    if isinstance(error, QpdslError):
+        error.span = error.span or span
+        return error
     if isinstance(error, UndefinedError):
         message = str(error)
     elif isinstance(error, ZeroDivisionError):
@@ -32,4 +34,8 @@ def placed(error: ArithmeticError, expr: Expr) -> QpdslError:
         message = "this is too large for a double, whose limit is 1.8e308"
     else:
         message = "this has no finite value"
-    return QpdslError(message, span_of(expr))
+    return QpdslError(message, span)
+
+
+def placed(error: ArithmeticError, node: object) -> QpdslError:
+    return blamed(error, getattr(node, "span", None))

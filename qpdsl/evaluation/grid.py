@@ -16,6 +16,7 @@ from qpdsl.evaluation.functions import snapped
 from qpdsl.evaluation.joins import narrowed
 from qpdsl.evaluation.tensors import (
     MAX_ENTRIES,
+    MAX_POINTS,
     Tensor,
     is_exact,
     joint_sizes,
@@ -30,9 +31,6 @@ if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope
 
 Integers = NDArray[np.int64]
-
-MAX_POINTS = 50_000_000
-"""The most points of one range, and of ranges whose points must be listed."""
 
 
 class Coordinate(NamedTuple):
@@ -92,6 +90,10 @@ class Grid:
     def points(self, name: str) -> Integers:
         """An index's value at each point in turn."""
         return np.broadcast_to(self[name], self.shape).ravel()
+
+    def sizes_with(self, *values: Tensor) -> dict[int, int]:
+        """The length of each of the grid's axes, and then of each of the values' own."""
+        return dict(sorted((joint_sizes(values) | dict(enumerate(self.shape))).items()))
 
     def with_axis(self, length: int, values: Mapping[str, range | Integers]) -> Grid:
         added = {name: Coordinate(self.ndim, each) for name, each in values.items()}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qpdsl.evaluation.tensors import Tensor, require_room
+from qpdsl.evaluation.tensors import MAX_POINTS, Tensor, require_room
 from qpdsl.ir import expressions as e
 from qpdsl.ir.domains import COMPARISONS
 from qpdsl.ir.rounding import ROUNDING
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 RARE = 1 / 8
 """Where a greater share of the pairs pass, trying them all is quicker."""
 
-MAX_PAIRS = 50_000_000
 
 TURNED = str.maketrans("<>", "><")
 
@@ -39,7 +38,7 @@ def narrowed(grid: Grid, condition: e.Condition, scope: Scope) -> Grid:
     # To keep the points in order, the axes between the two are listed with them.
     shape = grid.shape[first : last + 1]
     between = math.prod(shape[1:-1])
-    require_room((len(rows), between), MAX_PAIRS)
+    require_room((len(rows), between), MAX_POINTS)
     keys = (rows[:, None] * np.intp(between) + np.arange(between)) * shape[-1] + columns[:, None]
     positions = np.unravel_index(np.sort(keys, axis=None, kind="stable"), shape)
     return grid.listed(dict(enumerate(positions, first)))
@@ -77,7 +76,7 @@ def near(u: Tensor, v: Tensor, reach: Tensor) -> Pairs | None:
     counts = np.searchsorted(inner, outer + distance, "right", order) - starts
     if counts.sum() > RARE * len(outer) * len(inner):
         return None
-    require_room((int(counts.sum()),), MAX_PAIRS)
+    require_room((int(counts.sum()),), MAX_POINTS)
     rows = np.repeat(np.arange(len(outer)), counts)
     columns = order[np.arange(len(rows)) + (starts + counts - np.cumsum(counts))[rows]]
     return {u.over[0]: rows, v.over[0]: columns}

@@ -9,7 +9,7 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import UndefinedError
-from qpdsl.evaluation.grid import Coordinate, Grid, integers
+from qpdsl.evaluation.grid import LARGEST_WHOLE, Coordinate, Grid, integers
 from qpdsl.evaluation.tensors import (
     OWN,
     Tensor,
@@ -20,6 +20,7 @@ from qpdsl.evaluation.tensors import (
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.shapes import shape_of
+from qpdsl.ir.standard_form import dense
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope
@@ -77,7 +78,7 @@ def even_run(subscript: e.Expr, first: int, scope: Scope, grid: Grid) -> Coordin
     a, b = int(stride), int(shift)
     if isinstance(run, range):
         return Coordinate(axis, range(a * run.start + b, a * run.stop + b, a * run.step))
-    return Coordinate(axis, run + b) if a == 1 and abs(b) < 2**53 else None
+    return Coordinate(axis, run + b) if a == 1 and abs(b) < LARGEST_WHOLE else None
 
 
 def ends(position: Position) -> tuple[int, ...]:
@@ -130,5 +131,4 @@ def gathered(base: Tensor, places: list[Position]) -> Tensor:
 
 def sparse_entries(matrix: Any, keys: tuple[Any, ...]) -> Any:
     flat = tuple(key.flatten() for key in np.broadcast_arrays(*keys))
-    found = matrix.tocsr()[flat if len(flat) > 1 else flat[0]]
-    return found if isinstance(found, np.ndarray) else found.toarray()
+    return dense(matrix.tocsr()[flat if len(flat) > 1 else flat[0]])

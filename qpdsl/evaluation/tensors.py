@@ -16,6 +16,9 @@ from qpdsl.ir.rounding import decimal
 MAX_ENTRIES = 500_000_000
 """The most entries of a dense array: 4 GB, or the Gram matrix of 22,000 samples."""
 
+MAX_POINTS = 50_000_000
+"""The most points of one range, and of ranges whose points must be listed."""
+
 OWN = 1000
 """The label of a value's first own axis. The axes of a grid are labelled from 0."""
 

@@ -12,7 +12,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation import matrices, reductions
 from qpdsl.evaluation.applications import applied
 from qpdsl.evaluation.contraction import dot, outer
-from qpdsl.evaluation.errors import InexactError, UndefinedError, placed
+from qpdsl.evaluation.errors import InexactError, UndefinedError, blamed
 from qpdsl.evaluation.features import feature
 from qpdsl.evaluation.functions import MAX_EXACT_BITS, bits, called
 from qpdsl.evaluation.grid import POINT, Grid
@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 ROOT_TOLERANCE = 1e-7
 """An optimum may leave what stands under a root below 0 by this much, and its root is then 0."""
 
+DOUBLE_BITS = 1000
+"""A fraction of no more bits than this is within the range of a double."""
+
 MATRIX_OPERATIONS = {
     "transpose": matrices.transposed,
     "inverse": matrices.inverse,
@@ -60,7 +63,7 @@ def evaluate(expr: e.Expr, scope: Scope, grid: Grid = POINT) -> Any:
     try:
         return value.spread(labels)
     except UndefinedError as error:
-        raise placed(error, expr) from None
+        raise blamed(error, span_of(expr)) from None
 
 
 def tensor_of(expr: e.Expr, scope: Scope, grid: Grid) -> Tensor:
@@ -82,11 +85,8 @@ def tensor_of(expr: e.Expr, scope: Scope, grid: Grid) -> Tensor:
         if type(result.data) is float and math.isinf(result.data) and overflowed(expr, scope, grid):
             raise OverflowError
         return Tensor(moderate(result.data, scope.exact))
-    except ArithmeticError as error:
-        raise placed(error, expr) from None
-    except QpdslError as error:
-        error.span = error.span or span_of(expr)
-        raise
+    except (QpdslError, ArithmeticError) as error:
+        raise blamed(error, span_of(expr)) from None
 
 
 def operation(expr: e.Expr, scope: Scope, grid: Grid) -> Tensor:
@@ -140,8 +140,7 @@ def table(expr: e.Table, scope: Scope, outer: Grid) -> Tensor:
         raise UndefinedError("the rows of this array would have different lengths")
     value = tensor_of(expr.body, scope, grid)
     over = tuple(axis for axis in value.over if axis < outer.ndim)
-    sizes = dict(sorted((value.sizes | dict(enumerate(grid.shape))).items()))
-    sizes = {axis: size for axis, size in sizes.items() if axis in over or axis >= outer.ndim}
+    sizes = {k: size for k, size in grid.sizes_with(value).items() if k in over or k >= outer.ndim}
     if tuple(sizes) == value.labels:
         return value._replace(over=over)
     require_room(sizes.values())
@@ -174,8 +173,8 @@ def moderate(number: Any, exact: bool) -> Fraction | float:
             raise FloatingPointError
         return number
     number = Fraction(number)
-    if bits(number) > 1000:
-        rounded = float(number)
+    if bits(number) > DOUBLE_BITS:
+        rounded = float(number)  # Which raises if it is too large, even where it is kept exact.
         if bits(number) > MAX_EXACT_BITS:
             if exact:
                 raise InexactError

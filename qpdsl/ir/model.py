@@ -90,3 +90,10 @@ class Model:
     def sign(self) -> int:
         """The objective times this is to be minimised."""
         return 1 if self.sense == "min" else -1
+
+    @property
+    def names(self) -> set[str]:
+        """Those of every symbol and function, which nothing new may take."""
+        symbols: tuple[Variable | Parameter, ...] = (*self.variables, *self.parameters)
+        tables = (self.sizes, self.definitions, self.functions, self.outputs)
+        return {symbol.name for symbol in symbols}.union(*tables)

@@ -35,6 +35,10 @@ class Family(NamedTuple):
     domain: Domain
     constraint: Constraint
 
+    @property
+    def is_quadratic(self) -> bool:
+        return 2 in [len(term.unknowns) for term in self.polynomial]
+
 
 class NormalForm(NamedTuple):
     """Minimise the objective, which is the model's own, negated if that is a maximum."""

@@ -139,3 +139,8 @@ class StandardForm:
 
 def dense(block: Matrix) -> NDArray[Any]:
     return block if isinstance(block, np.ndarray) else block.toarray()
+
+
+def stored(block: Matrix) -> NDArray[Any]:
+    """The entries of a dense block, or those that a sparse one keeps."""
+    return block if isinstance(block, np.ndarray) else block.data

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from qpdsl.algebra.expansion import family_of, objective_of, symbols_of
+from qpdsl.algebra.expansion import family_of, objective_of
 from qpdsl.evaluation.errors import InexactError
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.ir.standard_form import ExactForm, Layout, StandardForm
 from qpdsl.lowering.columns import Numbering, labelled_columns, numbering
-from qpdsl.lowering.cones import Setting, linear_equality, marked_cone, quadratic_cone
 from qpdsl.lowering.objective import Ledger, Objective, objective_from
 from qpdsl.lowering.rows import Block, block_of, rows_of
-from qpdsl.lowering.strips import Strip, strips_of
+from qpdsl.lowering.strips import strips_of
 from qpdsl.rewrites.rewritten import Rewritten
 
 MAX_EXACT_ENTRIES = 20_000
@@ -67,28 +65,21 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
 
 
 def lowered(rewritten: Rewritten, scope: Scope, columns: Numbering) -> Lowered:
-    model, symbols = rewritten.model, symbols_of(rewritten.model)
+    model, symbols = rewritten.model, rewritten.model.names
     objective = objective_from(objective_of(model, symbols), scope, columns)
+    plain = (c for k, c in enumerate(model.constraints) if k not in rewritten.cones)
+    families = [family_of(constraint, symbols) for constraint in plain]
+    if rewritten.cones or any(family.is_quadratic for family in families):
+        # A QP is spared the import of all that factors quadratics.
+        from qpdsl.lowering.cones import conic_blocks
 
-    def strips(*relations: str) -> Iterator[Strip]:
-        plain = (c for k, c in enumerate(model.constraints) if k not in rewritten.cones)
-        families = [family_of(c, symbols) for c in plain if c.relation in relations]
-        return strips_of(families, scope, columns)
+        return Lowered(objective, *conic_blocks(rewritten, families, scope, columns))
 
-    A = block_of([linear_equality(s, scope, columns) for s in strips("=")], scope, columns.width)
-    setting = Setting(scope, columns, A.matrix, A.bounds)
-    rows = [quadratic_cone(s, setting) if s.parts.quadratic else s for s in strips("<=", ">=")]
-    rows += [marked_cone(model.constraints[k], symbols, setting) for k in rewritten.cones]
-    return Lowered(objective, block_of(cones_last(rows, rewritten), scope, columns.width), A)
+    def block(relation: str) -> Block:
+        chosen = (family for family in families if family.relation == relation)
+        return block_of(list(strips_of(chosen, scope, columns)), scope, columns.width)
 
-
-def cones_last(strips: list[Strip], rewritten: Rewritten) -> list[Strip]:
-    """The linear rows and then the cones, each in the order of the text."""
-    cones = [strip for strip in strips if strip.cones is not None]
-    if cones:
-        order = {id(each): k for k, each in enumerate(rewritten.model.constraints)}
-        cones.sort(key=lambda strip: order[id(strip.families[0].constraint)])
-    return [strip for strip in strips if strip.cones is None] + cones
+    return Lowered(objective, block("<="), block("="))
 
 
 def exact_form(rewritten: Rewritten, columns: Numbering, rows: int) -> ExactForm | None:

@@ -11,10 +11,10 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import UndefinedError
-from qpdsl.evaluation.grid import MAX_POINTS, Grid, holds, integers
+from qpdsl.evaluation.grid import Grid, holds, integers
 from qpdsl.evaluation.joins import narrowed
 from qpdsl.evaluation.scope import Scope
-from qpdsl.evaluation.tensors import Tensor, require_room
+from qpdsl.evaluation.tensors import MAX_POINTS, Tensor, require_room
 from qpdsl.ir import expressions as e
 from qpdsl.ir.walk import free_indices
 from qpdsl.lowering.matrices import is_finite

@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.evaluation.grid import MAX_POINTS
 from qpdsl.evaluation.scope import Scope
+from qpdsl.evaluation.tensors import MAX_POINTS
+from qpdsl.ir.data import Labels
 from qpdsl.ir.standard_form import Columns
 
 
@@ -40,7 +41,7 @@ def numbering(scope: Scope) -> Numbering:
 
 def labelled_columns(
     columns: Numbering,
-    labels: Mapping[str, tuple[tuple[str, ...] | None, ...]],
+    labels: Mapping[str, Labels],
     added: Collection[str],
 ) -> tuple[Columns, ...]:
     found = []

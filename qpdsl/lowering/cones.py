@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -12,38 +12,60 @@ from qpdsl.algebra.entries import axis_indices, terms_of
 from qpdsl.algebra.expansion import domain_of, simplified
 from qpdsl.algebra.indices import names_in
 from qpdsl.algebra.polynomials import negated
-from qpdsl.diagnostics import NonconvexError, QpdslError, Span
-from qpdsl.evaluation.errors import InexactError, UndefinedError
+from qpdsl.algebra.positions import Positions
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
 from qpdsl.ir.domains import joined
 from qpdsl.ir.model import Constraint
 from qpdsl.ir.normal_form import Family
-from qpdsl.ir.rounding import EPSILON, ROUNDING, curvature_rounding
+from qpdsl.ir.rounding import ROUNDING
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.standard_form import Matrix
 from qpdsl.ir.walk import children
 from qpdsl.lowering.columns import Numbering
-from qpdsl.lowering.factoring import Entries, Quadratics, Squares, concatenated, squares_of
-from qpdsl.lowering.matrices import MAX_NONZEROS, NOT_FINITE, refuse_too_large, vector
+from qpdsl.lowering.factoring import Entries, Squares, concatenated
 from qpdsl.lowering.parts import Parts, parts_at
-from qpdsl.lowering.pieces import AnyPiece, Array, listed_piece, row_major, triplets
+from qpdsl.lowering.pieces import AnyPiece, Array, listed_piece, row_major
 from qpdsl.lowering.places import region_of
-from qpdsl.lowering.strips import Strip, points_of, strip_of
-from qpdsl.lowering.subspaces import on_equalities
+from qpdsl.lowering.quadratics import (
+    Setting,
+    convex_squares,
+    has_curvature,
+    linear_equality,
+    quadratics_of,
+)
+from qpdsl.lowering.rows import Block, block_of
+from qpdsl.lowering.squares import squares_as_written
+from qpdsl.lowering.strips import Strip, points_of, strip_of, strips_of
+from qpdsl.rewrites.rewritten import Rewritten
+from qpdsl.rewrites.structure import excess, parts
 
 CANCELLED = 1e-9
 """Under a root, what completing the square leaves may be negative by this share, as rounding."""
 
 
-class Setting(NamedTuple):
-    """The data, the columns, and the equalities on which convexity is judged."""
+def conic_blocks(
+    rewritten: Rewritten, families: Sequence[Family], scope: Scope, columns: Numbering
+) -> tuple[Block, Block]:
+    """G and h, with the cones last and in the order of the text, and then A and b."""
+    constraints, symbols = rewritten.model.constraints, rewritten.model.names
 
-    scope: Scope
-    columns: Numbering
-    A: Matrix
-    b: Array
+    def strips(relation: str, curved: Callable[[Family], Strip]) -> Iterator[Strip]:
+        chosen = (family for family in families if family.relation == relation)
+        for quadratic, run in groupby(chosen, lambda family: family.is_quadratic):
+            if quadratic:
+                yield from map(curved, run)
+            else:
+                yield from strips_of(run, scope, columns)
+
+    equalities = strips("=", lambda family: linear_equality(family, scope, columns))
+    A = block_of(list(equalities), scope, columns.width)
+    setting = Setting(scope, columns, A.matrix, A.bounds)
+    rows = list(strips("<=", lambda family: quadratic_cone(family, setting)))
+    rows += [marked_cone(constraints[k], symbols, setting) for k in rewritten.cones]
+    order = {id(constraint): k for k, constraint in enumerate(constraints)}
+    rows.sort(key=lambda x: -1 if x.cones is None else order[id(x.families[0].constraint)])
+    return block_of(rows, scope, columns.width), A
 
 
 def marked_cone(constraint: Constraint, symbols: set[str], setting: Setting) -> Strip:
@@ -53,8 +75,7 @@ def marked_cone(constraint: Constraint, symbols: set[str], setting: Setting) -> 
     head, (argument,) = Family(bound, "<=", domain, constraint), children(constraint.left)
     if isinstance(constraint.left, e.Norm):
         return norm_cone(head, argument, setting)
-    radicand = head._replace(polynomial=simplified(terms_of(argument, at), domain))
-    return root_cone(head, radicand, setting)
+    return root_cone(head, argument, at, setting)
 
 
 def norm_cone(head: Family, argument: e.Expr, setting: Setting) -> Strip:
@@ -67,108 +88,67 @@ def norm_cone(head: Family, argument: e.Expr, setting: Setting) -> Strip:
     grid = points_of(head, scope, size)
     steps = tuple(size * step for step in row_major(grid.shape))
     below = region_of(Grid.of(axes, scope, grid), 1, steps + row_major(lengths))
-    parts = parts_at(head.polynomial, region_of(grid, 0, steps), scope, columns)
-    parts.extend(parts_at(entries, below, scope, columns))
-    assert not parts.quadratic, "the rewrites mark only norms of affine expressions"
-    return Strip(grid.size * size, parts, [head], grid, np.full(grid.size, size))
+    pieces = parts_at(head.polynomial, region_of(grid, 0, steps), scope, columns)
+    pieces.extend(parts_at(entries, below, scope, columns))
+    assert not pieces.quadratic, "the rewrites mark only norms of affine expressions"
+    return Strip(grid.size * size, pieces, [head], grid, np.full(grid.size, size))
 
 
-def root_cone(head: Family, radicand: Family, setting: Setting) -> Strip:
+def root_cone(head: Family, radicand: e.Expr, at: Positions, setting: Setting) -> Strip:
     """u = (bound, √d, Fx + g), where the radicand is ‖Fx + g‖² + d."""
+    scope, columns = setting.scope, setting.columns
 
     def is_no_norm(squares: Squares, c: Array) -> Array:
-        shift = np.bincount(squares.owners, squares.g**2, len(c))
         has_slope = np.bincount(squares.r.places[0], minlength=len(c)) > 0
-        return squares.concave | has_slope | (c < shift * (1 - CANCELLED))
+        return squares.concave | has_slope | (c < squares.shifts * (1 - CANCELLED))
 
-    strip = strip_of(head, setting.scope, setting.columns)
-    f = quadratics_of(strip_of(radicand, setting.scope, setting.columns), setting.scope)
-    f, squares = convex_squares(f, is_no_norm, head.constraint.span, setting)
-    d = remainder(f.c, np.bincount(squares.owners, squares.g**2, len(f.c))).clip(0)
-    bound = quadratics_of(strip, setting.scope)
+    strip = strip_of(head, scope, columns)
+    written = squares_as_written(parts(radicand), head, scope, columns)
+    if written and not len(written.squares.r.values) and (written.c >= 0).all():
+        squares, d = written.squares, written.c
+    else:
+        family = head._replace(polynomial=simplified(terms_of(radicand, at), head.domain))
+        f = quadratics_of(strip_of(family, scope, columns), scope)
+        f, squares = convex_squares(f, is_no_norm, head.constraint.span, setting)
+        d = remainder(f.c, squares.shifts).clip(0)
+    bound = quadratics_of(strip, scope)
     heads = [(bound.a._replace(values=-bound.a.values), -bound.c)]
     if d.any():
         heads.append((concatenated([], 2), np.sqrt(d)))
     return cone_strip(strip, heads, squares)
 
 
-def quadratic_cone(strip: Strip, setting: Setting) -> Strip:
-    """f ≤ 0 as ‖Fx + g‖² ≤ t, with t affine: u = ((t/s + s)/2, (t/s − s)/2, Fx + g) for any s > 0.
-
-    s is near √t, so that a small t is not lost beside s. If f has no curvature it stays linear.
-    """
-    f = quadratics_of(strip, setting.scope)
-    if not has_curvature(f, setting.columns.width):
+def quadratic_cone(family: Family, setting: Setting) -> Strip:
+    """f ≤ 0 as a cone, unless the data leaves f without curvature."""
+    scope, columns, constraint = setting.scope, setting.columns, family.constraint
+    if written := squares_as_written(excess(constraint), family, scope, columns):
+        return parabola(*written)
+    strip = strip_of(family, scope, columns)
+    if not strip.parts.quadratic or not has_curvature(
+        f := quadratics_of(strip, scope), columns.width
+    ):
         return strip
-    span = strip.families[0].constraint.span
-    f, squares = convex_squares(f, lambda squares, _: squares.concave, span, setting)
+    f, squares = convex_squares(f, lambda squares, _: squares.concave, constraint.span, setting)
     # Completing the square helps only where it cancels the constant, as in ‖x − centre‖².
-    rest = remainder(f.c, np.bincount(squares.owners, squares.g**2, len(f.c)))
+    rest = remainder(f.c, squares.shifts)
     completed = abs(rest) <= abs(f.c)
-    c = np.where(completed, rest, f.c)
     slopes = [squares.r.where(completed[squares.r.places[0]]), f.a.where(~completed[f.a.places[0]])]
-    values, (points, columns) = concatenated(slopes, 2)
+    squares = squares._replace(g=squares.g * completed[squares.owners], r=concatenated(slopes, 2))
+    return parabola(strip, squares, np.where(completed, rest, f.c))
+
+
+def parabola(strip: Strip, squares: Squares, c: Array) -> Strip:
+    """‖Fx + g‖² ≤ t, with t = −r'x − c: u = ((t/s + s)/2, (t/s − s)/2, Fx + g) for any s > 0.
+
+    s is near √t, so that a small t is not lost beside s.
+    """
+    values, (points, columns) = squares.r
     size = np.where(np.isfinite(c), abs(c), 0)
     np.maximum.at(size, points, abs(values))
     s = np.sqrt(np.where(size > 0, size, 1))
     slope = Entries(-values / s[points] / 2, [points, columns])
     heads = [(slope, (-c / s + s) / 2), (slope, remainder(-c / s, s) / 2)]
-    return cone_strip(strip, heads, squares._replace(g=squares.g * completed[squares.owners]))
-
-
-def linear_equality(strip: Strip, scope: Scope, columns: Numbering) -> Strip:
-    if strip.parts.quadratic and has_curvature(quadratics_of(strip, scope), columns.width):
-        raise NonconvexError(
-            "an equality with quadratic terms is not convex",
-            strip.families[0].constraint.span,
-            "an inequality may do, if the objective makes it tight",
-        )
-    return strip
-
-
-def quadratics_of(strip: Strip, scope: Scope) -> Quadratics:
-    if scope.exact:
-        raise InexactError
-    constant, linear, quadratic = strip.parts
-    refuse_too_large(linear + quadratic, MAX_NONZEROS // 4)
-    Q, a = Entries(*triplets(quadratic, 3)), Entries(*triplets(linear, 2))
-    c = vector([(strip.height, constant)], exact=False)
-    if not (np.isfinite(Q.values).all() and np.isfinite(a.values).all() and (c < np.inf).all()):
-        raise QpdslError(NOT_FINITE, strip.families[0].constraint.span)
-    return Quadratics(Q.where(Q.values != 0), a.where(a.values != 0), c)
-
-
-def has_curvature(f: Quadratics, width: int) -> bool:
-    """Whether some Q + Q' is more than rounding. A square settles it without any sorting."""
-    values, (points, i, j) = f.Q
-    squares = values[i == j]
-    if len(squares) and (squares.min() > 0 or squares.max() < 0):
-        return True
-    _, rows = np.unique(points * width + np.minimum(i, j), return_inverse=True)
-    _, entries = np.unique(rows * width + np.maximum(i, j), return_inverse=True)
-    noise = EPSILON * np.bincount(entries, abs(values))
-    return bool((abs(np.bincount(entries, values)) > noise).any())
-
-
-def convex_squares(
-    f: Quadratics, fails: Callable[[Squares, Array], Array], span: Span | None, setting: Setting
-) -> tuple[Quadratics, Squares]:
-    """The squares of the quadratics, or failing that of some that equal them where Ax = b."""
-    width = setting.columns.width
-    rounding = curvature_rounding(setting.scope.model.single)
-    try:
-        squares = squares_of(f, width, rounding)
-        if not (failed := fails(squares, f.c)).any():
-            return f, squares
-        if there := on_equalities(f, np.flatnonzero(failed), setting.A, setting.b, rounding):
-            squares = squares_of(there, width, rounding)
-            if not fails(squares, there.c).any():
-                return there, squares
-    except UndefinedError as error:
-        hint = "a norm, as in ‖Dx‖ ≤ t, needs no factoring"
-        raise QpdslError(str(error), span, hint) from None
-    hint = "only a convex quadratic, or the root of a sum of squares, can be bounded from above"
-    raise NonconvexError("this is not convex", span, hint)
+    return cone_strip(strip, heads, squares)
 
 
 def remainder(a: Array, b: Array) -> Array:
@@ -187,5 +167,5 @@ def cone_strip(strip: Strip, heads: list[tuple[Entries, Array]], squares: Square
     for k, ((values, (point, column)), constants) in enumerate(heads):
         constant.append(listed_piece(-constants, tops + k))
         linear.append(listed_piece(-values, tops[point] + k, column))
-    parts = Parts(*([each for each in pieces if each.size] for pieces in (constant, linear, [])))
-    return strip._replace(height=int(sizes.sum()), parts=parts, cones=sizes)
+    constant, linear = ([each for each in pieces if each.size] for pieces in (constant, linear))
+    return strip._replace(height=int(sizes.sum()), parts=Parts(constant, linear, []), cones=sizes)

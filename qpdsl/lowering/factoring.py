@@ -52,6 +52,11 @@ class Squares(NamedTuple):
     concave: Array
     """For each point, whether Q has a negative eigenvalue. Then the rest means nothing."""
 
+    @property
+    def shifts(self) -> Array:
+        """‖g‖² at each point."""
+        return np.bincount(self.owners, self.g**2, len(self.concave))
+
 
 def concatenated(parts: list[Entries], rank: int) -> Entries:
     values = np.concatenate([np.zeros(0), *(part.values for part in parts)])

@@ -8,7 +8,7 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.tensors import MAX_ENTRIES
-from qpdsl.ir.standard_form import Matrix
+from qpdsl.ir.standard_form import Matrix, stored
 from qpdsl.lowering.dense import dense_sum, exact_sum
 from qpdsl.lowering.pieces import AnyPiece, Array
 
@@ -81,7 +81,7 @@ def refuse_too_large(pieces: Sequence[AnyPiece], limit: int, entries: int = 0) -
 
 def is_finite(block: Matrix) -> bool:
     """One pass that stores nothing settles it, unless the sum overflows."""
-    values = block if isinstance(block, np.ndarray) else block.data
+    values = stored(block)
     if values.dtype == object:
         return not any(isinstance(value, float) for value in values.flat)
     return bool(np.isfinite(values.sum()) or np.isfinite(values).all())

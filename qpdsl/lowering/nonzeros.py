@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from qpdsl.evaluation.grid import MAX_POINTS, Grid
+from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.subscripts import sparse_entries
-from qpdsl.evaluation.tensors import Tensor, labelled, require_room
+from qpdsl.evaluation.tensors import MAX_POINTS, Tensor, labelled, require_room
 from qpdsl.lowering.matrices import MAX_NONZEROS
 
 REPEATED = 16

@@ -9,6 +9,7 @@ import numpy as np
 
 from qpdsl.algebra.polynomials import variable_of
 from qpdsl.diagnostics import QpdslError
+from qpdsl.evaluation.errors import blamed
 from qpdsl.evaluation.grid import POINT
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
@@ -17,7 +18,7 @@ from qpdsl.ir.normal_form import Polynomial, Term
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.pieces import AnyPiece, listed_piece
 from qpdsl.lowering.places import Region, region_of
-from qpdsl.lowering.terms import TermLowerer, blamed
+from qpdsl.lowering.terms import TermLowerer
 
 
 class Parts(NamedTuple):

@@ -69,15 +69,17 @@ def slanted(unknown: e.Entry, grid: Grid, columns: Numbering) -> Place | None:
     steps = row_major([len(axis) for axis in axes])
     for subscript, axis, step in zip(unknown.subscripts, axes, steps, strict=True):
         affine = Affine.of(subscript)
+        if not affine.is_whole:
+            return None
         low = high = affine.constant
         for atom, weight in affine.weights.items():
             index = grid.indices[atom.name] if isinstance(atom, e.Index) else None
-            if index is None or not isinstance(index.values, range) or weight.denominator != 1:
+            if index is None or not isinstance(index.values, range):
                 return None
             ends = (weight * index.values[0], weight * index.values[-1])
             low, high = low + min(ends), high + max(ends)
             parts.append((step * int(weight), index))
-        if low.denominator != 1 or int(low) not in axis or int(high) not in axis:
+        if int(low) not in axis or int(high) not in axis:
             return None
         start += step * (int(affine.constant) - axis.start)
     return Place(start, list(parts))

@@ -106,7 +106,8 @@ def by_rows(pieces: Sequence[Piece], shape: Shape) -> Matrix:
 
 def is_long_diagonal(piece: Piece, size: int) -> bool:
     row, column = piece.addresses
-    parallel = row.steps == column.steps and np.array_equal(row.listed, column.listed)  # type: ignore[arg-type]
+    down, across = (0 if each.listed is None else each.listed for each in piece.addresses)
+    parallel = row.steps == column.steps and np.array_equal(down, across)
     return parallel and piece.size >= LONG_DIAGONAL * size
 
 

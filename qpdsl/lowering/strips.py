@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.evaluation.grid import MAX_POINTS, POINT, Grid
+from qpdsl.evaluation.errors import blamed
+from qpdsl.evaluation.grid import POINT, Grid
 from qpdsl.evaluation.scope import Scope
+from qpdsl.evaluation.tensors import MAX_POINTS
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Family
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.parts import Parts, parts_at, parts_by_row
 from qpdsl.lowering.pieces import Array
 from qpdsl.lowering.places import region_of
-from qpdsl.lowering.terms import blamed
 
 
 class Strip(NamedTuple):
@@ -29,18 +30,14 @@ class Strip(NamedTuple):
     """The size of the cone at each point of the grid, if the rows are cones."""
 
 
-def strips_of(families: Sequence[Family], scope: Scope, columns: Numbering) -> Iterator[Strip]:
-    """The families in order. A quadratic one has a strip to itself."""
-    for alone, run in groupby(families, needs_own_strip):
-        if not alone:
+def strips_of(families: Iterable[Family], scope: Scope, columns: Numbering) -> Iterator[Strip]:
+    """Linear families in order. Neighbours that are a single row each share a strip."""
+    for single, run in groupby(families, lambda family: family.domain == EVERYWHERE):
+        if single:
             rows = list(run)
             yield Strip(len(rows), parts_by_row((f.polynomial for f in rows), scope, columns), rows)
         else:
             yield from (strip_of(family, scope, columns) for family in run)
-
-
-def needs_own_strip(family: Family) -> bool:
-    return family.domain != EVERYWHERE or 2 in [len(term.unknowns) for term in family.polynomial]
 
 
 def strip_of(family: Family, scope: Scope, columns: Numbering) -> Strip:

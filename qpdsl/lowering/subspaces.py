@@ -15,7 +15,10 @@ MAX_TIED = 3_000
 """The most equalities, and variables in them, on which a constraint's convexity may depend."""
 
 RANK = 1e-10
+"""A singular value below this share of the greatest is zero."""
+
 NOISE = 1e-13
+"""What a projection leaves below this share of its input is rounding."""
 
 
 class Subspace(NamedTuple):

@@ -17,9 +17,9 @@ import numpy as np
 from qpdsl.algebra.deltas import deltas_as_conditions
 from qpdsl.algebra.indices import without_skew
 from qpdsl.algebra.polynomials import is_symmetric
-from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.contraction import contracted
-from qpdsl.evaluation.errors import InexactError, placed
+from qpdsl.evaluation.errors import InexactError, blamed
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor, times
@@ -123,13 +123,6 @@ class TermLowerer:
             )
 
         return [row_of(self.region, grid), *map(column, term.unknowns)]
-
-
-def blamed(error: QpdslError | ArithmeticError, span: Span | None) -> QpdslError:
-    """The error for the user, at this place in the text unless it has one of its own."""
-    found = error if isinstance(error, QpdslError) else placed(error, e.ZERO)
-    found.span = found.span or span
-    return found
 
 
 def is_sparse(factor: e.Expr, scope: Scope) -> bool:

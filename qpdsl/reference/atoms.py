@@ -39,10 +39,8 @@ class Atoms(NamedTuple):
         as_written = ~np.isin(row, hard)
         splits = [self.split(rows[[k]]) for k in hard]
         terms = []
-        linear, squares = (
-            filtered(rows, as_written & ~products),
-            filtered(rows, as_written & products),
-        )
+        linear = filtered(rows, as_written & ~products)
+        squares = filtered(rows, as_written & products)
         if splits:
             linear += moved(stacked([each.linear for each, _ in splits]), hard, rows.shape[0])
             squares += moved(stacked([each for _, each in splits]), hard, rows.shape[0])
@@ -118,7 +116,9 @@ class Atoms(NamedTuple):
     def entrywise(self, kind: str, pieces: list[Rows]) -> Expression:
         """The greatest or least of several vectors."""
         vectors = list(map(self.convex if kind == "max" else self.concave, pieces))
-        return (cp.maximum if kind == "max" else cp.minimum)(*vectors, *vectors[: len(vectors) < 2])
+        if len(vectors) == 1:  # cvxpy's functions take two or more.
+            vectors *= 2
+        return (cp.maximum if kind == "max" else cp.minimum)(*vectors)
 
     def extremes(self, kind: str, rows: Rows, width: int) -> Expression:
         """The greatest or least of each run of `width` rows."""
@@ -175,8 +175,6 @@ def moved(rows: Rows, places: Numbers, count: int) -> Rows:
 def scattered(scalars: dict[int, Expression], count: int) -> Expression:
     """A vector with these entries, and zeros elsewhere."""
     vector = cp.hstack(list(scalars.values()))
-    return (
-        vector
-        if len(scalars) == count
-        else sp.eye_array(count, format="csc")[:, list(scalars)] @ vector
-    )
+    if len(scalars) == count:
+        return vector
+    return sp.eye_array(count, format="csc")[:, list(scalars)] @ vector

@@ -62,12 +62,9 @@ def built(
         objective = translation.field(model.objective, Place(POINT, ())).listed({})
     excesses = [(each, excess(each, translation)) for each in model.constraints]
     affine = [(c, rows) for c, rows in excesses if (rows.indices < columns.first_atom).all()]
-    equalities, inequalities = (
-        stacked(
-            [rows_of([], [], [], 0), *(rows for c, rows in affine if (c.relation == "=") == kind)]
-        )
-        for kind in (True, False)
-    )
+    no_rows = rows_of([], [], [], 0)
+    equalities = stacked([no_rows, *(rows for c, rows in affine if c.relation == "=")])
+    inequalities = stacked([no_rows, *(rows for c, rows in affine if c.relation != "=")])
     region = Region(equalities, inequalities, curvature_rounding(model.single), lenient)
     atoms = translation.atoms = Atoms(columns, region)
 
@@ -84,14 +81,13 @@ def built(
         if rows.shape[0]:
             with errors_at(constraint.span):
                 vector = atoms.convex(rows)
-                constraints.append(
-                    accepted(vector == 0 if constraint.relation == "=" else vector <= 0)
-                )
+                held = vector == 0 if constraint.relation == "=" else vector <= 0
+                constraints.append(accepted(held))
     with errors_at(model.span):
-        value = cp.sum(
-            atoms.convex(objective) if model.sense == "min" else atoms.concave(objective)
-        )
-        goal = accepted((cp.Minimize if model.sense == "min" else cp.Maximize)(value))
+        if model.sense == "min":
+            goal = accepted(cp.Minimize(cp.sum(atoms.convex(objective))))
+        else:
+            goal = accepted(cp.Maximize(cp.sum(atoms.concave(objective))))
     scale = abs(objective.data[objective.indices > 0]).max(initial=0) or 1.0
     return Built(cp.Problem(goal, constraints), columns, float(scale))
 
@@ -100,15 +96,11 @@ def excess(constraint: Constraint, translation: Translation) -> Rows:
     """The rows that are to be zero, or at most zero. Those with an infinite bound are left out."""
     with errors_at(constraint.span):
         grid = Grid.of(constraint.domain, translation.scope)
-        place, sign = (
-            Place(grid, (constraint.domain,)),
-            -1.0 if constraint.relation == ">=" else 1.0,
-        )
+        place = Place(grid, (constraint.domain,))
+        sign = -1.0 if constraint.relation == ">=" else 1.0
         sides = [translation.field(side, place) for side in (constraint.left, constraint.right)]
         field = added(sides, (sign, -sign))
-        rows = field.listed(
-            dict(sorted((field.numbers.sizes | dict(enumerate(grid.shape))).items()))
-        )
+        rows = field.listed(grid.sizes_with(field.numbers))
     row, _, value = entries(rows)
     if np.isfinite(value).all():
         return rows

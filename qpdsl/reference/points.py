@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
-from qpdsl.evaluation.tensors import joint_sizes
 from qpdsl.ir.model import Constraint
 
 
@@ -17,7 +16,7 @@ def sides(constraint: Constraint, scope: Scope) -> tuple[NDArray[Any], NDArray[A
     """The side that is to be the smaller and the other, for each point and entry in turn."""
     grid = Grid.of(constraint.domain, scope)
     values = [scope.tensor(side, grid) for side in (constraint.left, constraint.right)]
-    sizes = dict(sorted((joint_sizes(values) | dict(enumerate(grid.shape))).items()))
+    sizes = grid.sizes_with(*values)
     left, right = (np.empty(tuple(sizes.values())) for _ in values)
     left[...], right[...] = (value.spread(tuple(sizes)) for value in values)
     low, high = (right, left) if constraint.relation == ">=" else (left, right)

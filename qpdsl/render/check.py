@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from qpdsl.diagnostics import Span
 from qpdsl.render.notation import LATEX
 from qpdsl.render.numbers import number_text
-from qpdsl.render.statement import aligned
-from qpdsl.render.tables import paragraphs, table
+from qpdsl.render.tables import aligned, flush_left, paragraphs, table
 from qpdsl.verification.own_check import Routes
 from qpdsl.verification.own_matrices import SIZES, Mismatch
 from qpdsl.verification.own_optimum import Optimum
@@ -96,8 +95,7 @@ def check_latex(routes: Routes) -> str:
         " & ".join(map(LATEX.words, (line.route, MARKS[line.agrees], line.detail)))
         for line in lines(routes)
     ]
-    grid = "\\begin{array}{lll}\n" + " \\\\\n".join(rows) + "\n\\end{array}"
-    return aligned([f"& {grid}", f"& {LATEX.words(VERDICTS[routes.agree])}"])
+    return aligned([f"& {flush_left(rows, 3)}", f"& {LATEX.words(VERDICTS[routes.agree])}"])
 
 
 def check_data(routes: Routes) -> dict[str, Any]:

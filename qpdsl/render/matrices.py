@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -10,9 +10,8 @@ from qpdsl.ir.standard_form import BLOCKS, ExactForm, StandardForm, dense
 from qpdsl.render.captions import column_symbols, counted, row_captions
 from qpdsl.render.notation import LATEX, TEXT, Notation
 from qpdsl.render.numbers import magnitude, number_latex, number_text
-from qpdsl.render.statement import aligned
 from qpdsl.render.summary import summary
-from qpdsl.render.tables import paragraphs, table
+from qpdsl.render.tables import aligned, bracketed, paragraphs, table, typeset
 
 MAX_COLUMNS, MAX_ROWS = 20, 80
 """The largest form whose entries are all shown."""
@@ -24,8 +23,13 @@ def is_small(form: StandardForm) -> bool:
 
 def entries(form: StandardForm) -> ExactForm:
     """The dense blocks: fractions where the statement's numbers are exact, else doubles."""
-    blocks: list[Any] = [dense(getattr(form, name)) for name in BLOCKS]
-    return form.exact() or ExactForm(*blocks, form.offset)  # type: ignore[call-arg]
+    doubles: list[Any] = [*(dense(getattr(form, name)) for name in BLOCKS), form.offset]
+    return form.exact() or ExactForm(*doubles)
+
+
+def shown(form: StandardForm) -> Any:
+    """The blocks and the offset to print: a large form's as they are stored."""
+    return entries(form) if is_small(form) else form
 
 
 def matrices_size(form: StandardForm) -> str:
@@ -72,9 +76,8 @@ def heading(form: StandardForm, offset: Fraction | float, notation: Notation) ->
     order = "cone order" if form.cones else "<="
     lines = [goal(bool(len(form.h)), bool(len(form.b)), notation, order=order)]
     if form.cones:
-        sizes = ", ".join(map(str, form.cones[:MAX_COLUMNS])) + ", ..." * (
-            len(form.cones) > MAX_COLUMNS
-        )
+        sizes = ", ".join(map(str, form.cones[:MAX_COLUMNS]))
+        sizes += ", ..." if len(form.cones) > MAX_COLUMNS else ""
         linear = counted(form.dims["l"], "linear row")
         lines.append(
             notation.words(f"h - Gx has {linear}, then second-order cones of size {sizes}")
@@ -115,10 +118,6 @@ def numbers(row: Iterable[Any]) -> list[str]:
     return list(map(number_text, row))
 
 
-def bracketed(name: str, rows: Sequence[str]) -> list[str]:
-    return [f"{'   ' if k else name + ' ='} [ {row} ]" for k, row in enumerate(rows)]
-
-
 def matrices_latex(form: StandardForm) -> str:
     """An `aligned` environment, for maths mode."""
     if not is_small(form):
@@ -145,12 +144,3 @@ def matrices_latex(form: StandardForm) -> str:
 
 def typeset_numbers(matrix: Any) -> str:
     return typeset((map(number_latex, row) for row in matrix), "r")
-
-
-def typeset(
-    rows: Iterable[Iterable[str]], align: str = "c", frame: str = r"\left[{}\right]"
-) -> str:
-    """An `array`, since a `bmatrix` holds only ten columns."""
-    cells = [list(row) for row in rows]
-    body = r" \\ ".join(" & ".join(row) for row in cells)
-    return frame.format(rf"\begin{{array}}{{{align * len(cells[0])}}} {body} \end{{array}}")

@@ -12,7 +12,7 @@ import numpy as np
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import Matrix, StandardForm
 from qpdsl.render.captions import row_captions
-from qpdsl.render.matrices import entries, is_small
+from qpdsl.render.matrices import shown
 from qpdsl.render.notation import one_line
 from qpdsl.render.numbers import magnitude, number_code
 from qpdsl.render.tables import paragraphs, table
@@ -150,7 +150,7 @@ def written_blocks(form: StandardForm) -> Any:
             f"the matrices hold {count:,} numbers, and a script holds at most {MAX_NUMBERS:,}",
             hint="save them with -o FILE.npz, or leave out the data for code that builds them",
         )
-    return entries(form) if is_small(form) else form
+    return shown(form)
 
 
 def stated(sign: int, minimum: str, offset: Fraction | float) -> str:

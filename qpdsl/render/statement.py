@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from qpdsl.render.declarations import declared
 from qpdsl.render.expressions import Printer
 from qpdsl.render.lettering import with_lettered_indices
 from qpdsl.render.notation import LATEX, TEXT, Notation, one_line
+from qpdsl.render.tables import aligned
 from qpdsl.syntax.spellings import PHRASES
 
 TEXT_WIDTH, LATEX_WIDTH = 88, 160
@@ -70,26 +71,13 @@ def expression_text(expr: e.Expr) -> str:
     return Printer(TEXT)(expr)
 
 
-def expression_latex(expr: e.Expr) -> str:
-    return Printer(LATEX)(expr).strip()
-
-
 def constraint_text(constraint: Constraint) -> str:
     """The relation and its ranges, without its label."""
     return relation(chain_of(constraint), Printer(TEXT))
 
 
-def constraint_latex(constraint: Constraint) -> str:
-    return relation(chain_of(constraint), Printer(LATEX))
-
-
-def aligned(lines: Iterable[str]) -> str:
-    return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
-
-
 def printer_for(model: Model, notation: Notation) -> Printer:
-    symbols = (each.name for group in (model.variables, model.parameters) for each in group)
-    return Printer(notation, {*symbols, *model.sizes, *model.definitions, *model.outputs})
+    return Printer(notation, model.names)
 
 
 def sections(model: Model, notation: Notation, stated: Sequence[e.Parameter] = ()) -> list[Section]:

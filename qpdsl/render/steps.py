@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 from qpdsl.ir.standard_form import Matrix, Rows, StandardForm, dense
 from qpdsl.render.captions import column_symbols, row_captions
 from qpdsl.render.expressions import Level, Piece, Printer
-from qpdsl.render.matrices import entries, is_small, matrices_latex, matrices_text, signed
+from qpdsl.render.matrices import matrices_latex, matrices_text, shown, signed
 from qpdsl.render.notation import LATEX, TEXT, Notation
 from qpdsl.render.numbers import magnitude
-from qpdsl.render.statement import aligned
-from qpdsl.render.tables import paragraphs, table
+from qpdsl.render.tables import aligned, paragraphs, table
 
 MAX_LINES = 40
 """The terms, and the rows of a block, that are explained before the rest are left out."""
@@ -58,7 +57,7 @@ def steps_latex(form: StandardForm) -> str:
 class Derivation:
     def __init__(self, form: StandardForm, notation: Notation) -> None:
         self.form, self.notation = form, notation
-        self.blocks: Any = entries(form) if is_small(form) else form
+        self.blocks: Any = shown(form)
         self.names = column_symbols(form, notation)
         self.dots = notation.sign("dots")
 

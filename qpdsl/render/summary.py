@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Columns, Matrix, Rows, StandardForm, Vector
+from qpdsl.ir.standard_form import Columns, Matrix, Rows, StandardForm, Vector, stored
 from qpdsl.render.captions import abridged, counted, origin
 from qpdsl.render.notation import one_line
 from qpdsl.render.numbers import number_text
@@ -74,10 +74,6 @@ def title(name: str, matrix: Matrix) -> str:
 
 def nonzeros(block: Matrix) -> int:
     return int(np.count_nonzero(stored(block)))
-
-
-def stored(block: Matrix) -> Vector:
-    return block if isinstance(block, np.ndarray) else block.data
 
 
 def blocks(

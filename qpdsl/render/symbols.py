@@ -14,15 +14,8 @@ from qpdsl.ir.shapes import shape_of
 from qpdsl.render.expressions import Printer
 from qpdsl.render.matrices import goal, stated_objective
 from qpdsl.render.notation import LATEX, TEXT, Notation
-from qpdsl.render.statement import (
-    aligned,
-    chain_of,
-    declaration,
-    definitions,
-    printer_for,
-    relation,
-)
-from qpdsl.render.tables import paragraphs, table
+from qpdsl.render.statement import chain_of, declaration, definitions, printer_for, relation
+from qpdsl.render.tables import aligned, bracketed, paragraphs, table
 from qpdsl.symbolic.form import Band, Block, SymbolicForm
 from qpdsl.symbolic.matrix_notation import in_matrix_notation
 from qpdsl.symbolic.parts import Part, Side
@@ -47,8 +40,7 @@ def equation_text(equation: Equation, show: Printer) -> list[str]:
     name, rows = equation
     if len(text := matrix(rows, show)) <= ONE_LINE or len(rows) == 1:
         return [f"{name} = {text}"]
-    lines = table(rows, gap="    ")
-    return [f"{'   ' if k else name + ' ='} [ {line} ]" for k, line in enumerate(lines)]
+    return bracketed(name, table(rows, gap="    "))
 
 
 def symbols_latex(form: SymbolicForm) -> str:

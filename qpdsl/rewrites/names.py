@@ -13,8 +13,7 @@ VARIABLES, INDICES = "tsuvrz", "klmpq"
 
 class Names:
     def __init__(self, model: Model) -> None:
-        names = {x.name for x in model.variables} | {x.name for x in model.parameters}
-        names.update(model.sizes, model.definitions, model.functions, model.outputs, model.values)
+        names = model.names.union(model.values)
         names.update(name for each in model.constraints for name in each.domain.indices)
         names.update(binders_in(*expressions_of(model)))
         # Beside t1, a bare t would be the vector that t1 is an entry of.

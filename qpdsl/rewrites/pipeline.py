@@ -15,6 +15,7 @@ def rewritten(model: Model) -> Rewritten:
     if not is_kinked(model.objective) and not any(map(is_nonlinear, sides)):
         return result
 
+    # Most statements need none of these, and a small command is mostly imports.
     from qpdsl.rewrites.balls import lifted
     from qpdsl.rewrites.epigraphs import with_epigraphs
     from qpdsl.rewrites.squares import with_squares_renamed

@@ -15,7 +15,7 @@ from qpdsl.ir.building import scaled
 from qpdsl.ir.domains import joined, relevant
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import children, has_variables
+from qpdsl.ir.walk import children, domain_bound_by, has_variables
 
 Sign = int | None
 """1 if never negative, −1 if never positive, 0 if both, and None if neither is known."""
@@ -63,9 +63,9 @@ class Signs:
         match expr:
             case e.Norm() | e.Power() | e.Call("abs" | "sqrt"):
                 return 1
-            case e.Multiply((left, right)) | e.Dot(left, right) if left == right and (
-                isinstance(expr, e.Multiply) or not shape_of(expr)
-            ):
+            case e.Multiply((left, right)) if left == right:
+                return 1
+            case e.Dot(left, right) if left == right and not shape_of(expr):
                 return 1
             case e.Call(function, arguments):
                 signs, side = set(each(arguments)), 1 if function == "max" else -1
@@ -80,10 +80,8 @@ class Signs:
                 return multiplied(each(children(expr)))
             case e.Entry(inner) | e.Total(_, inner) | e.MatrixOp(_, inner):
                 return self.of(inner, domain)
-            case e.Reduce(_, points, body):
-                return self.of(body, joined(domain, points))
-            case e.Table(ranges, body):
-                return self.of(body, joined(domain, e.Domain(ranges)))
+            case e.Reduce() | e.Table():
+                return self.of(expr.body, joined(domain, domain_bound_by(expr)))
         return None
 
 

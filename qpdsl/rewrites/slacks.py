@@ -166,9 +166,8 @@ def penalty(part: Part, rows: BallRows) -> Penalty | None:
             price = product((part.coefficient, e.Entry(prices, index)))
             return None if has_variables(prices) else Penalty(rows, domain, price, False)
         case e.Entry(e.Variable(), (own,)) | e.Power(e.Entry(e.Variable(), (own,))), (points,):
-            if (own,) == tuple(map(e.Index, part.domain.indices)) and getattr(
-                points, "step", 1
-            ) == 1:
+            skips = isinstance(points, e.Interval) and points.step != 1
+            if (own,) == tuple(map(e.Index, points.names)) and not skips:
                 tests = e.Domain((), membership(own, points, domain) + part.domain.conditions)
                 domain = joined(domain, substituted(tests, {own: index[0]}))
                 price = substituted(part.coefficient, {own: index[0]})

@@ -74,6 +74,16 @@ def is_cone(node: e.Expr) -> bool:
     return False
 
 
+def squared_in(scalar: e.Expr) -> e.Expr | None:
+    """The u of ‖u‖², however that is written."""
+    match scalar:
+        case e.Power(e.Norm(u, "2")) | e.Total("sum", e.Power(u)) | e.Power(u):
+            return None if is_nonlinear(u) else u
+        case e.Dot(u, v) | e.Multiply((u, v)) if u == v:
+            return u
+    return None
+
+
 def held_nonnegative(constraint: Constraint) -> e.Expr | None:
     """The x of `x ≥ 0` or `0 ≤ x`."""
     match constraint[:3]:

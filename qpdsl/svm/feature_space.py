@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import expressions_of, walk
-from qpdsl.rewrites.structure import joined
 
 
 class Summand(NamedTuple):

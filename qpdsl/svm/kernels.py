@@ -14,6 +14,7 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing
 from sklearn.utils.extmath import row_norms
 
+from qpdsl.ir.standard_form import dense
 from qpdsl.svm import tiles
 from qpdsl.svm.errors import EstimatorError
 
@@ -45,11 +46,17 @@ class Samples(ABC):
     """Some samples, indexed by a slice or by positions."""
 
     dtype: Any = np.float64
-    linear = False
-    """Whether the kernel is u'v, so that sums of its rows go through a weight vector."""
     threadsafe = True
-    definite = False
-    """Whether the kernel is positive semidefinite whatever the samples."""
+
+    @property
+    def linear(self) -> bool:
+        """Whether the kernel is u'v, so that sums of its rows go through a weight vector."""
+        return False
+
+    @property
+    def definite(self) -> bool:
+        """Whether the kernel is positive semidefinite whatever the samples."""
+        return False
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -152,11 +159,11 @@ class Vectors(Samples):
         return self.offsets.dtype
 
     @property
-    def linear(self) -> bool:  # type: ignore[override]
+    def linear(self) -> bool:
         return self.kernel.name == "linear"
 
     @property
-    def definite(self) -> bool:  # type: ignore[override]
+    def definite(self) -> bool:
         name = self.kernel.name
         return name in ("linear", "rbf") or (name == "poly" and self.kernel.coef0 >= 0)
 
@@ -169,7 +176,7 @@ class Vectors(Samples):
     def against(self, columns: Vectors) -> Floats:
         # NumPy takes a slower route for an array times its own transpose.
         tile = (self.points.copy() if columns is self else self.points) @ columns.points.T
-        tile = np.ascontiguousarray(tile if isinstance(tile, np.ndarray) else tile.toarray())
+        tile = np.ascontiguousarray(dense(tile))
         offsets = np.ascontiguousarray(self.offsets), np.ascontiguousarray(columns.offsets)
         match self.kernel.name:
             case "rbf":

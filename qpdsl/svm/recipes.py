@@ -12,7 +12,7 @@ from qpdsl.diagnostics import Source
 from qpdsl.formats.tables import listed
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
-from qpdsl.ir.walk import expressions_of, has_variables, walk
+from qpdsl.ir.walk import domain_bound_by, expressions_of, has_variables, walk
 from qpdsl.svm.classifiers import SVC, L2NuSVC, NuSVC
 from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.machines import MachineClassifier, MachineRegressor
@@ -69,23 +69,18 @@ def own_estimator(source: Source, values: Mapping[str, Any], classifies: bool) -
 
 
 def role_of_labels(model: Model) -> str | None:
-    """ "sign" if y multiplies variables or picks samples, "target" if it is used otherwise."""
+    """`sign` if y multiplies variables or picks samples, and `target` if it is otherwise used."""
     roots = [*expressions_of(model), *model.definitions.values()]
 
     def holds_y(*parts: e.Expr) -> bool:
         return any(isinstance(node, e.Parameter) and node.name == "y" for node in walk(*parts))
 
-    domains = [each.domain for each in model.constraints]
-    for node in walk(*roots):
-        if isinstance(node, e.Reduce):
-            domains.append(node.domain)
-        elif isinstance(node, e.Multiply) and has_variables(node):
-            constants = (factor for factor in node.factors if not has_variables(factor))
-            if holds_y(*constants):
-                return "sign"
-    if any(
-        holds_y(test.left) for each in domains for test in each.conditions if test.operator == "="
-    ):
+    nodes = list(walk(*roots))
+    products = (x for x in nodes if isinstance(x, e.Multiply) and has_variables(x))
+    weights = (factor for x in products for factor in x.factors if not has_variables(factor))
+    domains = [*(each.domain for each in model.constraints), *map(domain_bound_by, nodes)]
+    tested = (test.left for each in domains for test in each.conditions if test.operator == "=")
+    if holds_y(*weights, *tested):
         return "sign"
     return "target" if holds_y(*roots) else None
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from qpdsl.svm import tiles
 from qpdsl.svm.cores import Cores
-from qpdsl.svm.kernels import Floats, Positions, Samples
+from qpdsl.svm.kernels import Floats, Positions, Samples, Vectors
 
 TILE_BYTES = 600_000
 TILE_ROWS = 256
@@ -34,8 +34,8 @@ def weighted_sum(
 
     `keep` is shown each tile, after its rows and its first column.
     """
-    if rows.linear:
-        return (columns.points @ (rows.points.T @ weights.T)).T  # type: ignore[attr-defined]
+    if isinstance(rows, Vectors) and isinstance(columns, Vectors) and rows.linear:
+        return (columns.points @ (rows.points.T @ weights.T)).T
     total = np.zeros((*weights.shape[:-1], len(columns)))
     if not total.size or not len(rows):
         return total

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import total
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import mapped, walk
@@ -95,8 +95,7 @@ class Formula:
         left, right = inner_product(expr) or ([], [])
         if not any(self._space_of(each.vector) for each in (*left, *right)):
             return None
-        terms = tuple(self._term(u, v) for u in left for v in right)
-        return e.Add(terms, (Fraction(1),) * len(terms))
+        return total(self._term(u, v) for u in left for v in right)
 
     def _term(self, *sides: Summand) -> e.Expr:
         spaces = {self._space_of(side.vector) for side in sides}

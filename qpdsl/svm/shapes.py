@@ -17,6 +17,7 @@ from qpdsl.algebra.expansion import normal_form
 from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.api.templates import template
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import product, summed
 from qpdsl.ir.model import Model
 from qpdsl.ir.normal_form import Family, NormalForm, Term
 from qpdsl.ir.walk import free_indices, substituted
@@ -104,7 +105,7 @@ class _Reader:
         shapes = {variable.shape for variable in form.model.variables}
         _require(len(shapes) == 1 and len(shape := shapes.pop()) == 1 and shape[0].first == e.ONE)
         self.size = shape[0].last
-        self.uses_diagonal = False
+        self.uses_diagonal, self.kernel_name = False, ""
         self.kernels: set[e.Expr] = set()
         """K(x_i, x_i), as each quadratic term has it."""
 
@@ -122,10 +123,8 @@ class _Reader:
         bounds = tuple(self._bound(each) for each in families if each.domain.ranges)
         rows = tuple(self._row(k, f) for k, f in enumerate(families) if not f.domain.ranges)
         _require(len(rows) <= 2 and any(row.equality for row in rows))
-        (kernel,) = self.kernels
-        name = kernel.function if isinstance(kernel, e.Apply) else kernel.base.name  # type: ignore[union-attr]
         parts = scale, signs, squares, linear, bounds, rows
-        return DualShape(self.form.model, self.size, name, *parts, self.uses_diagonal)
+        return DualShape(self.form.model, self.size, self.kernel_name, *parts, self.uses_diagonal)
 
     def _kernel_part(self, terms: list[Term]) -> tuple[Piece, dict[str, Piece]]:
         """The scale and the signs with which the terms add up to ½ scale · c'Kc."""
@@ -139,8 +138,9 @@ class _Reader:
             for factor in term.factors:
                 using[frozenset(free_indices(factor))].append(factor)
             both = using[frozenset(indices)]
-            _require(len(both) == 1 and _is_kernel(both[0]))
-            renamed: dict[e.Expr, e.Expr] = {e.Index(index): SAMPLE for index in indices}
+            _require(len(both) == 1)
+            self.kernel_name = _kernel_name(both[0])
+            renamed = {e.Index(index): SAMPLE for index in indices}
             self.kernels.add(substituted(both[0], renamed))
             owners = [(None, ()), *zip(names, ([index] for index in indices), strict=True)]
             for owner, used in owners:
@@ -198,27 +198,25 @@ class _Reader:
 
     def _piece(self, term: Term, index: str) -> Piece:
         """The term's coefficient at one value of the index. Its other sums stay in a factor."""
-        renamed: dict[e.Expr, e.Expr] = {e.Index(index): SAMPLE}
+        renamed = {e.Index(index): SAMPLE}
         own = e.Interval(index, e.ONE, self.size)
         others = tuple(part for part in term.domain.ranges if part != own)
         domain = substituted(e.Domain(others, term.domain.conditions), renamed)
         factors = tuple(substituted(factor, renamed) for factor in term.factors)
         if others:
-            body = e.Multiply((e.ONE, *factors))
-            return Piece(term.coefficient, (e.Reduce("sum", domain, body),))
+            return Piece(term.coefficient, (summed(domain, product(factors)),))
         self.uses_diagonal |= not self.kernels.isdisjoint(factors)
         diagonal = e.Entry(e.Parameter(DIAGONAL, (e.Axis(e.ONE, self.size),)), (SAMPLE,))
         factors = tuple(diagonal if factor in self.kernels else factor for factor in factors)
         return Piece(term.coefficient, factors, domain.conditions)
 
 
-def _is_kernel(factor: e.Expr) -> bool:
-    """Whether it is K(x_i, x_j) or K_ij."""
+def _kernel_name(factor: e.Expr) -> str:
+    """The K of a factor, which must be K(x_i, x_j) or K_ij."""
     match factor:
-        case e.Apply(
-            _, (e.Entry(e.Parameter(u), (e.Index(),)), e.Entry(e.Parameter(v), (e.Index(),)))
-        ):
-            return u == v
-        case e.Entry(e.Parameter(), (e.Index(), e.Index())):
-            return True
-    return False
+        case e.Apply(name, (e.Entry(u, (e.Index(),)), e.Entry(e.Parameter() as v, (e.Index(),)))):
+            _require(u == v)
+            return name
+        case e.Entry(e.Parameter(name), (e.Index(), e.Index())):
+            return name
+    raise _OtherShapeError

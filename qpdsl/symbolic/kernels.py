@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from qpdsl.algebra.expansion import symbols_of
 from qpdsl.algebra.indices import fresh_names
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Extent, Function, Model
@@ -24,19 +23,7 @@ class Gram(NamedTuple):
 
 def with_gram_matrices(model: Model) -> tuple[Model, set[str]]:
     """The model, and the names of those Gram matrices that are symmetric for any data."""
-    taken, matrices = symbols_of(model), dict[Gram, e.Parameter]()
-    for node in walk(*expressions_of(model)):
-        match pairing(node):
-            case (gram, (i, j)) if gram not in matrices:
-                # K(x_i, x_i) alone is no reason to form the matrix.
-                if i != j or gram.function not in model.functions:
-                    numbered = (f"{gram.function}{k}" for k in count(2))
-                    is_first = all(other.function != gram.function for other in matrices)
-                    name = (
-                        gram.function if is_first else next(n for n in numbered if n not in taken)
-                    )
-                    matrices[gram] = e.Parameter(name, (gram.left.shape[0], gram.right.shape[0]))
-                    taken.add(name)
+    matrices = gram_matrices(model)
 
     def changed(expr: e.Expr) -> e.Expr:
         if isinstance(expr, e.Feature) and model.features[expr.name].linear:
@@ -56,6 +43,21 @@ def with_gram_matrices(model: Model) -> tuple[Model, set[str]]:
     return model, symmetric
 
 
+def gram_matrices(model: Model) -> dict[Gram, e.Parameter]:
+    """The first of each function has the function's name, and the others are numbered."""
+    taken, matrices = model.names, dict[Gram, e.Parameter]()
+    for gram, (i, j) in filter(None, map(pairing, walk(*expressions_of(model)))):
+        # K(x_i, x_i) alone is no reason to form the matrix.
+        if gram in matrices or (i == j and gram.function in model.functions):
+            continue
+        name = gram.function
+        if any(other.function == name for other in matrices):
+            name = next(each for k in count(2) if (each := f"{gram.function}{k}") not in taken)
+        matrices[gram] = e.Parameter(name, (gram.left.shape[0], gram.right.shape[0]))
+        taken.add(name)
+    return matrices
+
+
 def pairing(expr: e.Expr) -> tuple[Gram, tuple[e.Expr, e.Expr]] | None:
     match expr:
         case e.Apply(
@@ -66,7 +68,7 @@ def pairing(expr: e.Expr) -> tuple[Gram, tuple[e.Expr, e.Expr]] | None:
 
 
 def defining(model: Model, gram: Gram, matrix: e.Parameter) -> Model:
-    names = fresh_names(symbols_of(model))
+    names = fresh_names(model.names)
     i, j = (e.Interval(next(names), *axis) for axis in matrix.shape)
     rows = e.Entry(gram.left, (e.Index(i.name),)), e.Entry(gram.right, (e.Index(j.name),))
     table = e.Table((i, j), e.Apply(gram.function, rows))

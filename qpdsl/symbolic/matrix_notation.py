@@ -11,7 +11,7 @@ from qpdsl.ir.building import product
 from qpdsl.ir.domains import is_box
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import children, free_indices, mapped
+from qpdsl.ir.walk import children, domain_bound_by, free_indices, mapped
 from qpdsl.symbolic.contraction import cheapest, indices_of, pairing
 from qpdsl.symbolic.parts import Part, running_index, runs_along
 from qpdsl.symbolic.scalars import Scalars
@@ -107,9 +107,7 @@ class Raising:
 
     def matrix(self, expr: e.Expr) -> Matrix:
         match expr:
-            case e.Multiply() | e.Reduce("sum") if not isinstance(expr, e.Reduce) or is_box(
-                expr.domain
-            ):
+            case e.Multiply() | e.Reduce("sum") if is_box(domain_bound_by(expr)):
                 indices = indices_of(factors := self.factors(expr))
                 return Matrix(multiplied(factors, indices), indices)
             case e.Add() | e.Divide() | e.Power() | e.Call():

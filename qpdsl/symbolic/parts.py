@@ -83,8 +83,8 @@ def part_of(
         return part
     # An index that picks neither row nor column is summed away: Σ_k M_ki M_kj is one product.
     placing = {*row.indices, *column.indices}
-    kept = tuple(each for each in term.domain.ranges if each[0] in placing)
-    if summed := tuple(each for each in term.domain.ranges if each[0] not in placing):
+    kept = tuple(each for each in term.domain.ranges if each.names[0] in placing)
+    if summed := tuple(each for each in term.domain.ranges if each.names[0] not in placing):
         part = part._replace(value=e.Reduce("sum", e.Domain(summed), value), inner=e.Domain(kept))
     if not covers(column, part) or not covers(row, part):
         return part

@@ -9,18 +9,29 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import TypeVar
 
 from qpdsl.algebra.deltas import delta
-from qpdsl.algebra.entries import Positions, positions_in
-from qpdsl.algebra.indices import expr_at, shifted
+from qpdsl.algebra.indices import expr_at
+from qpdsl.algebra.positions import (
+    Factors,
+    Positions,
+    factors_at,
+    positions_in,
+    positions_of,
+    subscripts_at,
+    summand_at,
+)
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import length
-from qpdsl.ir.building import total
+from qpdsl.ir.building import product, total
 from qpdsl.ir.domains import Box, box_around, counted
 from qpdsl.ir.model import Function
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import binders_in, free_indices, mapped, substituted
+
+Node = TypeVar("Node", bound=e.Expr)
 
 
 @dataclass(frozen=True)
@@ -43,8 +54,7 @@ class Scalars:
             at = ()
         match expr:
             case e.Entry(base, subscripts):
-                axes = zip(subscripts, shape_of(base), strict=False)
-                leading = tuple(shifted(self.entry(k), axis.first, e.ONE) for k, axis in axes)
+                leading = positions_of(tuple(map(self.entry, subscripts)), shape_of(base))
                 return self.entry(base, leading + at)
             case e.Array(entries) if free_indices(expr):
                 chosen = (
@@ -53,47 +63,31 @@ class Scalars:
                 )
                 return total(chosen)
             case e.Parameter() | e.Array() | e.MatrixOp("inverse") | e.Feature() if at:
-                moved = (shifted(k, e.ONE, axis.first) for k, axis in zip(at, shape, strict=True))
-                return e.Entry(expr, tuple(moved))
+                return e.Entry(expr, subscripts_at(at, shape))
             case e.Power(e.Norm(argument, "2"), e.TWO):
                 return self.over("sum", argument, squared)
             case e.Reduce():
                 renamed = self.renamed(expr)
-                assert isinstance(renamed, e.Reduce)
                 domain = self.domain(renamed.domain)
                 return replace(renamed, domain=domain, body=self.entry(renamed.body, at))
             case e.Table():
-                table = self.renamed(expr)
-                assert isinstance(table, e.Table)
-                pairs = zip(table.ranges, at, strict=False)
-                indices = {each.name: shifted(k, e.ONE, each.first) for each, k in pairs}
-                return self.entry(expr_at(table.body, indices), at[len(table.ranges) :])
+                expr = self.renamed(expr)
             case e.Apply(name, arguments):
                 if name not in self.functions:
                     hint = f"define it, as in: where {name}(u, v) = u'v"
                     raise QpdslError(f"{name} has no definition", expr.span, hint)
                 formal, body = self.functions[name]
-                values: dict[e.Expr, e.Expr] = dict(zip(formal, arguments, strict=True))
+                values = dict(zip(formal, arguments, strict=True))
                 return self.entry(substituted(self.renamed(body), values), at)
         return self.matrix_entry(expr, at)
 
     def matrix_entry(self, expr: e.Expr, at: Positions) -> e.Expr:
+        if factors := factors_at(expr, at):
+            return self.product(factors)
         match expr:
-            case e.Dot(left, right):
-                split = len(shape_of(left)) - 1
+            case e.Dot(_, right):
                 ranges, k = self.intervals(shape_of(right)[:1])
-                pair = self.entry(left, at[:split] + k), self.entry(right, k + at[split:])
-                return e.Reduce("sum", e.Domain(ranges), e.Multiply(pair))
-            case e.Outer(left, right):
-                return e.Multiply((self.entry(left, at[:1]), self.entry(right, at[1:])))
-            case e.MatrixOp("transpose", argument):
-                return self.entry(argument, at[::-1])
-            case e.MatrixOp("diag", argument) if len(at) == 1:
-                return self.entry(argument, at * 2)
-            case e.MatrixOp("diag", argument):
-                return e.Multiply((delta(*at), self.entry(argument, at[:1])))
-            case e.Filled(kind):
-                return e.ONE if kind == "ones" else delta(*at)
+                return e.Reduce("sum", e.Domain(ranges), self.product(summand_at(expr, at, k)))
             case e.Total(reduction, argument):
                 return self.over(reduction, argument, lambda each: each)
             case e.Norm(argument, "2"):
@@ -103,13 +97,16 @@ class Scalars:
                 return self.over(how, argument, lambda each: e.Call("abs", (each,)))
         return mapped(expr, lambda child: self.entry(child, at))
 
+    def product(self, factors: Factors) -> e.Expr:
+        return product(self.entry(*factor) for factor in factors)
+
     def over(
         self, reduction: e.Reduction, array: e.Expr, change: Callable[[e.Expr], e.Expr]
     ) -> e.Expr:
         ranges, at = self.intervals(shape_of(array))
         return e.Reduce(reduction, e.Domain(ranges), change(self.entry(array, at)))
 
-    def renamed(self, expr: e.Expr) -> e.Expr:
+    def renamed(self, expr: Node) -> Node:
         """The expression binding only new names, so that nothing put into it is captured."""
         return expr_at(expr, {name: e.Index(self.fresh()) for name in sorted(binders_in(expr))})
 

@@ -1,7 +1,7 @@
 import pytest
 
 from qpdsl.evaluation import joins
-from qpdsl.lowering import boxes, dense, matrices, nonzeros
+from qpdsl.lowering import boxes, dense, matrices, nonzeros, squares
 
 AS_IF_LARGE = {(dense, "FEW"): 0, (dense, "SLAB"): 8, (dense, "TILE"): 4}
 THRESHOLDS = {
@@ -12,8 +12,14 @@ THRESHOLDS = {
         (matrices, "SMALL"): 0,
         (matrices, "DENSE_SHARE"): 1e9,
         (nonzeros, "REPEATED"): 1,
+        (squares, "FEW_COLUMNS"): 0,
     },
-    "listed": {(boxes, "FULL_ENOUGH"): 2, (joins, "RARE"): 2},
+    "listed": {
+        (boxes, "FULL_ENOUGH"): 2,
+        (joins, "RARE"): 2,
+        (squares, "FEW_COLUMNS"): 0,
+        (squares, "MAX_BLOCK"): 0,
+    },
 }
 
 

@@ -28,6 +28,16 @@ EXCESS = {
     "x_i^2 <= i": lambda x: x**2 - [1, 2, 3],
     "(M_i'x - 1)^2 <= x_3": lambda x: (M @ x - 1) ** 2 - x[2],
     "sum_{j=1}^i x_j^2 <= 1 for i = 1..3": lambda x: np.cumsum(x**2) - 1,
+    "sum_{j=1, j != i}^3 j (x_j - i)^2 + 2 ||Fx - 1||^2 <= c'x + i for i = 1..3": lambda x: [
+        sum(j * (x[j - 1] - i) ** 2 for j in (1, 2, 3) if j != i)
+        + 2 * (F @ x - 1) @ (F @ x - 1)
+        - c @ x
+        - i
+        for i in (1, 2, 3)
+    ],
+    "(x_1 - x_2)^2 + (x_2 + 1)^2/4 <= x_3": lambda x: [
+        (x[0] - x[1]) ** 2 + (x[1] + 1) ** 2 / 4 - x[2]
+    ],
     "1e-10 x_1^2 + x_1 <= 1": lambda x: [1e-10 * x[0] ** 2 + x[0] - 1],
 }
 
@@ -96,6 +106,29 @@ def test_a_long_sum_of_squares_stays_sparse():
 @pytest.mark.parametrize(
     "constraint",
     [
+        "||Dx||^2 <= 4",
+        "4 >= (Dx)'(Dx)",
+        "sum_{i=1}^{n-1} (x_{i+1} - x_i)^2 <= 4",
+        "sqrt(sum_{i=1}^{n-1} (x_{i+1} - x_i)^2) <= 2",
+    ],
+)
+def test_a_long_chain_of_squares_is_as_sparse_as_its_norm(constraint):
+    n = 20_000
+    D = sp.diags_array([-1.0, 1.0], offsets=[0, 1], shape=(n - 1, n), format="csr")
+    form, x = form_of(constraint, c=np.ones(n), D=D), RNG.normal(size=n)
+    (u,) = slacks(form, x)
+    assert form.G.nnz == D.nnz
+    assert u[1:] @ u[1:] - u[0] ** 2 == pytest.approx(np.diff(x) @ np.diff(x) - 4)
+
+
+def test_many_squares_of_few_variables_make_a_small_cone():
+    form = form_of("||Mx||^2 <= 1", c=np.ones(501), M=RNG.normal(size=(1200, 501)))
+    assert form.cones == (503,)
+
+
+@pytest.mark.parametrize(
+    "constraint",
+    [
         "x'x >= 1",
         "x'x = 1",
         "x_1 x_2 <= 1",
@@ -106,7 +139,7 @@ def test_a_long_sum_of_squares_stays_sparse():
         "(i - 2) x_i^2 <= 1",
     ],
 )
-def test_a_nonconvex_constraint_has_no_matrices(constraint):
+def test_a_nonconvex_constraint_has_no_matrices(constraint, storage):
     with pytest.raises(NonconvexError) as caught:
         form_of(constraint)
     assert caught.value.line == 2

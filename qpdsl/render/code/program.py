@@ -10,7 +10,7 @@ from typing import NamedTuple
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine, length
-from qpdsl.ir.building import product
+from qpdsl.ir.building import product, total
 from qpdsl.ir.domains import is_box, joined
 from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.normal_form import Family
@@ -99,11 +99,8 @@ class Builder:
         for k, (family, band) in enumerate(bands, 1):
             source = labelled(constraint_text(family.constraint), family.constraint.label, TEXT)
             self.lines.append(self.dialect.spell("comment", one_line(source)))
-            rows.append(
-                self.band(
-                    band, f"{name}{k}", f"{side}{k}", self.height(family.domain, f"{name}{k}")
-                )
-            )
+            height = self.height(family.domain, f"{name}{k}")
+            rows.append(self.band(band, f"{name}{k}", f"{side}{k}", height))
         self.assemble(name, side, rows)
         return self.lines
 
@@ -125,9 +122,7 @@ class Builder:
         cells = [[dialect.aligned(block, AXES).text for block in each.blocks] for each in rows]
         sides = [each.side.text for each in rows]
         if not rows:
-            size = sum(
-                (Affine.of(product(map(length, v.shape))) for v in self.variables), Affine({})
-            )
+            size = Affine.of(total(product(map(length, v.shape)) for v in self.variables))
             matrix = dialect.spell("no rows", self.arrays.integer(size.expr()).text)
             vector = dialect.spell("no entries")
         elif {*self.widths, *(each.height for each in rows)} == {"1"} and not any(
@@ -192,12 +187,8 @@ class Builder:
         for k, part in enumerate(parts):
             arrays = self.list_points(part.outer, part.inner)
             row, value = self.place(part.row, arrays), arrays.value(part.entry)
-            if (
-                not value.indices
-                and not part.row.indices
-                and not part.column.indices
-                and any(part.inner)
-            ):
+            varies = value.indices or part.row.indices or part.column.indices
+            if any(part.inner) and not varies:
                 # Every point adds the same to one entry.
                 count = dialect.spell("length", variable(listed_indices(part.inner)[0], arrays))
                 value = arrays.math.product([Code(count), value])
