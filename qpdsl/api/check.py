@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.render.check import check_data, check_latex, check_text
+from qpdsl.render.display import displayed
 from qpdsl.solving.outcome import Outcome
 from qpdsl.solving.statements import solve_statement
 from qpdsl.verification.own_check import Routes
@@ -62,4 +63,4 @@ class Check:
     __repr__ = __str__
 
     def _repr_latex_(self) -> str:
-        return f"$${check_latex(self.routes)}$$"
+        return displayed(check_latex(self.routes))

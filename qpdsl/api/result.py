@@ -138,6 +138,11 @@ class Result:
         for name, subscripts in ways:
             if (whole := self._whole(name)) and (found := entry(whole, subscripts)):
                 return found
+        for name, subscripts in ways:
+            if (whole := self._whole(name)) and whole.axes:
+                spans = " and ".join(f"from {axis[0]} to {axis[-1]}" for axis in whole.axes if axis)
+                message = f"{name} has no entry {', '.join(map(str, subscripts))}"
+                raise UnknownNameError(message, hint=f"its entries run {spans}")
         raise unknown(key, "variable", self.values)
 
     def _whole(self, name: str) -> Quantity | None:

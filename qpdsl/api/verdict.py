@@ -178,25 +178,33 @@ def tried(
     seed: int,
 ) -> Verdict:
     """The verdict on the problem's own data, or on the first random data that go against it."""
-    from qpdsl.verification.trials import built, drawn
+    from qpdsl.verification.trials import built, drawn, gram_matrices
+
+    # A template may have been given its K as `kernel`, and takes no second one.
+    keys = {"K": "kernel"} if "kernel" in problem.data else {}
+    if kernels := gram_matrices(function, problem.model):
+        problem = problem.with_data(**{keys.get(name, name): K for name, K in kernels.items()})
+    given = {**problem.data, **{name: problem.data[key] for name, key in keys.items()}}
 
     def judged(instance: Problem) -> Judgement:
         return judge(instance.standard_form(), built(function, instance.model), variables)
 
-    own, random, passed, names = judged(problem), np.random.default_rng(seed), 0, []
+    own, random, passed = judged(problem), np.random.default_rng(seed), 0
+    names: dict[str, None] = {}
     for _ in range(trials if own.equivalent else 0):
         instance, data = problem, {}
-        for name, datum in drawn(function, problem.model, problem.data, random).items():
+        for name, datum in drawn(function, problem.model, given, random).items():
+            key = keys.get(name, name)
             # The statement may allow only some values, as a root does. Then the old one stays.
             with suppress(QpdslError):
-                (changed := instance.with_data(**{name: datum})).standard_form()
-                instance, data[name] = changed, datum.values
+                (changed := instance.with_data(**{key: datum})).standard_form()
+                instance, data[key] = changed, datum.values
         if not data:
             continue
-        passed, names = passed + 1, list(data)
+        passed, names = passed + 1, names | dict.fromkeys(data)
         if not (judgement := judged(instance)).equivalent:
-            return Verdict(replace(judgement, trials=passed, varied=names), data)
-    return Verdict(replace(own, trials=passed, varied=names))
+            return Verdict(replace(judgement, trials=passed, varied=list(data)), data)
+    return Verdict(replace(own, trials=passed, varied=list(names)))
 
 
 def explain(hand: Any, call: int = 1, time_limit: float = TIME_LIMIT) -> tuple[Problem, list[str]]:

@@ -11,18 +11,21 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from qpdsl.diagnostics import QpdslError, Source
+from qpdsl.diagnostics import QpdslError, Source, UndeclaredError
+from qpdsl.ir.data import Datum
 from qpdsl.syntax.spellings import GREEK
 
 if TYPE_CHECKING:
     from qpdsl.api.problem import Problem
+    from qpdsl.ir.model import Model
 
 ASSIGNMENT = re.compile(
     r"\s*\\?(?P<name>[^\W\d]\w*\*?)(?P<arguments>\([^()=]*\))?\s*=(?P<value>.*)", re.S
@@ -33,6 +36,9 @@ NUMBER = re.compile(
 INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.I)
 DATA_FILE = re.compile(r"(?![-\d]|\.\d)[\w./~:-]+|.*\.[a-z]\w{1,5}(:.*)?", re.I)
 STATEMENT_FILE = re.compile(r"[^\s=<>≤≥→^{]*|.*\.(qp|tex|txt|md|lp|mps|qps)", re.I)
+DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".npy", ".npz", ".mat")
+ALIKE = 0.85
+"""The share of letters in common at which an unused name is taken for a slip of the hand."""
 
 data_option = click.option(
     "--data",
@@ -54,9 +60,53 @@ def takes_problem(command: Callable[..., None]) -> Callable[..., None]:
     def with_problem(
         problem: str, assignments: tuple[str, ...], data_files: tuple[str, ...], **options: Any
     ) -> None:
-        command(read_problem(problem, read_data(assignments, data_files)), **options)
+        command(stated_problem(problem, assignments, data_files), **options)
 
     return with_problem
+
+
+def stated_problem(
+    word: str, assignments: Iterable[str], files: Iterable[str], /, **more: Any
+) -> Problem:
+    """The problem with its data, unless a NAME=VALUE may have been meant otherwise."""
+    assignments = list(assignments)
+    data = read_data(assignments, files) | more
+    problem = read_problem(word, data)
+    if problem.matrices is None:
+        with suppress(UndeclaredError):
+            for name, text in map(split_assignment, assignments):
+                check_spelling(name, problem.model, data)
+                if isinstance(data[name], Datum):
+                    check_commas(problem, name, text, data[name])
+    return problem
+
+
+def check_spelling(name: str, model: Model, given: Collection[str]) -> None:
+    """Unused data is ignored, so `gama=2` would leave a `where gamma = 1` in force."""
+    symbols = {*model.definitions, *(each.name for each in model.variables)}
+    symbols |= {each.name for each in model.parameters}
+    if len(name) > 3 and name not in symbols and name not in model.values:
+        from difflib import get_close_matches
+
+        unset = [each for each in symbols if each not in given and each != name.replace("_", "")]
+        for close in get_close_matches(name, unset, n=1, cutoff=ALIKE):
+            raise QpdslError(f"the problem has no {name}", hint=f"did you mean {close}?")
+
+
+def check_commas(problem: Problem, name: str, spec: str, datum: Datum) -> None:
+    """Lines such as 1,5 are two columns if the statement can take nothing else."""
+    from qpdsl.formats.data_files import as_one_column
+
+    if (column := as_one_column(spec, datum)) is None:
+        return
+    try:
+        problem.with_data(**{name: column}).require_numbers()
+    except QpdslError:
+        return
+    raise QpdslError(
+        f"the commas in {spec} may be decimal marks, or may separate two columns",
+        hint=f"for one column, put a name in the first line; for two, write {name}={spec}:1,2",
+    )
 
 
 def read_problem(word: str, data: Mapping[str, Any]) -> Problem:
@@ -64,11 +114,16 @@ def read_problem(word: str, data: Mapping[str, Any]) -> Problem:
     from qpdsl.api.reading import load, parse
 
     if word == "-":
-        return parse(sys.stdin.buffer.read().decode("utf-8-sig", "replace"), **data)
+        from qpdsl.formats.files import decoded
+
+        return parse(decoded(sys.stdin.buffer.read(), "standard input"), **data)
     if is_file(word):
+        if Path(word).suffix.lower() in DATA_SUFFIXES:
+            hint = f"give the statement first, and then NAME={word} or --data {word}"
+            raise QpdslError(f"{word} holds data, and not a problem", hint=hint)
         return load(word, **data)
     if not STATEMENT_FILE.fullmatch(word):
-        return parse(word, **data)
+        return parse(as_typed(word), **data)
 
     from qpdsl.api.templates import template
     from qpdsl.templates.catalogue import NAMES
@@ -87,13 +142,18 @@ def no_such_problem(word: str, templates: Iterable[str]) -> QpdslError:
     return QpdslError(f"there is no file or template called {word}", hint=hint)
 
 
+def as_typed(word: str) -> str:
+    """In an ASCII locale, Python leaves the bytes of a UTF-8 argument undecoded."""
+    return word.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
 def is_file(word: str) -> bool:
     # Unlike pathlib, os.path takes a statement that is too long to be a file's name.
     return os.path.exists(word) and not os.path.isdir(word)  # noqa: PTH110, PTH112
 
 
 def is_assignment(word: str) -> bool:
-    return bool(ASSIGNMENT.fullmatch(word))
+    return bool(ASSIGNMENT.fullmatch(as_typed(word)))
 
 
 def read_data(assignments: Iterable[str], files: Iterable[str] = ()) -> dict[str, Any]:
@@ -119,13 +179,16 @@ def read_data(assignments: Iterable[str], files: Iterable[str] = ()) -> dict[str
 
 def split_assignment(word: str) -> tuple[str, str]:
     """The ASCII name and the value's text. The value of `K(u, v)=…` is that whole definition."""
-    found = ASSIGNMENT.fullmatch(word)
+    found = ASSIGNMENT.fullmatch(as_typed(word))
     if not found or not found["value"].strip():
         hint = "write it without spaces, as C=10 or x=points.csv, and put a statement in quotes"
         raise QpdslError(f"expected NAME=VALUE, and found {word}", hint=hint)
     letters = {ord(letter): name for name, letter in GREEK.items()} | {ord("*"): "_star"}
     name = unicodedata.normalize("NFKC", found["name"]).translate(letters)
-    return name, (word if found["arguments"] else found["value"]).strip()
+    value = word.partition("=")[2].strip()
+    if found["arguments"] or not is_file(value.partition(":")[0]):
+        value = found[0 if found["arguments"] else "value"].strip()
+    return name, value
 
 
 def typed_value(name: str, text: str) -> Any:
@@ -133,6 +196,8 @@ def typed_value(name: str, text: str) -> Any:
     number = text.replace("−", "-")
     if NUMBER.fullmatch(number):
         return Fraction(number)
+    if number.endswith("%") and NUMBER.fullmatch(number[:-1]):
+        return Fraction(number[:-1]) / 100
     if INFINITY.fullmatch(number):
         return float(number.replace("∞", "inf"))
     if not is_file(text.partition(":")[0]):

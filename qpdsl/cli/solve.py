@@ -17,9 +17,8 @@ from qpdsl.cli.arguments import (
     NUMBER,
     data_option,
     json_option,
-    read_data,
-    read_problem,
     split_assignment,
+    stated_problem,
     typed_value,
 )
 from qpdsl.cli.outputs import check_not_input, check_suffix, json_text, save
@@ -50,7 +49,9 @@ NO_OPTIMUM, NOT_JUDGED = 1, 2
     multiple=True,
     help="Solve at each of 0.5,2,8 or of FIRST:STEP:LAST. Several give every combination.",
 )
-@click.option("-o", "--output", metavar="FILE", help="Write the whole answer as .csv or .json.")
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write values as .csv, or everything as .json."
+)
 @json_option
 def command(
     problem: str,
@@ -70,7 +71,7 @@ def command(
     check_not_input(output, *data_files, *(split_assignment(word)[1] for word in assignments))
     swept = read_sweeps(sweeps)
     firsts = {name: values[0] for name, values in swept.items()}
-    stated = read_problem(problem, read_data(assignments, data_files) | firsts)
+    stated = stated_problem(problem, assignments, data_files, **firsts)
     with progress() as report:
         answer: Result | Sweep
         if swept:
@@ -124,8 +125,12 @@ def swept_values(name: str, item: str) -> list[Any]:
     if not 0 < (count := math.floor((last - first) / step) + 1) <= MAX_RUNS:
         hint = f"a range is FIRST:STEP:LAST, with at most {MAX_RUNS:,} values"
         raise QpdslError(f"{name}={item} has {'too many' if count > 0 else 'no'} values", hint=hint)
+    if count == 1 and first != last:
+        hint = "a range is FIRST:STEP:LAST, with the step in the middle"
+        raise QpdslError(f"{name}={item} ends after its first value", hint=hint)
     return [first + k * step for k in range(count)]
 
 
 def typed_number(text: str) -> Any:
-    return typed_value("", text) if NUMBER.fullmatch(text) or INFINITY.fullmatch(text) else None
+    is_number = NUMBER.fullmatch(text.removesuffix("%")) or INFINITY.fullmatch(text)
+    return typed_value("", text) if is_number else None

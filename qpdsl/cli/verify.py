@@ -75,6 +75,8 @@ def command(
     if not hands:
         wanted = "the dual's file" if dual else "a file of matrices, or a script,"
         raise click.UsageError(f"give {wanted} after the problem")
+    if Path(problem).suffix.lower() == ".py":
+        raise click.UsageError(f"give the problem first, and then {problem}")
     if dual and (unfit := next(iter(given(options)), None)):
         raise click.UsageError(f"--{unfit.replace('_', '-')} is for matrices, and not for a dual")
     if output and Path(output).suffix.lower() != ".csv":

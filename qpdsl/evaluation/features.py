@@ -55,15 +55,19 @@ def each_sample(phi: FeatureMap, index: str, scope: Scope) -> tuple[e.Interval, 
     return e.Interval(index, e.ONE, count), e.Entry(e.Parameter(phi.samples), (e.Index(index),))
 
 
-def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
-    """F = V √Λ, with the largest eigenvalue first, and zero columns for those at rounding level."""
+def gram_matrix(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
     if phi.kernel in scope.model.functions:
         rows, sample = each_sample(phi, "#row", scope)
         value = against_samples(phi, sample, scope, Grid.of(e.Domain((rows,)), scope))
     else:
         value = Tensor(scope.value(phi.kernel))
     gram = value.dense().data
-    gram = np.broadcast_to(gram, gram.shape[-1:] * 2)
+    return np.broadcast_to(gram, gram.shape[-1:] * 2)
+
+
+def gram_factor(phi: FeatureMap, scope: Scope) -> NDArray[Any]:
+    """F = V √Λ, with the largest eigenvalue first, and zero columns for those at rounding level."""
+    gram = gram_matrix(phi, scope)
     rounding = curvature_rounding(scope.model.single)
     if abs(gram - gram.T).max(initial=0) > 100 * rounding * abs(gram).max(initial=0):
         raise QpdslError(f"{phi.kernel} is not symmetric, so it has no feature map")

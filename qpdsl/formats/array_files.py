@@ -62,11 +62,29 @@ def _json(path: FilePath) -> Any:
 
     text = read_text(path)
     try:
-        return json.loads(text, object_pairs_hook=record)
+        return _by_name(json.loads(text, object_pairs_hook=record), Path(path).stem)
     except json.JSONDecodeError as error:
         message = f"{path} is not valid JSON: {error.msg[0].lower()}{error.msg[1:]}"
         span = (error.pos, error.pos + 1)
         raise QpdslError(message, span, source=Source(text, str(path))) from None
+
+
+def _by_name(content: Any, stem: str) -> Any:
+    """A list of records gives its fields, and pandas' `split` layout its one table."""
+    match content:
+        case {"columns": list(names), "index": list(labels), "data": list(rows)}:
+            if len(set(labels)) == len(labels) and len(set(names)) == len(names):
+                rows = [dict(zip(names, row, strict=True)) for row in rows]
+                return {stem: dict(zip(labels, rows, strict=True))}
+        case [dict(first), *rest] if all(isinstance(each, dict) for each in rest):
+            keys = dict.fromkeys(key for each in content for key in each)
+            fields = {key: [each.get(key) for each in content] for key in keys}
+            for key, labels in fields.items():
+                if isinstance(first.get(key), str) and len(set(labels)) == len(labels):
+                    del fields[key]
+                    return {k: dict(zip(labels, v, strict=True)) for k, v in fields.items()}
+            return fields
+    return content
 
 
 def _numpy(path: FilePath) -> Any:

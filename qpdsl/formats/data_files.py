@@ -25,6 +25,7 @@ from qpdsl.formats.tables import Table, listed, position
 from qpdsl.ir.data import Datum
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+DECIMAL_COMMAS = re.compile(r"(?:-?(?:0|[1-9]\d*),\d+(?:\n+|$))++")
 
 Sheets = Mapping[str, Callable[[], Table]]
 """A file's tables, each read when first asked for. A text file has one, without a name."""
@@ -62,6 +63,22 @@ def read_values(specs: Mapping[str, str]) -> dict[str, Datum]:
         name: choice if isinstance(choice, Datum) else _datum(choice, taken[choice.table])
         for name, choice in chosen.items()
     }
+
+
+def as_one_column(spec: str, datum: Datum) -> Datum | None:
+    """The other reading of a headerless file of lines such as 1,5, which is read as two columns."""
+    path, part = _split(spec)
+    if part or datum.labels or np.shape(datum.values)[-1:] != (2,) or not Path(path).is_file():
+        return None
+    if holds_arrays(path) or Path(path).suffix.lower() in WORKBOOKS:
+        return None
+    if not DECIMAL_COMMAS.fullmatch(text := read_text(path)):
+        return None
+    # Decimals are written to a fixed number of places, or without their last zeros.
+    decimals = [line.partition(",")[2] for line in text.split()]
+    if len(set(map(len, decimals))) > 1 and any(each.endswith("0") for each in decimals):
+        return None
+    return as_datum(path, np.array(text.replace(",", ".").split(), float).squeeze())
 
 
 def read_all(path: FilePath) -> dict[str, Datum]:

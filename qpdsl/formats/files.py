@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 from collections.abc import Iterator
@@ -18,7 +17,11 @@ MAX_FILE_BYTES = 2_000_000_000
 MAX_TEXT_BYTES = 500_000_000
 """For text that is held in memory whole."""
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "gb18030", "cp932"),
+)
+"""Unicode, and what Windows saves in the languages whose keywords are read."""
 
 
 @contextmanager
@@ -38,27 +41,25 @@ def reading(path: FilePath, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
 
 
 def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending its lines."""
-    from charset_normalizer import from_bytes
-
     with reading(path, limit) as stream:
         # A pipe has no size to check beforehand.
         content = stream.read(os.fstat(stream.fileno()).st_size or limit + 1)
     if len(content) > limit:
         raise _too_large(path, limit)
-    # The library scores mathematics as noise, and then takes short UTF-8 for another encoding.
-    # With one character to score and no threshold, it takes the first encoding that fits.
-    # Allowed Shift-JIS as well, it would take the x² of Windows-1252 for that.
-    match = from_bytes(
-        content,
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        cp_isolation=ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in (text := str(match)):
-        raise QpdslError(f"{path} is not a text file", hint="save it as text, in UTF-8")
+    return decoded(content, path)
+
+
+def decoded(content: bytes, name: FilePath) -> str:
+    """The text, with `\\n` ending its lines."""
+    from chardet import detect
+
+    found = detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
+    try:
+        text = content.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise QpdslError(f"{name} is not text in any known encoding", hint="save it in UTF-8")
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
 
 

@@ -26,6 +26,13 @@ SUMMARIES: dict[re.Pattern[str], Callable[..., Any]] = {
 }
 UNIT = re.compile(r"[(\[].*[)\]]|[-%$€£¥]|units?|")
 QUANTITY = re.compile(r"[-+<>~]?\d[\d.,]*( \D{1,12}|[a-zµ°]\D{0,3}|/\d+)")
+NO_VALUE = re.compile(
+    r"missing|unknown|unavailable|pending|error|nil|void|blank|empty|tb[acd]|xx+|not? .+"
+    r"|n\.?[dvr]\.?|k\. ?a\.?|fehlt|н/д|нет( данных)?|缺失|无|不明|なし",
+    re.I,
+)
+SYMBOL = re.compile(r".{0,4}|.*[/^%°²³$€£¥].*|in .+")
+"""A unit that is written bare, as in kg or m/s."""
 YEARS = range(1900, 2101)
 
 
@@ -38,7 +45,11 @@ def table_of(grid: Grid) -> Table:
     if not len(body):
         raise QpdslError(f"{grid.name} has no rows of data")
     body = _without_footer(grid, body)
-    columns = np.flatnonzero(filled[body].any(axis=0) | filled[headers[:1]].any(axis=0))
+    used = np.asarray(filled[body].any(axis=0) | filled[headers[:1]].any(axis=0))
+    if not headers and len(held := np.flatnonzero(grid.kinds[body].max(axis=0) >= Kind.NUMBER)):
+        # Only a row of names can show that an empty column among numbers is a spacer.
+        used[held[0] : held[-1]] = True
+    columns = np.flatnonzero(used)
     if len(columns) == 1:
         # In a single column, an empty row is an empty cell.
         body = np.arange(body[0], body[-1] + 1)
@@ -84,7 +95,9 @@ def _split(grid: Grid, rows: Places) -> tuple[list[int], Places]:
         return [int(rows[first])], rows[first + 1 :]
     numeric = _numeric(top[has_number]) & (top >= Kind.NUMBER).any(axis=0)
     words, numbers = (top[:, numeric] == Kind.WORD).sum(1), (top[:, numeric] >= Kind.NUMBER).sum(1)
-    is_names = (words > numbers) & (2 * words + (sizes > 1) > numeric.sum())
+    # pandas writes no name over its index, so `,y` is a row of names though a title is as short.
+    beside_index = (top[:, 0] == Kind.EMPTY) & (top[:, -1] == Kind.WORD) & numeric[0]
+    is_names = (words > numbers) & (2 * words + (sizes > 1) + beside_index > numeric.sum())
     after_gap = np.diff(rows[: len(top)], prepend=rows[0]) > 1
 
     def is_preamble(stop: int) -> bool:
@@ -111,12 +124,18 @@ def _split(grid: Grid, rows: Places) -> tuple[list[int], Places]:
         texts = np.array(grid.texts(rows[k], slice(None)))
         if has_number[k] or after_gap[k] or any(text[:1].isdigit() for text in texts[numeric]):
             return False
+        if any(map(NO_VALUE.fullmatch, texts[numeric])):
+            return False
         bare = all(map(UNIT.fullmatch, texts[~numeric]))
         if bare and not numeric.all():
             return True
         above = grid.texts(rows[k - 1], numeric)
         under_groups = "" in above or len(set(above)) < len(above)
-        return bool(words[k] and (under_groups or bare))
+        # One word over one column may be a title. Over several, only units follow the names.
+        units = len(above) == 1 or any(
+            UNIT.fullmatch(text) or SYMBOL.fullmatch(text) for text in texts[numeric]
+        )
+        return bool(words[k] and (under_groups or (bare and units)))
 
     start = starts[-1]
     headers = [start, *takewhile(continues, range(start + 1, len(top)))]
@@ -147,15 +166,22 @@ def _numbers_are_names(grid: Grid, row: int, body: Places) -> bool:
         first = grid.numbers[body, corner]
         square = len(first) > 1 and np.isin(first, names).all() and len(set(first)) == len(first)
         return bool(len(names)) and (labelled or counts or bool(square))
-    if len(names) < 2 or not np.array_equal(names, names[0] + np.arange(len(names))):
+    if not len(names) or not np.array_equal(names, names[0] + np.arange(len(names))):
         return False
+    if len(names) == 1 and not (counts and len(body) > 1):
+        return False
+    from_one = labelled and names[0] == 1
     years = names[0] in YEARS and not np.isin(below, YEARS).all()
     fractional = int(((np.nan_to_num(below, posinf=0, neginf=0) % 1 != 0).mean(axis=0) > 0.5).sum())
     if any("." in text for text in grid.texts(row, numbered)):
         return False
-    if (years and labelled) or (counts and fractional == len(names) > 2):
+    # What wrote 1.0 in one cell would not have written 0 for a number in another.
+    pointed = any(text.endswith(".0") for text in grid.texts(body, int(numbered.argmax())))
+    if (years and labelled) or (counts and (pointed or fractional == len(names) > 2)):
         return True
-    if years or (fractional > 1 and (counts or (labelled and names[0] == 1))):
+    lone = len(names) == 1 and (np.nan_to_num(below, posinf=0, neginf=0) % 1 != 0).all()
+    oblong = len(names) > 2 and len(body) + 1 != len(names)
+    if years or (counts and (lone or oblong)) or (fractional > 1 and (counts or from_one)):
         raise QpdslError(
             f"the row at {grid.place(row, corner)} of {grid.name} may be column names or data",
             hint="start each name with a letter, or put a row of names above the data",

@@ -15,7 +15,7 @@ from qpdsl.render import statement
 from qpdsl.render.expressions import Printer
 from qpdsl.render.notation import LATEX, TEXT, Notation
 from qpdsl.render.statement import Section
-from qpdsl.render.tables import paragraphs
+from qpdsl.render.tables import aligned, paragraphs
 
 PROPERTIES = {
     "symmetric": "is symmetric",
@@ -43,7 +43,7 @@ def vectors(derivation: Derivation) -> list[e.Parameter]:
 def dual_display(derivation: Derivation) -> str:
     """For a notebook, where a comment would not show."""
     writer = Writer(derivation, LATEX)
-    return statement.aligned(f"& {line}" for line in writer.dual())
+    return aligned(f"& {line}" for line in writer.dual())
 
 
 def assumptions_text(derivation: Derivation) -> list[str]:
@@ -65,7 +65,7 @@ def steps_latex(derivation: Derivation) -> str:
 
 def steps_display(derivation: Derivation) -> str:
     """One formula, for a notebook."""
-    return statement.aligned(
+    return aligned(
         f"& {row}"
         for head, lines in Writer(derivation, LATEX).sections()
         for row in (rf"\textbf{{{head}}}", *(rf"\quad {line}" for line in lines))

@@ -25,7 +25,10 @@ ABOUT_ROWS = {
     Slip.MISSING: ("No row says {stated}.", "No rows say {stated}."),
     Slip.EXTRA: ("{written} is not in the statement.", "{written} are not in the statement."),
     Slip.ONE_SIDE: ("Only one side of {stated} is imposed.",) * 2,
-    Slip.BOTH_SIDES: ("{written} makes an equality of {stated}.",) * 2,
+    Slip.BOTH_SIDES: (
+        "{written} makes an equality of {stated}.",
+        "{written} make equalities of {stated}.",
+    ),
 }
 ABOUT_ENTRIES = {
     Slip.P_FACTOR: "P is {factor} what it should be.",
@@ -96,7 +99,23 @@ def details(finding: Finding, judgement: Judgement) -> list[str]:
         return abridged(rows, len(finding.written), SHOWN)
     if is_one_entry(finding):
         return []
-    return abridged((f"{entry_text(entry)}." for entry in finding.entries()), finding.size, SHOWN)
+    entries = (f"{entry_text(entry)}." for entry in finding.entries())
+    return abridged(entries, finding.size, SHOWN) + pattern(finding)
+
+
+def pattern(finding: Finding) -> list[str]:
+    """What many wrong entries have in common, as when a parameter was left out."""
+    if finding.slip is not Slip.WRONG or finding.size <= SHOWN:
+        return []
+    expected = np.concatenate([cells.expected for cells in finding.cells])
+    found = np.concatenate([cells.found for cells in finding.cells])
+    if not found.any() or not expected.any():
+        return ["All of them should be 0." if found.any() else "All of them are 0."]
+    if expected[0] and np.allclose(found, (ratio := found[0] / expected[0]) * expected, 1e-9, 0):
+        return [f"Each is {number_text(ratio)} times what it should be."]
+    if np.allclose(found - expected, excess := found[0] - expected[0], 1e-9, 0):
+        return [f"Each is {number_text(abs(excess))} too {'large' if excess > 0 else 'small'}."]
+    return []
 
 
 def entry_text(entry: Entry, mirror: bool = False) -> str:

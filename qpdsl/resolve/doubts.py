@@ -8,7 +8,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.resolve.drafts import Draft
-from qpdsl.resolve.forms import nodes
+from qpdsl.resolve.forms import nodes, unlabelled
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.resolve.reading.sets import not_continuous
 
@@ -34,7 +34,7 @@ def refuse_counted_variables(draft: Draft, outline: Outline) -> None:
     """`x = 0, 1, 2, …` looks like the range of an index."""
     words = outline.words
     for item in outline.items if words.survey.bound else ():
-        match item:
+        match unlabelled(item):
             case t.Relation((t.Name(name), _), ("=",)):
                 counted = name in words.survey.bound and name not in words.in_subscripts
                 if counted and isinstance(draft.symbols.get(name), e.Variable):

@@ -17,6 +17,7 @@ from qpdsl.syntax.latex import expand
 from qpdsl.syntax.layout import definitions_of, statement_of
 from qpdsl.syntax.markup import take_macros, without_markup
 from qpdsl.syntax.matrices import with_matlab_brackets
+from qpdsl.syntax.primes import without_primed_names
 from qpdsl.syntax.prose import without_prose
 from qpdsl.syntax.rows import without_delimiters
 from qpdsl.syntax.scanner import scan
@@ -62,6 +63,8 @@ def _parse(source: Source, arrange: Callable[[list[Token], str], list[Token]], r
         tokens = paired(tokens, source.text)
         tokens = without_braces(tokens, is_latex=is_latex)
         tokens = with_keywords(tokens)
+        if "'" in text:
+            tokens = without_primed_names(tokens)
         tokens = with_scripts(tokens, is_latex=is_latex)
         if "* " in text:
             mark_known_stars(tokens)

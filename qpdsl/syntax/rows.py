@@ -21,6 +21,7 @@ from qpdsl.syntax.tokens import (
     base_of,
     holds,
     span_of,
+    split,
 )
 
 _HEADINGS = frozenset({"_CONSTRAINTS", "_DEFINITIONS", "HEADING"})
@@ -165,12 +166,22 @@ def _qualifies_range(heading: Token, row: Row, stack: list[Token]) -> bool:
         b.text for a, b in pairwise(recent) if a.means("KEYWORD", "for") and b.type == "NAME"
     }
     if indices and not row.directs():
-        defines_function = at(ahead, 1).type == "GROUP" and holds(ahead[1].inner, "_COMMA")
         uses = {part.text for token in ahead for part in (token, *token.inner)}
-        return bool(indices & uses) and not (heading.type == "_DEFINITIONS" and defines_function)
+        return bool(indices & uses) and not (heading.type == "_DEFINITIONS" and _defines(ahead))
     is_range = at(ahead, 0).means("NAME", *"ijkt") and at(ahead, 1).means("RELATION", "=", "in")
     is_listed = holds(ahead, "DOTS", "COLON", "_TO") or at(ahead, 1).text == "in"
     return is_range and is_listed and holds(recent, "RELATION") and heading.type != "HEADING"
+
+
+def _defines(ahead: list[Token]) -> bool:
+    """`K(u, v) = …` and `r_i = a_i − x_i` are definitions, and `y_i = −1` is a condition."""
+    if at(ahead, 1).type == "GROUP" and holds(ahead[1].inner, "_COMMA"):
+        return True
+    item = split(ahead, lambda token: token.type in ("_COMMA", "KEYWORD"))[0]
+    *heads, body = split(item, lambda token: token.means("RELATION", "="))
+    is_symbol = bool(heads) and [token.type for token in heads[0]] in (["NAME"], ["NAME", "SUB"])
+    is_index = is_symbol and heads[0][0].text in "ijkt"
+    return is_symbol and not is_index and (len(body) > 2 or holds(body, "GROUP", "FENCE"))
 
 
 def _ends_numbering(row: Row, after: Token) -> bool:

@@ -73,7 +73,9 @@ def _scan(text: str) -> list[Token]:
             carried = TOUCHING
             continue
         for part in _spelled(token):
-            if part.type in _WIDTHS:
+            if token.text == "~" and not (has_columns or "$" in text):
+                tokens.append(token.recast("STRAY", "~"))
+            elif part.type in _WIDTHS:
                 carried = max(space, min(carried + _WIDTHS[part.type], APART))
             else:
                 is_and = part.type == "CELL" and not has_columns

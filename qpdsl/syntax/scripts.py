@@ -33,6 +33,8 @@ _ORTHANTS: dict[tuple[str, ...], str] = {
 }
 _INDICES_THEN_SYMBOL = re.compile(r"([ijkt]{1,2}|[a-z])([A-Z]*[A-Za-z])")
 _INDEX_THEN_SYMBOL = re.compile(r"([ijk])([A-Zfgu-z])")
+_KIND_THEN_INDEX = re.compile("[A-Z][ijkt]")
+"""P_{Gi} is entry i of P_G."""
 _SHORT_WORDS = frozenset({"lb", "ub", "in", "eq", "up", "lo", "ij", "ik", "jk", "it", "ijk"})
 _FLATTENED = frozenset({*"ijkt", "ij"})
 _FLATTENED_ENTRY = re.compile("(ij|i|j)((?:[^ij][ij])*)")
@@ -157,6 +159,8 @@ def _lower(script: Token) -> list[Token]:
     mark = _ORTHANTS.get(texts) or (_MARKS.get(texts[0]) if len(texts) == 1 else None)
     if mark and script.inner[0].type not in ("NAME", "TEXT"):
         return [script.recast("MARK", mark)]
+    if len(texts) == 1 and _KIND_THEN_INDEX.fullmatch(texts[0]) and script.inner[0].type == "NAME":
+        return [replace(script, inner=[replace(script.inner[0], text=each)]) for each in texts[0]]
     return [script] if script.inner else []
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 import scipy.sparse as sp
 
 from qpdsl.ir.standard_form import Layout, Rows, StandardForm, Vector, dense
 from qpdsl.verification.comparison import Diagnosis
 from qpdsl.verification.findings import mistakes_in
+from qpdsl.verification.substitutions import substituted
+from qpdsl.verification.tolerance import Mask
 
 MAX_ELIMINATED = 2_000_000
 """The entries of G up to which variables are eliminated from it. Each may square its rows."""
@@ -17,6 +17,11 @@ MAX_ELIMINATED = 2_000_000
 
 def added_names(statement: StandardForm) -> str:
     return ", ".join(columns.name for columns in statement.layout.columns if columns.auxiliary)
+
+
+def added_columns(statement: StandardForm) -> Mask:
+    groups = statement.layout.columns
+    return np.repeat([c.auxiliary for c in groups], [c.stop - c.start for c in groups])
 
 
 def eliminated(form: StandardForm) -> StandardForm:
@@ -66,9 +71,7 @@ def eliminated(form: StandardForm) -> StandardForm:
 
 def rescaled(hand: StandardForm, statement: StandardForm, seen: Diagnosis) -> StandardForm | None:
     """The same hand-made problem, with its added variables in what seem the statement's units."""
-    added = np.zeros(len(hand.q), dtype=bool)
-    for columns in statement.layout.columns:
-        added[seen.order[columns.start : columns.stop]] = columns.auxiliary
+    added = added_columns(statement)[np.argsort(seen.order)]
     factors: Vector = np.ones(len(hand.q))
     for cells in (cells for mistake in mistakes_in(seen.findings) for cells in mistake.cells):
         if cells.block in ("q", "G"):
@@ -76,5 +79,4 @@ def rescaled(hand: StandardForm, statement: StandardForm, seen: Diagnosis) -> St
             factors[cells.positions[telling, -1]] = cells.expected[telling] / cells.found[telling]
     if (factors == 1).all():
         return None
-    D = sp.diags_array(factors, format="csr")
-    return replace(hand, P=D @ hand.P @ D, q=factors * hand.q, G=hand.G @ D, A=hand.A @ D)
+    return substituted(hand, sp.diags_array(factors, format="csr"))

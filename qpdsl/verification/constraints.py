@@ -121,13 +121,12 @@ class Mismatch:
         stated = self.stated
         whole = unexplained(stated, self.absent, equalities=True)
         single = unexplained(stated, self.absent, equalities=False)
-        for k in self.still_needed(single[stated.sides[single] != 0]):
-            other = stated[[stated.opposite[k]]]
-            imposed = twins(self.written, other, self.region.precision)
-            rows = tuple(map(self.written.place, np.flatnonzero(imposed).tolist()))
-            yield Finding(
-                Slip.ONE_SIDE, EVERY_BLOCK, 1.0, self.added([k]), (stated.place(k),), rows
-            )
+        for _, group in groupby(single[stated.sides[single] != 0], self.origin):
+            if lost := self.still_needed(list(group)):
+                imposed = twins(self.written, stated[stated.opposite[lost]], self.region.precision)
+                rows = tuple(map(self.written.place, np.flatnonzero(imposed).tolist()))
+                cells, places = self.added(lost), tuple(map(stated.place, lost))
+                yield Finding(Slip.ONE_SIDE, EVERY_BLOCK, spread(len(lost)), cells, places, rows)
         for candidates in (whole, single[stated.sides[single] == 0]):
             for _, group in groupby(candidates, self.origin):
                 if lost := self.still_needed(list(group)):
@@ -152,10 +151,11 @@ class Mismatch:
         written = self.written
         whole = unexplained(written, self.foreign, equalities=True)
         single = unexplained(written, self.foreign, equalities=False)
-        for k in those_that(self.cuts, single[written.sides[single] != 0]):
-            _, (meant,) = nearest(written.keys[[written.opposite[k]]], self.stated.keys)
-            places = (self.stated.place(meant),), (written.place(k),)
-            yield Finding(Slip.BOTH_SIDES, EVERY_BLOCK, 1.0, self.removed([k]), *places)
+        if rows := those_that(self.cuts, single[written.sides[single] != 0]):
+            _, meant = nearest(written.keys[written.opposite[rows]], self.stated.keys)
+            places = tuple(map(self.stated.place, meant)), tuple(map(written.place, rows))
+            cells, cost = self.removed(rows), spread(len(rows))
+            yield Finding(Slip.BOTH_SIDES, EVERY_BLOCK, cost, cells, *places)
         for rows in (
             those_that(lambda k: self.cuts(k) or self.cuts(written.opposite[k]), whole),
             those_that(self.cuts, single[written.sides[single] == 0]),

@@ -61,6 +61,10 @@ class Slip(Enum):
         "wrong-entry",
         "Rounded like this, the constraints allow other points: keep all digits.",
     )
+    MIXED_ORDERS = (
+        "wrong-entry",
+        "The constraints have the variables in another order than the objective: keep to one.",
+    )
     WRONG = "wrong-entry", "Put in what the statement gives."
     ROUNDED = None, "Some entries are the true values rounded."
     SMALL_RIDGE = None, "A small multiple of I is added to P, and does not move the optimum."

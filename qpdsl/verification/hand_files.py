@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,14 @@ from qpdsl.formats.array_files import holds_arrays, read_arrays
 from qpdsl.formats.files import FilePath, read_text
 from qpdsl.formats.saved_forms import MODEL_SUFFIXES
 from qpdsl.verification.hand import NAMES, Hand, hand_from, hand_of
+from qpdsl.verification.matrix_text import read_matrix_text
 from qpdsl.verification.scripts import TIME_LIMIT, run_script
 
 SAVED_WITH_A_FORM = ("sign", "offset")
-
-SOLVER_CALL = re.compile(r"^[^%#\n]*?\b(quadprog|linprog)[ \t]*\((.*?)\)[ \t;]*(%.*)?$", re.M)
-COMMANDS = re.compile(r"^[ \t]*((clear|clc|close)( all)?[ \t;,]*)+$", re.M)
-ARGUMENTS = ("H", "f", "G", "h", "Aeq", "beq", "lb", "ub")
-"""Of quadprog, in turn. linprog has all but the first."""
+NOT_MATRICES = {
+    ".ipynb": ("a notebook", "export it as a Python script, or use qpdsl.capture() inside it"),
+    ".qp": ("a statement", "for a dual, use --dual or verify_dual; else save its matrices first"),
+}
 
 
 def read_hand(path: FilePath, call: int = 1, time_limit: float = TIME_LIMIT) -> Hand:
@@ -27,6 +26,9 @@ def read_hand(path: FilePath, call: int = 1, time_limit: float = TIME_LIMIT) -> 
     suffix = Path(path).suffix.lower()
     if suffix == ".py":
         return run_script(path, call, time_limit)
+    if suffix in NOT_MATRICES:
+        what, hint = NOT_MATRICES[suffix]
+        raise QpdslError(f"{path} is {what}, not matrices or a script", hint=hint)
     if suffix in MODEL_SUFFIXES:
         from qpdsl.formats.lp_files import read_lp
 
@@ -48,23 +50,3 @@ def among(values: Mapping[str, Any], path: FilePath) -> Hand:
         raise QpdslError(f"{path} has none of a standard form's matrices", hint=hint)
     notes = [f"Not taken as matrices of the form: {', '.join(others)}."] if others else []
     return hand_of(known).noting(*notes)
-
-
-def read_matrix_text(source: Source) -> dict[str, Any]:
-    """The definitions in a text. Where it calls quadprog, the call says what each one is."""
-    from qpdsl.resolve.constants import read_constants
-
-    call = SOLVER_CALL.search(source.text)
-    text = COMMANDS.sub(lambda line: " " * len(line[0]), source.text[: call and call.start()])
-    with source.placing_errors():
-        if not call:
-            return dict(read_constants(Source(text, source.name)))
-        roles = zip(ARGUMENTS[call[1] == "linprog" :], call[2].split(","), strict=False)
-        values = read_constants(Source(text, source.name)) | {"[]": None}
-        try:
-            passed = {role: values[argument.strip()] for role, argument in roles}
-        except KeyError as unknown:
-            hint = "give each argument a name before the call, or write []"
-            message = f"the argument {unknown.args[0]} is not the name of a matrix"
-            raise QpdslError(message, call.span(2), hint) from None
-    return passed

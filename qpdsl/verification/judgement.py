@@ -30,12 +30,21 @@ from qpdsl.verification.readings import (
     without_made_up,
 )
 from qpdsl.verification.regions import bare_form
+from qpdsl.verification.second_thoughts import (
+    may_be_reformulated,
+    negated_variables,
+    with_mixed_orders,
+)
+from qpdsl.verification.substitutions import opposite_parts, unsplit, without_starts
 from qpdsl.verification.tolerance import Indices
 from qpdsl.verification.witnesses import Witness, witness
 
-MAX_ASCRIBED = 2
-"""Where variables were added, more mistakes than this may well be another formulation."""
 OTHER_VARIABLES = "your variables may stand for something else, as u and v do in x = u − v"
+
+SPLIT = (
+    "Some of your variables are parts u, v ≥ 0. They were read as u − v, and as u + v for the"
+    " variable that stands for its absolute value."
+)
 
 MAX_RANKED = 500
 """The side of the largest matrix whose rank is found, just for a note."""
@@ -99,8 +108,7 @@ class Attempt(NamedTuple):
 
 
 def judge(statement: StandardForm, hand: Hand, variables: Sequence[str] | None = None) -> Judgement:
-    if width_of(hand, len(statement.q)) < len(statement.q):
-        statement = eliminated(statement)
+    statement = narrowed(statement, hand)
     n, faults = len(statement.q), list(type_findings(hand))
     if (width := width_of(hand, n)) != n:
         return of_other_width(statement, hand, width, faults)
@@ -109,11 +117,15 @@ def judge(statement: StandardForm, hand: Hand, variables: Sequence[str] | None =
     choice = [part[0] for part in options]
     comparer = Comparer(stated, assembled(hand, choice), listed)
     equivalent, diagnosis, reason = comparer.compare()
-    if not equivalent and diagnosis and (form := rescaled(comparer.other, statement, diagnosis)):
-        other = Comparer(stated, form, listed)
-        if (comparison := other.compare()).equivalent:
-            comparer, (equivalent, diagnosis, reason) = other, comparison
-            hand = hand.noting(f"Your {added_names(statement)} is a multiple of the statement's.")
+    if not equivalent and diagnosis:
+        for form, note in in_added_variables(comparer, diagnosis):
+            other = Comparer(stated, form, listed)
+            if (comparison := other.compare()).equivalent:
+                comparer, hand = other, hand.noting(note)
+                equivalent, diagnosis, reason = comparison
+                break
+        else:
+            diagnosis = with_mixed_orders(comparer, diagnosis)
     best = Attempt(choice, diagnosis)
     for k, part in enumerate(options):
         for reading in part[1:]:
@@ -122,13 +134,39 @@ def judge(statement: StandardForm, hand: Hand, variables: Sequence[str] | None =
                 other = Comparer(stated, assembled(hand, choice), listed)
                 best = min(best, Attempt(choice, other.closest()), key=lambda it: it.cost)
     findings = faults + with_short_matrices(best.findings, hand)
+    order = best.diagnosis.order if best.diagnosis else None
     if any(map(is_refused, findings)):
         equivalent, reason = False, None
-    elif listed is None and added_names(statement) and len(mistakes_in(findings)) > MAX_ASCRIBED:
-        equivalent, reason = None, OTHER_VARIABLES
+    elif equivalent is False and order is not None:
+        seen = Diagnosis(order, findings)
+        open_to_doubt = listed is None and added_names(statement)
+        if open_to_doubt and (
+            opposite_parts(comparer.other).size or may_be_reformulated(comparer, seen)
+        ):
+            equivalent, reason = None, OTHER_VARIABLES
+        elif names := negated_variables(stated, comparer, seen):
+            listing = ", ".join(names[:4]) + ", …" * (len(names) > 4)
+            hand = hand.noting(f"All is right if you meant your variables as minus {listing}.")
     notes = (*hand.notes, *remarks(comparer, hand, equivalent))
-    order = best.diagnosis.order if best.diagnosis else None
     return Judgement(statement, equivalent, findings, notes, reason, comparer, order)
+
+
+def narrowed(statement: StandardForm, hand: Hand) -> StandardForm:
+    """Without columns that are none of the user's choosing, if the hand-made form has fewer."""
+    if width_of(hand, len(statement.q)) >= len(statement.q):
+        return statement
+    fewer = eliminated(statement)
+    forms = (fewer, without_starts(statement), without_starts(fewer))
+    return next((form for form in forms if width_of(hand, len(form.q)) == len(form.q)), fewer)
+
+
+def in_added_variables(comparer: Comparer, seen: Diagnosis) -> Iterator[tuple[StandardForm, str]]:
+    """The hand-made form with the statement's added variables for its own, and a note on how."""
+    if added := added_names(comparer.statement):
+        if form := rescaled(comparer.other, comparer.statement, seen):
+            yield form, f"Your {added} is a multiple of the statement's."
+        if not len(comparer.listed):
+            yield from ((form, SPLIT) for form in unsplit(comparer.other))
 
 
 def as_understood(hand: Hand) -> tuple[StandardForm, list[str]]:

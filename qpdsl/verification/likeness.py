@@ -107,21 +107,22 @@ def distance_between(ours: Side, theirs: Side) -> Callable[[Indices], Vector]:
             [unlike(c * mine, found).sum(axis=1) + 0.2 * (c != 1) for c in scales], axis=0
         )
 
-    # differences[scaling, r, s, i, j]: entry i of the statement's row r against entry j of row s.
+    # differences[i, j, scaling, s, r]: entry i of the statement's row r against entry j of row s.
     scalings = list(zip(normalised(stated), normalised(written), strict=True))
-    shape = (len(scalings), len(stated), len(written), n + 1, n + 1)
-    differences = np.empty(shape, dtype=np.float32)
+    differences = np.empty((n + 1, n + 1, len(scalings), len(written), len(stated)), np.float32)
     for k, (mine, found) in enumerate(scalings):
-        differences[k] = unlike(mine[:, None, :, None], found[None, :, None, :])
+        differences[:, :, k] = unlike(mine.T[:, None, None, :], found.T[None, :, :, None])
     weights = np.where(stated.sides, 0.5, 1.0)
 
     def distance(orders: Indices) -> Vector:
-        rows = differences[..., n, n, None] + sum(differences[..., k, orders[:, k]] for k in each)
+        rows = np.tile(differences[n, n], (len(orders), 1, 1, 1))
+        for order, total in zip(orders, rows, strict=True):
+            total += differences[each, order].sum(axis=0)
         return (
             at_best_scale(P.diagonal(), other.diagonal()[orders])
             + at_best_scale(P[i, j], other[orders[:, i], orders[:, j]])
             + at_best_scale(statement.q, hand.q[orders])
-            + weights @ rows.min(axis=(0, 2), initial=2.5)
+            + rows.min(axis=(1, 2), initial=2.5) @ weights
         )
 
     return distance

@@ -188,7 +188,10 @@ def suspects(
             left &= ~which
     for block in (part != LINEAR, part == LINEAR):
         if (which := block & left).any():
-            yield Slip.WRONG, which, typing_cost(found[which], predicted[which])
+            # A whole block at ±2 or ±½ times its value has more telling names, in another theory.
+            whole = int(np.count_nonzero(which)) > 1 and np.array_equal(which, block & stated)
+            named = whole and any(times(factor)[which].all() for factor in (2, 0.5, -2, -0.5))
+            yield Slip.WRONG, which, typing_cost(found[which], predicted[which]) + 1.2 * named
 
 
 def is_small(ridge: float, scale: float) -> bool:

@@ -64,6 +64,8 @@ def second_opinion(model: Model, outcome: Outcome, offset: float) -> SecondOpini
     sure = [each for each in answers if each.status in ("optimal", "infeasible", "unbounded")]
     answer = (sure or answers)[0]
     disagrees = outcome.status == "nonconvex" or (sure and outcome.status != "failed")
+    # Equalities that cannot hold leave nothing on which to judge convexity, so both may be right.
+    disagrees = disagrees and (outcome.status, answer.status) != ("nonconvex", "infeasible")
     return SecondOpinion(answer.status, answer.value, False if disagrees else None)
 
 

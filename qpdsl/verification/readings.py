@@ -37,7 +37,8 @@ class Reading(NamedTuple):
 def width_of(hand: Hand, expected: int = 0) -> int:
     """The number of variables: the one expected, if the objective or most blocks allow for it."""
     sizes = {name: block.shape for name, block in hand.blocks.items()}
-    votes = [int(np.prod(sizes["q"]))] if "q" in sizes else []
+    zero = sizes.get("q") == () and len(sizes) > 1 and not hand.blocks["q"]
+    votes = [int(np.prod(sizes["q"]))] if "q" in sizes and not zero else []
     votes += [max(sizes["P"], default=1)] if "P" in sizes else []
     widths = [sizes[name][-1] if sizes[name] else 1 for name in SIDES if name in sizes]
     if expected in votes or (expected in widths and len(votes) < 2):
@@ -136,6 +137,9 @@ def column(hand: Hand, name: str, length: int) -> Iterator[Reading]:
     given = hand.blocks.get(name)
     values = np.zeros(0) if given is None else dense(given).ravel()
     shape = (length, 1) if hand.types.get(name) in SETTLED else (length,)
+    if given is not None and not given.ndim and name not in hand.types and not values[0]:
+        yield Reading({name: np.zeros(length)})  # On paper, 0 is a vector of any length.
+        return
     lies_flat = given is None or given.ndim < 2 or 1 in given.shape
     if len(values) == length:
         fine = given is None or (given.shape == shape if len(shape) == 2 else lies_flat)

@@ -36,7 +36,9 @@ def main(script: str, wanted: int, folder: Path) -> None:
         if stop.code:
             finish(QpdslError(f"it exited before it called the solver: {stop.code}"))
     except Exception as error:
-        finish(QpdslError(crash(error, script)))
+        elsewhere = isinstance(error, OSError) and Path(script).resolve().parent != Path.cwd()
+        hint = "it is run from the current folder, which is not its own" if elsewhere else None
+        finish(QpdslError(crash(error, script), hint=hint))
     if calls:
         finish(
             QpdslError(f"its last call of the solver is number {calls}, so there is no {wanted}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
@@ -11,11 +12,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from qpdsl.diagnostics import QpdslError
+from qpdsl.evaluation.features import gram_matrix
 from qpdsl.evaluation.scope import Scope
 from qpdsl.formats.data import as_datum
 from qpdsl.ir import expressions as e
 from qpdsl.ir.data import Datum, Given
-from qpdsl.ir.model import Model
+from qpdsl.ir.model import FeatureMap, Model
 from qpdsl.ir.standard_form import Vector
 from qpdsl.ir.walk import children, expressions_of, walk
 from qpdsl.verification.hand import Hand, hand_from
@@ -24,6 +26,27 @@ from qpdsl.verification.interception import Call, listening
 
 class Called(BaseException):
     """Stops a function at its call of the solver. `except Exception` does not catch it."""
+
+
+def gram_matrices(function: Callable[..., Any], model: Model) -> dict[str, Any]:
+    """For each kernel that the function takes by name, its values at the samples."""
+    samples: dict[str, set[Any]] = defaultdict(set)
+    for node in walk(*expressions_of(model)):
+        if isinstance(node, e.Apply) and len(node.arguments) == 2:
+            samples[node.function] |= {rows_of(argument) for argument in node.arguments}
+    taken = inspect.signature(function).parameters.keys() & model.functions.keys()
+    return {
+        kernel: np.array(gram_matrix(FeatureMap(kernel, rows, linear=False), Scope(model)))
+        for kernel in taken
+        if len(samples[kernel]) == 1 and (rows := samples[kernel].pop())
+    }
+
+
+def rows_of(argument: e.Expr) -> str | None:
+    match argument:
+        case e.Entry(e.Parameter(name), (_,)):
+            return name
+    return None
 
 
 def drawn(
@@ -105,11 +128,14 @@ def parameters_of(function: Callable[..., Any], model: Model) -> dict[str, str]:
     wanted: dict[str, str] = {}
     for name, taken in inspect.signature(function).parameters.items():
         key = "lambda" if name == "lambda_" else name
+        required = taken.default is taken.empty and taken.kind is not taken.VAR_POSITIONAL
+        if key == "X" and required and key not in known:
+            key = "x"  # scikit-learn's name for the samples
         if taken.kind is taken.VAR_KEYWORD:
             wanted |= {p.name: p.name for p in model.parameters if p.name not in wanted.values()}
         elif key in known:
             wanted[name] = key
-        elif taken.default is taken.empty and taken.kind is not taken.VAR_POSITIONAL:
+        elif required:
             hint = f"it has {', '.join(known) or 'no parameters'}"
             raise QpdslError(f"the function takes {name}, which the statement lacks", hint=hint)
     return wanted

@@ -33,7 +33,7 @@ def test_an_entry_of_an_array_goes_by_the_statements_own_subscripts():
     result = solved("min sum_{k=0}^2 (ξ_k - k - 5)^2")
     assert (result["xi0"], result["ξ_2"]) == pytest.approx((5, 7))
     assert result.labels("xi") == ((0, 1, 2),)
-    with pytest.raises(KeyError, match="no variable called xi3"):
+    with pytest.raises(KeyError, match="xi has no entry 3"):
         result["xi3"]
 
 

@@ -11,7 +11,7 @@ def test_text_is_read_in_any_usual_encoding(tmp_path, encoding, text):
     assert read_text(tmp_path / "p.qp") == text
 
 
-@pytest.mark.parametrize(("content", "message"), [(b"\0\1", "not a text"), (b"x" * 9, "limit")])
+@pytest.mark.parametrize(("content", "message"), [(b"\0\1", "not text"), (b"x" * 9, "limit")])
 def test_binary_and_oversized_files_are_refused(tmp_path, content, message):
     (tmp_path / "p.qp").write_bytes(content)
     with pytest.raises(QpdslError, match=message):

@@ -13,7 +13,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir.standard_form import BLOCKS, dense
 from qpdsl.reference.points import sides
-from qpdsl.verification.hand_files import read_matrix_text
+from qpdsl.verification.matrix_text import read_matrix_text
 from qpdsl.verification.own_matrices import compared
 from tests.fuzz.seeds import TUTORIAL
 

@@ -74,6 +74,16 @@ SAME = {
         f"{COST} s.t. x >= 0, x3 <= 1",
     ),
     "bars with sides": ("min \\lvert 2 \\lvert x \\rvert \\rvert", "min abs(2 abs(x))"),
+    "a primed index": ("min Σ_{t=1}^3 Σ_{t'=t}^3 x_{t'}", COST),
+    "a primed argument": ("min K(c_2, d_1) x where K(u, u') = u' - u", "min 2x"),
+    "a kernel by its entries": ("min Σ_j K(c_1, c_j) x_j where K(c_i, c_j) = c_i c_j", COST),
+    "a kind before an index": ("min Σ_i c_i P_{Gi}", COST),
+    "short words beside an index": ("min Σ_{t=1}^1 P_{ch,t} + 2P_t^{dis}", "min x1 + 2x2"),
+    "a pair without brackets": ("min Σ_{ij ∈ E} x_i + x_j", "min x1 + 2x2 + x3"),
+    "a definition after for all": (
+        "min c'x s.t. r_i >= 0 for all i where r_i = x_i - d_i",
+        "min c'x s.t. x >= d",
+    ),
     # Sums
     "n counts the terms": ("min 3/n Σ_i c_i x_i", COST),
     "a range beside a bare sum": ("min Σ c_i x_i, i = 1..2", "min x1 + 2x2"),

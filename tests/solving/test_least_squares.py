@@ -7,6 +7,9 @@ import scipy.sparse as sp
 from scipy.optimize import nnls
 
 import qpdsl
+from qpdsl.api.problem import Problem
+from qpdsl.solving.squares import Squares
+from tests.rewrites.convex_models import ConvexModel
 
 WEIGHTS = np.linspace(1, 2, 21)
 FITS = {
@@ -87,3 +90,12 @@ def test_a_squared_constraint_keeps_its_price_and_slack():
     assert result["x"] == pytest.approx(1e7 - 2, abs=1e-6)
     assert dict(result.shadow_prices) == pytest.approx({"near": -0.25, "far": 0}, abs=1e-5)
     assert result.slack["far"] == pytest.approx(91)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_squares_kept_apart_have_the_value_of_the_matrices(seed):
+    problem = Problem.from_model(ConvexModel(seed).model())
+    form = problem.standard_form()
+    x = np.random.default_rng(seed).normal(size=len(form.q))
+    expected = x @ form.P @ x / 2 + form.q @ x + form.sign * form.offset
+    assert Squares.of(problem.rewritten.model, len(x)).value(x) == pytest.approx(expected)

@@ -90,6 +90,19 @@ def test_trials_find_what_a_unit_diagonal_hides(svdd):
     assert not svdd.with_data(**verdict.data).verify(build, trials=0)
 
 
+def test_a_function_may_take_the_gram_matrix_of_a_kernel_that_is_a_formula():
+    problem = qpdsl.template("svdd", x=[[0, 1], [2, 0], [1, 1]], C=0.6, kernel="rbf", gamma=0.5)
+    assert problem.verify(lambda K, C: matrices(K, -np.diag(K), C), trials=3)
+    assert problem.verify(lambda K, C: matrices(K, -np.ones(3), C), trials=0)
+    assert found(problem.verify(lambda K, C: matrices(K, -np.ones(3), C))) == [("wrong-entry", "q")]
+
+
+def test_a_function_may_call_the_samples_as_scikit_learn_does():
+    problem = qpdsl.template("svdd", x=[[0, 1], [2, 0], [1, 1]], C=0.6)
+    verdict = problem.verify(lambda X, C: matrices(X @ X.T, -(X**2).sum(axis=1), C), trials=3)
+    assert "3 random draws of x, C" in str(verdict)
+
+
 def test_trials_find_what_a_parameter_of_one_hides(svdd):
     assert found(svdd.verify(lambda K, C: matrices(K, -np.diag(K), 1))) == [("wrong-entry", "h")]
 
@@ -99,7 +112,7 @@ def test_data_that_a_function_does_not_take_stay_as_they_are(svdd):
 
 
 @pytest.mark.parametrize(
-    ("function", "complaint"), [(lambda X: None, "takes X"), (lambda K: None, "no matrices")]
+    ("function", "complaint"), [(lambda Z: None, "takes Z"), (lambda K: None, "no matrices")]
 )
 def test_a_function_that_does_not_fit_is_refused(svdd, function, complaint):
     with pytest.raises(qpdsl.QpdslError, match=complaint):

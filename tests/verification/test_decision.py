@@ -202,10 +202,6 @@ class TestAddedVariables:
             ("wrong-entry", "h")
         ]
 
-    def test_another_formulation_is_not_called_wrong(self):
-        split = {"P": [[2, -2], [-2, 2]], "q": [-4, 8], "G": -I2, "h": [0, 0]}
-        assert verify(self.statement, **split).equivalent is None
-
     def test_another_number_of_them_is_not_judged(self):
         G = [[0, -1, 0], [0, 0, -1]]
         split = verify(

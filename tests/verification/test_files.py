@@ -16,6 +16,10 @@ TEXTS = {
     "A = [1 1; -1 2; 2 1]\nb = [2; 2; 3]\nlb = [0; 0]",
     "call.m": "clear; clc\nQ = [1 -1; -1 2]; c = [-2; -6]; M = [1 1; -1 2; 2 1]; r = [2; 2; 3];\n"
     "low = zeros(2, 1);\n[x, value] = quadprog(Q, c, M, r, [], [], low);\ndisp(x)",
+    "session.m": "clear all; format long\r\nc = [2 6]; M = [1 1; -1 2; 2 1];\r\n"
+    "options = optimoptions('quadprog', 'Display', 'off');\r\nH = [1 -1; -1 2]; "
+    "x = quadprog(H, -c', M, ...\r\n [2, 2, 3], [], [], zeros(2, 1), [], [], options)\r\n",
+    "identity.txt": "P = [1 -1; -1 2], q = [-2 -6], G = [1 1; -1 2; 2 1; -I_2], h = [2 2 3 0 0]",
     "paper.tex": r"""$P = \begin{bmatrix} \frac{1}{2} & -\frac12 \\ -\frac12 & 1 \end{bmatrix}$,
         $q = \begin{bmatrix} -1 & -3 \end{bmatrix}^T$
         $G = \begin{pmatrix} 1 & 1 \\ -1 & 2 \\ 2 & 1 \\ -1 & 0 \\ 0 & -1 \end{pmatrix}$
@@ -64,12 +68,25 @@ def test_a_saved_form_is_its_own_problem(tmp_path, suffix):
     [
         ("n = 3", "none of a standard form's matrices"),
         ("c = [1 2]\nA = [1 1]\nb = 1", "could be inequalities or equalities"),
-        ("H = [1 0; 0 1]\nf = [1 2]\nx = quadprog(H, -f)", "-f is not the name of a matrix"),
+        ("H = [1 0; 0 1]\nf = [1 2]\nx = quadprog(H, -g)", "g has no value"),
     ],
 )
 def test_text_that_leaves_a_doubt_is_refused(verify, text, complaint):
     with pytest.raises(qpdsl.QpdslError, match=complaint):
         verify("hand.m", text)
+
+
+def test_a_bare_zero_is_a_vector_of_any_length():
+    problem = qpdsl.parse("min x^2 + 2y^2 s.t. x + y >= 0, x >= 2y")
+    right = {"P": np.diag([2, 4]), "G": [[-1, -1], [-1, 2]]}
+    assert problem.verify(**right, q=0, h=0)
+    assert found(problem.verify(**right, h=[0])) == [("shape", "h")]
+
+
+@pytest.mark.parametrize(("name", "hint"), [("a.ipynb", "capture"), ("a.qp", "--dual")])
+def test_a_file_of_another_kind_is_named_for_what_it_is(verify, name, hint):
+    with pytest.raises(qpdsl.QpdslError, match=hint):
+        verify(name, "{}")
 
 
 def test_the_tutorial_has_one_mistake_in_its_prose_and_another_in_its_code():
@@ -102,6 +119,7 @@ if __name__ == "__main__":
     ("script", "complaint"),
     [
         ("x = 1\ny = x / 0", "at line 2, .*ZeroDivisionError"),
+        ("open('beside it.csv')", "current folder, which is not its own"),
         ("print('done')", "never called"),
         ("import os\nos._exit(3)", "died with status 3"),
     ],

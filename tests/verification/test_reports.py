@@ -52,7 +52,7 @@ def test_entries_are_at_their_places_in_the_hand_made_matrices():
 def test_labels_stay_text_in_a_notebook():
     problem = qpdsl.parse("min w'w - m'w s.t. w >= 0", m={r"\input{a}$": 1, "b_%": 2})
     latex = problem.verify(P=2 * np.eye(2), q=[-1, -2], G=[[0, -1]], h=[0])._repr_latex_()
-    assert r"\textbackslash{}input\{a\}\$" in latex
+    assert r"{{\backslash}}\text{input}{\{}\text{a}{\}}{\$}" in latex
     assert r"\input" not in latex
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -28,12 +29,21 @@ def contours(axes: Axes, sampled: Sampled, best: float | None) -> Artist | None:
     levels = [level for level in levels_of(values) if low < level < high]
     if best is not None and len(levels) > 1:
         levels = [level for level in levels if abs(level - best) > np.diff(levels).min() / 3]
-    look = {"colors": canvas.GREY, "linestyles": "solid", "linewidths": 0.6, "zorder": 1}
+    look: dict[str, Any] = {
+        "colors": canvas.GREY,
+        "linestyles": "solid",
+        "linewidths": 0.6,
+        "zorder": 1,
+    }
     drawn = axes.contour(x, y, values, levels, **look)
     if places := label_places(axes, sampled, values, levels):
         # Enough digits to tell neighbours apart.
         digits = int(np.log10(max(abs(low), abs(high)) / (high - low))) + canvas.DIGITS
-        drawn.clabel(fontsize=7.5, fmt=lambda level: canvas.number(level, digits), manual=places)
+        drawn.clabel(
+            fontsize=7.5,
+            fmt=lambda level: canvas.number(level, digits),
+            manual=[(a, b) for a, b in places],
+        )
     if best is not None and low < best < high:
         axes.contour(x, y, values, [best], colors=canvas.INK, linestyles="dashed", linewidths=1)
     return Line2D([], [], color=canvas.GREY, linewidth=0.6)
@@ -57,7 +67,7 @@ def label_places(axes: Axes, sampled: Sampled, values: Array, levels: list[float
     """On each contour, the point that is farthest from the frame, the edges and other labels."""
     window, generator, places = sampled.window, sampled.contours(values), list[Array]()
     drawn = [np.asarray(line.get_xydata()) for line in axes.lines]
-    lines = [np.linspace(*line, 60) if len(line) == 2 else line[::8] for line in drawn]
+    lines = [np.linspace(line[0], line[1], 60) if len(line) == 2 else line[::8] for line in drawn]
     taken = np.vstack([window.low, *lines])
     for level in levels:
         points = np.vstack([np.empty((0, 2)), *generator.lines(level)])[::4]

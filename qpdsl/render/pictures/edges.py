@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -70,7 +71,7 @@ def caption(constraint: Constraint) -> str:
 
 
 def edge(
-    axes: Axes, constraint: Constraint, lines: Iterable[Array], colour: str, dashes: str
+    axes: Axes, constraint: Constraint, lines: Iterable[Array], colour: str, dashes: Any
 ) -> Artist:
     ticks = [withTickedStroke(angle=-60, spacing=7, length=0.55, linewidth=0.7)]
     for line in lines:

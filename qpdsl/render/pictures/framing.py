@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qpdsl.render.pictures.plane import Array, Field, Plane
 from qpdsl.render.pictures.polygons import Window, polygon
@@ -45,7 +46,7 @@ def window_of(planes: Sequence[Plane], marks: Sequence[Array]) -> Window:
     return Window(middle - size * (0.5 + ROOM), middle + size * (0.5 + ROOM))
 
 
-def near(offsets: Array) -> Array:
+def near(offsets: Array) -> NDArray[np.bool_]:
     """Whether each comes before the first wide gap in the distances."""
     distances = np.unique(abs(offsets[abs(offsets) > 1e-7]))
     gaps = distances[1:] > GAP * np.maximum(distances[:-1], 1)
@@ -60,7 +61,7 @@ def corners_of(rows: Array, centre: Array) -> list[Array]:
         rows = rows[polygon(rows, Window(centre - reach, centre + reach)).cuts[-CORNER_LINES:]]
     normals, constants = rows[:, :2], rows[:, 2]
     meetings = [
-        np.linalg.solve(normals[pair], -constants[pair])
+        np.linalg.solve(normals[pair], -constants[pair]).astype(np.float64)
         for pair in map(list, combinations(range(len(rows)), 2))
         if abs(np.linalg.det(N := normals[pair])) > 1e-9 * abs(N[0] * N[1, ::-1]).sum()
     ]
@@ -100,7 +101,7 @@ def edge_of(excess: Field, centre: Array) -> Array:
 def bottom_of(objective: Field, point: Array) -> Array | None:
     """The centre of the contours, if the objective is a quadratic that has one."""
     step = np.maximum(abs(point), 1)
-    f = objective(point + step * np.stack(np.mgrid[-1:2, -1:2], axis=-1))
+    f = objective(point + step * np.moveaxis(np.mgrid[-1:2, -1:2], 0, -1))
     slope = np.array([f[2, 1] - f[0, 1], f[1, 2] - f[1, 0]]) / 2
     cross = (f[2, 2] - f[2, 0] - f[0, 2] + f[0, 0]) / 4
     hessian = np.array([[np.diff(f[:, 1], 2)[0], cross], [cross, np.diff(f[1], 2)[0]]])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qpdsl.render.pictures.plane import Array
 
@@ -78,7 +79,7 @@ def chord(row: Array, window: Window) -> Array:
     return window.at(np.array([foot - 0.75 * along, foot + 0.75 * along]))
 
 
-def crosses(rows: Array, window: Window) -> Array:
+def crosses(rows: Array, window: Window) -> NDArray[np.bool_]:
     """Whether each row's line passes through the window."""
     excess = rows[:, :2] @ window.at(SQUARE).T + rows[:, 2:]
     return (excess.min(axis=1) < 0) & (excess.max(axis=1) > 0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -81,7 +81,7 @@ def problem_picture(
     axes.set(xlabel=names[0], ylabel=names[1])
     axes.set_title(TITLES.get(status) or optimum_title(model, solution), fontsize=11)
     shown = [(sample, text) for sample, text in legend if sample]
-    place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1)}
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.02, 1)}
     axes.legend([s for s, _ in shown], [t for _, t in shown], frameon=False, fontsize=9, **place)
     figure.set_figwidth(5.6 + LETTER_INCHES * max((len(text) for _, text in shown), default=0))
     return canvas.as_text(figure)
@@ -141,7 +141,7 @@ def overlaid(axes: Axes, overlay: Overlay, sampled: Sampled) -> Legend:
     nothing = (Line2D([], [], linestyle=""), f"nothing here is feasible {name}")
     legend: Legend = [(sample, f"feasible {name}") if sample else nothing]
     if overlay.optimum is not None:
-        look = {"mfc": "none", "mec": canvas.RED, "mew": 1.6, "ms": 12, "zorder": 5}
+        look: dict[str, Any] = {"mfc": "none", "mec": canvas.RED, "mew": 1.6, "ms": 12, "zorder": 5}
         (mark,) = axes.plot(*overlay.optimum, "o", gid="optimum by hand", **look)
         legend.append((mark, f"optimum {name}"))
     return legend

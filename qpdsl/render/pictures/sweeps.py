@@ -123,7 +123,11 @@ def failures(axes: Axes, runs: Sequence[Run], across: str) -> None:
     statuses = sorted({run.status for run in runs} - {"optimal"})
     for status, marker in zip(statuses, "x+12", strict=False):
         places = [run.values[across].values for run in runs if run.status == status]
-        look = {"color": canvas.RED, "transform": axes.get_xaxis_transform(), "gid": "named"}
+        look: dict[str, Any] = {
+            "color": canvas.RED,
+            "transform": axes.get_xaxis_transform(),
+            "gid": "named",
+        }
         axes.plot(places, [0.04] * len(places), marker, label=status, **look)
 
 

@@ -86,17 +86,12 @@ def segments_of(line: t.Line, outline: Outline) -> list[Segment]:
     for position, labelled in enumerate(line):
         item, last = unlabelled(labelled), segments[-1]
         if isinstance(item, t.Keyword):
-            if item.word == "or":
-                hint = "solve each alternative as a problem of its own"
-                raise QpdslError("a choice between constraints is not convex", item.span, hint)
             conditional = item if item.word == "with" and last.items else None
-            if position + 1 < len(line) and is_range(
-                line[position + 1 :], last, conditional, words
-            ):
+            following = line[position + 1 :]
+            if item.word != "or" and following and is_range(following, last, conditional, words):
                 last.ranges.append(item)
-            elif conditional and CONDITIONAL.search(outline.source.text[slice(*item.span)]):
-                hint = "a condition may test indices and their data, as in if y_i = 1"
-                raise QpdslError("this condition is not on an index", item.span, hint)
+            else:
+                refuse_logic(item, last.items, following[:1], outline)
         elif is_range(line[position:], last, conditional, words):
             last.ranges.append(item)
             last.label = getattr(labelled, "label", last.label)
@@ -106,6 +101,27 @@ def segments_of(line: t.Line, outline: Outline) -> list[Segment]:
         else:
             last.items.append(labelled)
     return segments
+
+
+def refuse_logic(
+    keyword: t.Keyword, before: Sequence[t.Item], after: Sequence[t.Item], outline: Outline
+) -> None:
+    """A word that starts no range may join two constraints as "and" does, and in no other way."""
+    words, written = outline.words, outline.source.text[slice(*keyword.span)]
+    if keyword.word == "or":
+        hint = "solve each alternative as a problem of its own"
+        raise QpdslError("a choice between constraints is not convex", keyword.span, hint)
+    if before and CONDITIONAL.search(written):
+        hint = "a condition may test indices and their data, as in if y_i = 1"
+        raise QpdslError("this condition is not on an index", keyword.span, hint)
+    if before and keyword.word == "for" and not words.letters_in(*after):
+        ranged = {name for item in after for name in unknowns_in(item, words)}
+        constrained = {name for item in before for name in unknowns_in(item, words)}
+        if ranged & constrained and ranged.isdisjoint(unknowns_in(outline.body, words)):
+            hint = (
+                "state the worst case as a constraint, or write a comma if this bounds a variable"
+            )
+            raise QpdslError("only an index can be ranged over", keyword.span, hint)
 
 
 def is_range(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import called, core_name, names_in, nodes, peeled, unlabelled
 from qpdsl.resolve.given import Supplied
 from qpdsl.resolve.names.declarations import declare, declare_arguments, without_notation
-from qpdsl.resolve.names.spelling import spelling_of
+from qpdsl.resolve.names.spelling import Spelling, spelling_of
 from qpdsl.resolve.names.survey import range_letters, survey
 from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
 
@@ -136,6 +137,8 @@ def definition_in(head: t.Expr, body: t.Expr, words: Vocabulary) -> tuple[str, D
         entry = spelling._replace(subscripts=listed).name
         return None if spelling.stem in words.declared else (entry, Definition(body, head.span))
     spellings = [spelling_of(item, words) for item in listed]
+    if call and (indices := sample_indices(spellings, words)):
+        return spelling.name, Definition(body, head.span, indices=indices)
     names = tuple(each.name for each in spellings if each and (each.numbers or not each.subscripts))
     if len(set(names)) < len(listed):
         return None
@@ -145,6 +148,14 @@ def definition_in(head: t.Expr, body: t.Expr, words: Vocabulary) -> tuple[str, D
     if recurs or not set(names) <= words.indices:
         return None
     return spelling.name, Definition(body, head.span, indices=names)
+
+
+def sample_indices(arguments: Sequence[Spelling | None], words: Vocabulary) -> tuple[str, ...]:
+    """K(x_i, x_j) = … defines the entry i, j of a Gram matrix."""
+    match arguments:
+        case [Spelling(x, (t.Name(i),)), Spelling(z, (t.Name(j),))] if x == z and i != j:
+            return (i, j) if {i, j} <= words.indices else ()
+    return ()
 
 
 def has_unknowns(body: t.Expr, words: Vocabulary) -> bool:

@@ -59,7 +59,7 @@ def quantifier(items: Sequence[t.Item], words: Vocabulary, outer: Collection[str
             refuse_lost_overline(item, listed)
             letters, values = bound_by(item.operands[0]), (item.operands[1], *listed)
             member = item.operators == ("in",)
-            together = isinstance(item.operands[0], t.Group)
+            together = member or isinstance(item.operands[0], t.Group)
             groups = [tuple(letters)] if together else [(letter,) for letter in letters]
             for group in (*(each.letters for each in waiting), *groups):
                 found.add(Range(group, item.span, values=values, member=member))
@@ -165,7 +165,9 @@ def limit(found: Quantifier, old: Range | None, end: str, value: t.Expr, operato
     assert old
     if getattr(old, end):
         raise QpdslError(f"{old.letters[0]} has two limits on one side", value.span, "keep one")
-    if operator == "<":
-        one = t.Number(Fraction(1), "1", value.span)
-        value = t.Sum((value, one), (1, 1 if end == "first" else -1), value.span)
+    inward = 1 if end == "first" else -1
+    if operator == "<" and isinstance(value, t.Number):
+        value = replace(value, value=value.value + inward)
+    elif operator == "<":
+        value = t.Sum((value, t.Number(Fraction(1), "1", value.span)), (1, inward), value.span)
     found.add(replace(old, first=value) if end == "first" else replace(old, last=value))

@@ -68,12 +68,19 @@ def spelled(name: t.Name, postfixes: Sequence[Postfix], words: Vocabulary) -> Sp
             rest.append(t.Subscript(name, tuple(items), postfix.span))
         elif len(items) > 1 and (word := as_word(items[-1], stem, words)):
             stem, subscripts = words.joined(stem, word), subscripts + items[:-1]
+        elif len(items) > 1 and (word := as_word(items[0], stem, words)):
+            stem, subscripts = words.joined(stem, word), subscripts + items[1:]
         else:
             subscripts += items
         end = max(end, postfix.span[1])
     span = (min([name.span[0], *(postfix.span[0] for postfix in postfixes)]), end)
     found = NUMBERED.fullmatch(stem)
-    if found and not subscripts and not words.is_taken(stem + marks):
+    if (
+        found
+        and not subscripts
+        and not words.is_taken(stem + marks)
+        and stem not in words.survey.bound
+    ):
         stem, subscripts = found[1], digits_of(found[2], found[1], name.span, words)
     spelling = Spelling(stem + marks, tuple(subscripts), tuple(rest), span)
     # C_1^* may be given as C1_star.
@@ -110,9 +117,12 @@ def as_word(item: t.Item, stem: str, words: Vocabulary) -> str | None:
     if not isinstance(item, t.Name) or item.text in words.indices or words.is_taken(item.text):
         return None
     text = item.text
-    word = len(text) > 2 and text not in GREEK and len(words.pieces(item)) == 1
+    if len(text) == 2:
+        word = text.isalpha() and not any(map(words.is_size, text)) and not words.letters_in(item)
+    else:
+        word = len(text) > 2 and len(words.pieces(item)) == 1
     known = words.is_taken(words.joined(stem, text))
-    return text if known or (word and text not in words.survey.limits) else None
+    return text if known or (word and text not in words.survey.limits | GREEK.keys()) else None
 
 
 def is_of_a_matrix(postfix: Postfix) -> bool:

@@ -108,6 +108,8 @@ def carrying(reader: Reader, value: e.Expr, postfixes: Sequence[Postfix], start:
                 value = e.Power(value, reader.read(exponent), span=span)
             case t.Transpose(letter=True) if is_power_of_t(reader, value):
                 value = e.Power(value, reader.read(t.Name("T", span)), span=span)
+            case t.Transpose() if isinstance(value, e.Index):
+                raise QpdslError("an index has no transpose", span, "use another letter")
             case t.Transpose():
                 value = transposed(value, span)
             case t.Subscript(_, items):

@@ -136,6 +136,9 @@ def range_of(reader: Reader, names: tuple[str, ...], said: Range) -> e.Interval 
         assert isinstance(among, t.Expr)
         among = reader.set_named(among)
         match among:
+            case t.Group(_, (_, t.Keyword(), *_), span):
+                hint = "write the condition beside the index, as in Σ_{i: y_i = 1}"
+                raise QpdslError("a set must list its members", span, hint)
             case t.Group("[", (last,)) if not isinstance(last, t.Range):
                 return e.Interval(name, e.ONE, reader.read(last))
             case t.Group("[", (first, last)):

@@ -206,6 +206,11 @@ def refuse_two_readings(reader: Reader, before: Factor, factor: Factor, value: e
         if (not ones and factor.core.text[0].isdigit()) or isinstance(before.core, t.Number):
             hint = "a relation, an operator or a separator may have been lost; a product needs *"
             raise QpdslError(f"nothing joins {factor.core.text} to what is before it", span, hint)
+    match before.core, factor.core:
+        case t.Number(text=whole), t.Construct("frac", (t.Number(), t.Number())):
+            if factor.joint in ("", " ") and whole.isdecimal() and not before.postfixes:
+                hint = "write + between them for a mixed number, or * for a product"
+                raise QpdslError("a number before a fraction has two readings", span, hint)
     if before.joint == "/" and factor.joint == "" and is_number_like(reader, value):
         a, b = reader.written(before.span), reader.written(factor.span)
         hint = f"write /({a}{b}) to divide by both, or /{a} * {b} to multiply by {b}"

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 def named(reader: Reader, spelling: Spelling) -> e.Expr:
     words, (stem, subscripts, _, span) = reader.words, spelling
+    if spelling.numbers and spelling.name in reader.arguments:
+        return reader.arguments[spelling.name]
     if stem in reader.arguments:
         return entry(reader, reader.arguments[stem], subscripts, span)
     if not subscripts and is_index(reader, stem):

@@ -18,7 +18,8 @@ from qpdsl.resolve.shapes.reach import Ends, Reach
 from qpdsl.resolve.shapes.shaping import Shaper
 
 ONE = Affine({}, Fraction(1))
-SIZE_LETTERS = "nmdplq"
+SIZE_LETTERS = "nmdplqrNML"
+"""Plain letters, since a printed n_A would read back as an entry of n."""
 
 
 class Hull(NamedTuple):
@@ -139,10 +140,8 @@ class Sizes:
 
     def new_size(self, dim: Dim | None, name: str = "", span: Span | None = None) -> Affine:
         """A name for a size that the statement leaves without one."""
-        owner = dim.owner.replace("_", "") if dim else "x"
-        names = (*SIZE_LETTERS[:3], *(f"{letter}_{owner}" for letter in SIZE_LETTERS))
         spare = (f"size_{k}" for k in range(len(self.taken) + 1))
-        size = next(each for each in (*names, *spare) if each not in self.taken)
+        size = next(each for each in (*SIZE_LETTERS, *spare) if each not in self.taken)
         self.taken.add(size)
         sourced = dim is not None and dim.kind == "data"
         self.extents[size] = Extent(dim.owner, dim.position) if dim and sourced else None

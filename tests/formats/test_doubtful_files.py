@@ -1,0 +1,66 @@
+"""Files that have a second reading: each gives the right one, or a message that names the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qpdsl.diagnostics import QpdslError
+from qpdsl.formats.data_files import read_value
+from qpdsl.formats.files import decoded
+
+TEXTS = {
+    "cp1251": ["Актив;Доход\nЗолото;0,1", "минимизировать x^2 при ограничениях x >= 1"],
+    "gbk": ["资产,收益\n黄金,0.1", "最小化 x1+x2\n约束条件 x1≥1"],
+    "shift_jis": ["資産,収益\n金,0.1", "最小化 x\n制約条件 x≧1"],
+    "cp1252": ["Größe;Öl €/m²\nAção;1", "min ½ x² + 2×y", "a;°C\n1;2"],
+}
+
+
+def value(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text, encoding="utf-8")
+    return read_value(str(tmp_path / "t.csv"))
+
+
+@pytest.mark.parametrize(("encoding", "text"), [(k, t) for k, ts in TEXTS.items() for t in ts])
+def test_text_as_windows_saves_it_is_read_as_written(encoding, text):
+    assert decoded(text.encode(encoding), "t.csv") == decoded(text.encode(), "t.csv") == text
+
+
+@pytest.mark.parametrize("name", ["y", None])
+@pytest.mark.parametrize("index", [True, False])
+def test_a_series_comes_back_without_its_index_and_name(tmp_path, name, index):
+    text = pd.Series([1, 2.5, 2.9], name=name).to_csv(index=index)
+    assert value(tmp_path, text).values.tolist() == [1, 2.5, 2.9]
+
+
+@pytest.mark.parametrize("text", ["0\n0.5\n2.9\n", "0,1,2\n5,2,3\n4,5,6\n7,7,1\n"])
+def test_a_first_row_that_counts_may_be_names(tmp_path, text):
+    with pytest.raises(QpdslError, match="may be column names or data"):
+        value(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "fault"),
+    [
+        ("y\nmissing\n1\n3\n", (0,), "line 2, column 1"),
+        ("a,b\nbroken,offline\n1,2\n3,4\n", (0, 1), "holds 'offline'"),
+        ("1,,2\n3,,4\n", (0, 1), "line 1, column 2"),
+    ],
+)
+def test_spoilt_rows_and_columns_keep_their_place(tmp_path, text, at, fault):
+    datum = value(tmp_path, text)
+    assert np.isnan(datum.values[at])
+    assert fault in datum.cell(at)
+
+
+def test_units_and_spacers_are_no_data(tmp_path):
+    assert value(tmp_path, "a,,b\nkg,,m/s\n1,,2\n3,,4\n").values.tolist() == [[1, 2], [3, 4]]
+
+
+def test_json_in_records_and_split_keeps_its_labels(tmp_path):
+    table = pd.DataFrame({"mu": [1, 2], "cap": [3, 4]}, ["Gold", "Oil"])
+    table.reset_index().to_json(tmp_path / "records.json", orient="records")
+    table.to_json(tmp_path / "split.json", orient="split")
+    column, whole = (read_value(f"{tmp_path}/{end}") for end in ("records.json:cap", "split.json"))
+    assert (column.values.tolist(), column.labels) == ([3, 4], (("Gold", "Oil"),))
+    assert (whole.values.tolist(), whole.labels[1]) == ([[1, 3], [2, 4]], ("mu", "cap"))
