@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from qpdsl.evaluation.tensors import (
     require_room,
 )
 from qpdsl.ir import expressions as e
+from qpdsl.ir.nodes import node
 from qpdsl.ir.rounding import ROUNDING
 from qpdsl.ir.walk import free_indices
 
@@ -45,7 +46,7 @@ class Coordinate(NamedTuple):
         return np.arange(run.start, run.stop, run.step) if isinstance(run, range) else run
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Grid:
     """An axis for each range. Read row-major, the points are in the domain's order.
 

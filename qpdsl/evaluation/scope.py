@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import MissingValueError, UndefinedError
-from qpdsl.evaluation.features import gram_factor
 from qpdsl.evaluation.grid import POINT, Grid, integers
 from qpdsl.evaluation.tensors import Tensor, fractions
-from qpdsl.evaluation.values import tensor_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import span_of
@@ -65,12 +63,17 @@ class Scope:
 
     def factor(self, feature: str) -> NDArray[Any]:
         """The matrix whose row i is φ(x_i), for a feature map that is not linear."""
+        from qpdsl.evaluation.features import gram_factor
+
         if feature not in self._factors:
             self._factors[feature] = gram_factor(self.model.features[feature], self)
         return self._factors[feature]
 
     def tensor(self, expr: e.Expr, grid: Grid = POINT) -> Tensor:
         """An expression's value, stored only along the axes of the grid on which it depends."""
+        # A problem in typed numbers evaluates nothing, and a small command is mostly imports.
+        from qpdsl.evaluation.values import tensor_of
+
         # The processor's flags find what is not finite, at no cost of a pass over each array.
         with np.errstate(all="raise", under="ignore"):
             return tensor_of(expr, self, grid)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -17,11 +18,7 @@ MAX_FILE_BYTES = 2_000_000_000
 MAX_TEXT_BYTES = 500_000_000
 """For text that is held in memory whole."""
 
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "gb18030", "cp932"),
-)
-"""Unicode, and what Windows saves in the languages whose keywords are read."""
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 @contextmanager
@@ -50,16 +47,21 @@ def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def decoded(content: bytes, name: FilePath) -> str:
-    """The text, with `\\n` ending its lines."""
-    from chardet import detect
+    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending its lines."""
+    from charset_normalizer import from_bytes
 
-    found = detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
-    try:
-        text = content.decode(found["encoding"] or "utf-8")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise QpdslError(f"{name} is not text in any known encoding", hint="save it in UTF-8")
+    # The library scores mathematics as noise, and would take x² for Japanese. With one character
+    # to score and no threshold, it takes the first of the encodings that fits.
+    match = from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise QpdslError(f"{name} is not text in a known encoding", hint="save it in UTF-8")
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
 
 

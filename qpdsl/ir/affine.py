@@ -7,15 +7,15 @@ Fractions costs a microsecond, so those cases do none.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.nodes import node
 
 NOUGHT, UNIT, MINUS = e.ZERO.value, e.ONE.value, Fraction(-1)
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Affine:
     """constant + Σ weight · atom. An atom is an index, a size, or anything else but a sum."""
 

@@ -7,11 +7,12 @@ take no part in equality, so two nodes are equal when they mean the same.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from qpdsl.diagnostics import Span
+from qpdsl.ir.nodes import node
 
 Reduction = Literal["sum", "max", "min"]
 
@@ -73,12 +74,12 @@ class Domain(NamedTuple):
         return tuple([name for part in self.ranges for name in part.names])
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Number:
     value: Fraction
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Variable:
     """A whole variable. Where only `x1` and `x2` are written, they are two variables."""
 
@@ -86,7 +87,7 @@ class Variable:
     shape: Shape = ()
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Parameter:
     """Data, a size, a constant from `where`, or an argument inside a function's body."""
 
@@ -94,12 +95,12 @@ class Parameter:
     shape: Shape = ()
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Index:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Label:
     """A subscript written as a label of the data, and the position that it stands for."""
 
@@ -107,7 +108,7 @@ class Label:
     position: int
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Filled:
     """The vector of all ones, or the identity matrix."""
 
@@ -115,14 +116,14 @@ class Filled:
     shape: Shape
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Placed:
     """A node made of others, with its place in the text if it has one."""
 
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Array(Placed):
     """A literal vector or matrix of scalars, row by row. They may hold variables."""
 
@@ -130,7 +131,7 @@ class Array(Placed):
     sizes: tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Entry(Placed):
     """Subscripts on the leading axes: `x_i` of a matrix is its row."""
 
@@ -138,7 +139,7 @@ class Entry(Placed):
     subscripts: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Add(Placed):
     """Σ weight · term; a scalar is added to every entry. `-x` and `½x` have one term.
 
@@ -150,14 +151,14 @@ class Add(Placed):
     places: tuple[Span, ...] = field(default=(), compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Multiply(Placed):
     """The product entry by entry, of scalars and of arrays of one shape."""
 
     factors: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Divide(Placed):
     """The quotient entry by entry. The denominator holds no variable."""
 
@@ -165,7 +166,7 @@ class Divide(Placed):
     denominator: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Power(Placed):
     """The power entry by entry. Of anything with a variable, the exponent is 2."""
 
@@ -173,7 +174,7 @@ class Power(Placed):
     exponent: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Dot(Placed):
     """The last axis of `left` against the first of `right`: u'v, Mv, v'M and MN."""
 
@@ -181,7 +182,7 @@ class Dot(Placed):
     right: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Outer(Placed):
     """uv' of two vectors."""
 
@@ -189,7 +190,7 @@ class Outer(Placed):
     right: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class MatrixOp(Placed):
     """`diag` takes a vector to a matrix and back. Only a constant matrix has an `inverse`."""
 
@@ -197,7 +198,7 @@ class MatrixOp(Placed):
     argument: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Call(Placed):
     """A built-in function, entry by entry. Only abs, sqrt, max and min may hold variables."""
 
@@ -205,7 +206,7 @@ class Call(Placed):
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Norm(Placed):
     """The norm of all the entries together, so that of a matrix the 2-norm is Frobenius's."""
 
@@ -213,7 +214,7 @@ class Norm(Placed):
     order: Literal["1", "2", "inf"]
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Total(Placed):
     """The sum, greatest or least of all the entries: `sum(w)`."""
 
@@ -221,7 +222,7 @@ class Total(Placed):
     argument: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Reduce(Placed):
     """The sum, greatest or least over indices, entry by entry: `Σ_i`, `max_i`."""
 
@@ -230,7 +231,7 @@ class Reduce(Placed):
     body: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Table(Placed):
     """The array with an axis for each range, and then the body's: `where Q_ij = y_i y_j K_ij`."""
 
@@ -238,7 +239,7 @@ class Table(Placed):
     body: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Apply(Placed):
     """One of the model's functions, at constants: `K(x_i, x_j)`. `shape` is the result's."""
 
@@ -247,7 +248,7 @@ class Apply(Placed):
     shape: Shape = ()
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Feature(Placed):
     """One of the model's feature maps, at a sample or at a function's argument: `φ(x_i)`."""
 

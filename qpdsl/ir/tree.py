@@ -6,11 +6,11 @@ depend on the data, so the tree only records what stands next to what.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 from qpdsl.diagnostics import Span
+from qpdsl.ir.nodes import node
 
 Joint = Literal["", " ", "*", "·", "∘", "/"]
 """What stands between two factors: nothing, space, `*` or `@` or `×`, a dot, `∘` or `.*`, `/`."""
@@ -20,7 +20,7 @@ Mark = Literal["star", "hat", "bar", "tilde", "plus", "minus"]
 Quality = Literal["nonnegative", "nonpositive", "positive", "negative", "free", "integer", "binary"]
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Number:
     """An unsigned number. Only ∞ is a float. `text` tells `2e1` from `20` and `½` from `0.5`."""
 
@@ -29,7 +29,7 @@ class Number:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Name:
     """A run of letters and digits: `x1x2`, `Ax`, `chairs`, `sum`, `max`, `exp`.
 
@@ -43,7 +43,7 @@ class Name:
     whole: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Text:
     """A quoted label, as in `w["Gold"]`."""
 
@@ -51,14 +51,14 @@ class Text:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Dots:
     """An ellipsis, as a term, an operand of a relation or an item of a list."""
 
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Subscript:
     """`x_i`, `x_{i,j}`, `x_ij` (one item, the name `ij`), `sum_{i=1}`, `x^{(i)}`, `u_min`."""
 
@@ -67,7 +67,7 @@ class Subscript:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Power:
     """A superscript: an exponent, or the upper limit of a sum."""
 
@@ -76,7 +76,7 @@ class Power:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Transpose:
     """A transpose. `letter` marks a plain `^T`, which on a sum is its upper limit."""
 
@@ -85,7 +85,7 @@ class Transpose:
     letter: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Marked:
     """`ξ^*`, `\\hat y`, `x^+`, `R_+`. The base may carry subscripts, as in `ξ_i^*`."""
 
@@ -94,7 +94,7 @@ class Marked:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Group:
     """Brackets that a reader sees, and the list in them. LaTeX's silent braces leave no node."""
 
@@ -103,7 +103,7 @@ class Group:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Matrix:
     """A MATLAB or LaTeX literal. A Python list is a `Group`, as it may be a subscript."""
 
@@ -111,7 +111,7 @@ class Matrix:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Construct:
     """Notation with one meaning: `\\frac`, `√`, `|x|`, `‖x‖`, `⟨u, v⟩`, `⌊x⌋`, `⌈x⌉`."""
 
@@ -120,7 +120,7 @@ class Construct:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Product:
     """Two or more factors, flat, with a joint between each pair. `f(x)^2` is `f` and `(x)^2`."""
 
@@ -129,7 +129,7 @@ class Product:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Sum:
     """Terms, flat, each with its sign, 1 or -1. `-x` is a sum of one term."""
 
@@ -138,7 +138,7 @@ class Sum:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Range:
     """`1..n`, `1:2:n`, `\\overline{1,n}`. With commas, `1, …, n` is three items of a list."""
 
@@ -148,7 +148,7 @@ class Range:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Relation:
     """A chain of relations; `places` are the operators' spans."""
 
@@ -158,7 +158,7 @@ class Relation:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Property:
     """`x non-negative`. In `x ≥ 0 and integer` it has no subject."""
 
@@ -167,7 +167,7 @@ class Property:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Keyword:
     """A word between items. `for` is also `for all` and `∀`; `with` is also `if` and `:`."""
 
@@ -175,7 +175,7 @@ class Keyword:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Labelled:
     """An item with its name: `cap: …`, `\\tag{cap}`, or a trailing `(3)`."""
 
@@ -206,7 +206,7 @@ Line = tuple[Item, ...]
 """What commas, semicolons and `and` separate on one line. A range covers its own line."""
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Objective:
     """`over` is the list under `min`. In `min f(x) = …` the body is a relation."""
 
@@ -217,7 +217,7 @@ class Objective:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Statement:
     objective: Objective
     constraints: tuple[Line, ...]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any, TypeVar
 
 from qpdsl.diagnostics import Span
@@ -46,8 +48,8 @@ def children(node: Expr | e.Range | e.Condition | e.Domain | Constraint) -> list
         part = getattr(node, name)
         if not isinstance(part, tuple):
             found.append(part)
-        elif isinstance(part, e.Domain):
-            found += children(part)
+        elif type(part) is e.Domain:
+            found += children(part) if part is not EVERYWHERE else ()
         elif part and isinstance(part[0], tuple):
             found += (child for item in part for child in children(item))
         else:
@@ -66,18 +68,26 @@ def walk(*roots: Expr) -> Iterator[Expr]:
 
 
 def mapped(node: Holder, change: Callable[[Expr], Expr]) -> Holder:
-    """A copy with `change` applied to each of the node's children."""
+    """The node with `change` applied to each of its children."""
 
-    def changed(part: Any) -> Any:
-        if type(part) is tuple:
-            return tuple(map(changed, part))
-        is_record: bool = isinstance(part, tuple)
-        return mapped(part, change) if is_record else change(part)
+    changes: dict[str, Any] = {}
+    for name in PARTS.get(type(node), ()):
+        part = getattr(node, name)
+        if (new := changed(part, change)) is not part:
+            changes[name] = new
+    if not changes:
+        return node
+    holder: Any = node
+    return holder._replace(**changes) if isinstance(node, tuple) else replace(holder, **changes)
 
-    parts = {name: changed(getattr(node, name)) for name in PARTS.get(type(node), ())}
-    if isinstance(node, tuple):
-        return node._replace(**parts)
-    return replace(node, **parts) if parts else node
+
+def changed(part: Any, change: Callable[[Expr], Expr]) -> Any:
+    """A field of a node after `change`: the very same object if nothing in it has changed."""
+    if type(part) is tuple:
+        items = tuple([changed(item, change) for item in part])
+        return part if all(map(operator.is_, items, part)) else items
+    is_record: bool = isinstance(part, tuple)
+    return mapped(part, change) if is_record else change(part)
 
 
 def substituted(node: Holder, replacements: Mapping[Any, Expr]) -> Holder:
@@ -100,7 +110,14 @@ def span_of(expr: Expr) -> Span | None:
 
 
 def has_variables(expr: Expr) -> bool:
-    return any(type(node) is e.Variable for node in walk(expr))
+    stack = [expr]
+    while stack:
+        node = stack.pop()
+        if type(node) is e.Variable:
+            return True
+        if type(node) in PARTS:
+            stack += children(node)
+    return False
 
 
 def domain_bound_by(expr: Expr) -> e.Domain:
@@ -130,4 +147,4 @@ def free_indices(node: Expr | e.Range | e.Condition) -> dict[str, None]:
 
 def expressions_of(model: Model) -> list[Expr]:
     """The objective, and the sides, ranges and conditions of every constraint."""
-    return [model.objective, *(part for each in model.constraints for part in children(each))]
+    return [model.objective, *chain.from_iterable(map(children, model.constraints))]

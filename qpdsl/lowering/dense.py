@@ -43,16 +43,16 @@ def dense_sum(pieces: Sequence[AnyPiece], shape: Shape, *, mirrored: bool = Fals
 
 
 def careful_sum(pieces: Sequence[AnyPiece], shape: Shape, mirrored: bool) -> Array:
-    """The sum in which 0.1 + 0.2 − 0.3 is zero."""
+    """A vector or a matrix as the sum in which 0.1 + 0.2 − 0.3 is zero."""
     values, places = triplets(pieces, len(shape))
-    flat = np.ravel_multi_index(places, shape)
-    total, noise = (
-        np.bincount(flat, each, math.prod(shape)).astype(float, copy=False).reshape(shape)
-        for each in (values, EPSILON * abs(values))
-    )
-    if mirrored:
-        total, noise = total + total.T, noise + noise.T
-    total[abs(total) < noise] = 0
+    flat = reduce(lambda a, b: a * shape[-1] + b, places)
+
+    def added(weights: Array) -> Array:
+        total = np.bincount(flat, weights, math.prod(shape)).reshape(shape)
+        return total + total.T if mirrored else total
+
+    total = added(values).astype(float, copy=False)
+    total[abs(total) < added(EPSILON * abs(values))] = 0
     return total
 
 

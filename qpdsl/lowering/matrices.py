@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -53,11 +54,14 @@ def end_to_end(strips: Sequence[tuple[int, Sequence[AnyPiece]]]) -> tuple[list[A
     moved: list[AnyPiece] = []
     top = 0
     for height, pieces in strips:
-        for piece in pieces:
-            row, *columns = piece.addresses
-            moved.append(piece._replace(addresses=(row._replace(start=row.start + top), *columns)))
+        moved += (lowered_by(top, piece) if top else piece for piece in pieces)
         top += height
     return moved, top
+
+
+def lowered_by(rows: int, piece: AnyPiece) -> AnyPiece:
+    row, *columns = piece.addresses
+    return piece._replace(addresses=(row._replace(start=row.start + rows), *columns))
 
 
 def is_dense(pieces: Sequence[AnyPiece], entries: int) -> bool:
@@ -84,4 +88,4 @@ def is_finite(block: Matrix) -> bool:
     values = stored(block)
     if values.dtype == object:
         return not any(isinstance(value, float) for value in values.flat)
-    return bool(np.isfinite(values.sum()) or np.isfinite(values).all())
+    return not values.size or math.isfinite(values.sum()) or bool(np.isfinite(values).all())

@@ -76,7 +76,7 @@ class Ledger:
         return total
 
     def refuse_infinite(self, objective: Objective) -> None:
-        for block in (objective.P, objective.q, np.array(objective.constant)):
+        for block in (objective.P, objective.q, np.asarray(objective.constant)):
             if not is_finite(block):
                 entry = [int(axis[0]) for axis in (0 * block).nonzero()] if block.ndim else []
                 amounts = self.amounts(*entry) + self.amounts(*entry[::-1])

@@ -18,7 +18,6 @@ from qpdsl.ir.normal_form import Polynomial, Term
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.pieces import AnyPiece, listed_piece
 from qpdsl.lowering.places import Region, region_of
-from qpdsl.lowering.terms import TermLowerer
 
 
 class Parts(NamedTuple):
@@ -35,6 +34,9 @@ class Parts(NamedTuple):
 
 def parts_at(polynomial: Iterable[Term], region: Region, scope: Scope, columns: Numbering) -> Parts:
     """One polynomial, at every point of a region."""
+    # A written-out problem is spared the import of all that lowers indexed terms.
+    from qpdsl.lowering.terms import TermLowerer
+
     parts, lowerer = Parts([], [], []), TermLowerer(region, scope, columns)
     for term in polynomial:
         if piece := lowerer.piece(term):

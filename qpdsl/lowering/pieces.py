@@ -134,11 +134,19 @@ def fold_into(target: Array, function: np.ufunc, parts: Sequence[Any]) -> None:
         target[...] = last
 
 
+def is_list(address: Address, count: int) -> bool:
+    return address[:2] == (0, (0,)) and np.shape(address.listed) == (count,)
+
+
 def triplets(
     pieces: Iterable[AnyPiece], rank: int, dtype: DTypeLike = float, index: DTypeLike = np.intp
 ) -> tuple[Array, list[Array]]:
     """Every value, and every one of its `rank` addresses. An entry may come more than once."""
     boxes = [piece.as_box() for piece in pieces]
+    match boxes:
+        case [Piece((count,), (np.ndarray() as listed,), addresses)] if len(listed) == count:
+            if all(is_list(each, count) for each in addresses):
+                return listed.astype(dtype), [np.array(each.listed, index) for each in addresses]
     count = sum(piece.size for piece in boxes)
     values, places = np.empty(count, dtype), [np.empty(count, index) for _ in range(rank)]
     start = 0

@@ -41,6 +41,9 @@ class Block(NamedTuple):
 
 def block_of(strips: Sequence[Strip], scope: Scope, width: int) -> Block:
     height, exact = 0, scope.exact
+    if not strips:
+        dtype = object if exact else float
+        return Block(np.zeros((0, width), dtype), np.zeros(0, dtype), (), ())
     for strip in strips:
         refuse_too_many_rows(height := height + strip.height, strip.families[0])
     matrix = stack([(strip.height, strip.parts.linear) for strip in strips], width, exact)

@@ -8,6 +8,7 @@ from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import PARTS, children, expressions_of, span_of
+from qpdsl.resolve.drafts import is_written_out
 
 MAX_LEVELS = 200
 """Operations within one another. A pair of brackets may hold three: f(2(… + 1))."""
@@ -27,6 +28,8 @@ def refuse_bulk(model: Model) -> None:
         if level > MAX_LEVELS:
             raise too_deep(span)
         span = span_of(expr) or span
+        if is_written_out(expr):
+            return Bulk(1, 1)
         inner = [each for each in children(expr) if type(each) in PARTS or is_defined(each)]
         bulks = [measured(each, level + 1, span) for each in inner]
         if isinstance(expr, e.Apply) and expr.function in model.functions:

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 from qpdsl.diagnostics import Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Function
+from qpdsl.ir.nodes import node
 from qpdsl.ir.walk import PARTS, children, mapped
 
 PLUS, MINUS = Fraction(1), Fraction(-1)
@@ -22,7 +23,7 @@ OPEN = e.Parameter("?")
 """A limit that the statement leaves out."""
 
 
-@dataclass(frozen=True, slots=True)
+@node
 class Chain(e.Multiply):
     """Factors as written, each with the joint before it."""
 

@@ -40,10 +40,10 @@ def lacking(model: Model, assembly: Assembly, forgotten: Collection[str]) -> Qpd
         hint = hint_for(first, draft, outline, first in forgotten)
         verb = "have no values" if len(missing) > 1 else "has no value"
         return QpdslError(f"{listed(missing)} {verb}", draft.places.get(first), hint, source)
-    for name in assembly.sets:
+    if name := assembly.measures.lacking_set:
         place = next(draft.places[index] for index, own in draft.sets.items() if own == name)
         return QpdslError(f"the set {name} has no value", place, "give its members", source)
-    for what, span in assembly.unfixed:
+    for what, span in assembly.measures.unfixed:
         hint = "give a range such as i = 1..n, a size such as x ∈ R^n, or data that has it"
         return QpdslError(f"nothing fixes {what}", span, hint, source)
     return None

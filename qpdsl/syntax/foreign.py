@@ -1,10 +1,12 @@
-"""Solver formats that look like a statement and mean something else."""
+"""Text that looks like a statement and means something else."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from qpdsl.diagnostics import QpdslError
+from qpdsl.syntax.tokens import Token
 
 _LP_SECTION = re.compile(r"(?im)^[ \t]*(bounds?|end|generals?|binary|binaries)[ \t]*$")
 _MPS_SECTION = re.compile(r"(?m)^[ \t]*(ENDATA)[ \t]*$")
@@ -24,3 +26,11 @@ def refuse_solver_formats(text: str) -> None:
                 matches[0].span(1),
                 f"save it in a file whose name ends in .{name.lower()}, and give that file",
             )
+
+
+def refuse_garbled_words(tokens: Iterable[Token]) -> None:
+    """Russian or Chinese that was decoded as Western text would pass for the names of variables."""
+    for token in tokens:
+        if token.type == "NAME" and re.search("[À-ÿ]{3}", token.text):
+            hint = "the file may be in another encoding: save it in UTF-8"
+            raise QpdslError("this word is garbled", token.span, hint)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import lark
 from lark import Lark, UnexpectedToken
+from lark.lexer import Lexer
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.builder import Builder
@@ -44,12 +45,21 @@ _STRAYS = {
 }
 
 
+class _NoLexer(Lexer):
+    """The tokens are fed to the parser, so lark need not build a lexer."""
+
+    def __init__(self, terminals: Any) -> None:
+        pass
+
+    def lex(self, *state: Any) -> Iterator[Any]:
+        return iter(())
+
+
 def build_parser(**options: Any) -> Lark:
-    """The grammar's parser. The tokens are fed to it, so its lexer is never used."""
     return Lark(
         grammar_text("statement.lark"),
         parser="lalr",
-        lexer="basic",
+        lexer=_NoLexer,
         start=["statement", "lines"],
         transformer=Builder(),
         **options,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise, takewhile
 
 from qpdsl.diagnostics import QpdslError
@@ -15,6 +16,7 @@ from qpdsl.syntax.tokens import (
     CLAIMS,
     OPERAND_ENDS,
     OPERAND_STARTS,
+    SPACED,
     WIDE,
     Token,
     at,
@@ -23,15 +25,17 @@ from qpdsl.syntax.tokens import (
     split,
 )
 
-_PLAIN = frozenset({"NUMBER", "NAME", "SIGN", "JOINT", "RELATION"})
+_PLAIN = frozenset({"NUMBER", "NAME", "SIGN", "JOINT", "RELATION", "_COMMA"})
+_OUTLINES = {"RELATION": "=", "_COMMA": ","}
+_LISTED = re.compile("(?:x++(?:=x++)?,)*+x++=x++")
 _INDEX_LETTERS = "ijklmnpqrst"
 
 
 def line_of(row: Row, labels: Labels) -> list[Token]:
     """A row as the grammar reads it: items between commas, each after its label."""
     tokens = declared(row)
-    is_plain = tokens is row.tokens and row.kinds <= _PLAIN and not row.label
-    if is_plain and [token.type for token in tokens].count("RELATION") < 2:
+    if tokens is row.tokens and not row.label and _is_plain(row):
+        refuse_decimal_commas(tokens)
         return tokens
     if labels.is_alone(tokens):
         return []
@@ -56,6 +60,16 @@ def line_of(row: Row, labels: Labels) -> list[Token]:
         constraints[0].insert(0, row.label)
     line = [t for item in items if item for t in (item[0].implying("_COMMA", ","), *item)]
     return punctuated(line)
+
+
+def _is_plain(row: Row) -> bool:
+    """Whether a row is written-out relations with commas between, as the grammar wants them."""
+    if not row.kinds <= _PLAIN:
+        return False
+    if "_COMMA" not in row.kinds:
+        return [token.type for token in row.tokens].count("RELATION") < 2
+    outline = "".join([_OUTLINES.get(token.type, "x") for token in row.tokens])
+    return bool(_LISTED.fullmatch(outline)) and all(token.space <= SPACED for token in row.tokens)
 
 
 def _claims(item: list[Token]) -> bool:
@@ -139,6 +153,8 @@ def _begins_list(piece: list[Token], index: int) -> bool:
 def refuse_decimal_commas(tokens: list[Token]) -> None:
     """`1,20x` has two readings. `x ≤ 1,2y ≤ 3` and `i = 1,2,3` have one."""
     commas = [index for index, token in enumerate(tokens) if token.type == "_COMMA"]
+    if all(tokens[index - 1].type != "NUMBER" or at(tokens, index + 1).space for index in commas):
+        return
     bounds = [-1, *commas, len(tokens)]
     is_range = False
     for start, index, end in zip(bounds, commas, bounds[2:], strict=False):

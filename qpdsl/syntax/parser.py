@@ -11,7 +11,7 @@ from qpdsl.ir import tree
 from qpdsl.syntax.braces import without_braces
 from qpdsl.syntax.brackets import paired
 from qpdsl.syntax.characters import fold
-from qpdsl.syntax.foreign import refuse_solver_formats
+from qpdsl.syntax.foreign import refuse_garbled_words, refuse_solver_formats
 from qpdsl.syntax.grammar import run_grammar
 from qpdsl.syntax.latex import expand
 from qpdsl.syntax.layout import definitions_of, statement_of
@@ -58,6 +58,8 @@ def _parse(source: Source, arrange: Callable[[list[Token], str], list[Token]], r
         is_latex = bool(LATEX.search(text))
 
         tokens = scan(text)
+        if not text.isascii():
+            refuse_garbled_words(tokens)
         if is_latex or "`" in text:
             tokens = expand(without_delimiters(tokens), text, MACROS | macros)
         tokens = paired(tokens, source.text)

@@ -42,6 +42,11 @@ _TOKEN = re.compile(
 )
 _AS_WRITTEN = frozenset({"NAME", "NUMBER", "SIGN", "_NEWLINE", "DOTS", "PROSE"})
 _SPACES = {"": TOUCHING, " ": SPACED, "\u2009": SPACED}
+_PLAIN_SIGNS = frozenset(
+    sign
+    for sign, (kind, _) in SIGNS.items()
+    if kind not in ("NAME", "CELL", "NOTHING", "SPACE", "GAP")
+)
 _WIDTHS = {"NOTHING": TOUCHING, "SPACE": SPACED, "GAP": APART}
 """Decoration leaves only its width, and widths add up: three LaTeX spaces are a gap."""
 
@@ -68,7 +73,10 @@ def _scan(text: str) -> list[Token]:
         if carried:
             space = max(space, carried)
         token = Token(kind, match[kind], match.end(1), match.end(), space)
-        if kind in _AS_WRITTEN and (len(token.text) > 1 or token.text.isascii()):
+        is_plain = kind in _AS_WRITTEN and (len(token.text) > 1 or token.text.isascii())
+        if kind == "sign" and token.text in _PLAIN_SIGNS:
+            token.type, token.text, is_plain = *SIGNS[token.text], True
+        if is_plain:
             tokens.append(token)
             carried = TOUCHING
             continue

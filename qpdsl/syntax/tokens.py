@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from qpdsl.diagnostics import QpdslError, Span
 
@@ -72,7 +73,7 @@ def back(tokens: Sequence[Token], count: int = 1) -> Token:
 
 def holds(tokens: Iterable[Token], *kinds: str) -> bool:
     """Whether any of the tokens is of one of the kinds. What brackets hold is not looked at."""
-    return any(token.type in kinds for token in tokens)
+    return not set(kinds).isdisjoint(map(attrgetter("type"), tokens))
 
 
 def split(tokens: Iterable[Token], parts: Callable[[Token], bool]) -> list[list[Token]]:

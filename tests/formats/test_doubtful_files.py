@@ -4,16 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import qpdsl
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.data_files import read_value
 from qpdsl.formats.files import decoded
 
-TEXTS = {
-    "cp1251": ["Актив;Доход\nЗолото;0,1", "минимизировать x^2 при ограничениях x >= 1"],
-    "gbk": ["资产,收益\n黄金,0.1", "最小化 x1+x2\n约束条件 x1≥1"],
-    "shift_jis": ["資産,収益\n金,0.1", "最小化 x\n制約条件 x≧1"],
-    "cp1252": ["Größe;Öl €/m²\nAção;1", "min ½ x² + 2×y", "a;°C\n1;2"],
+EASTERN = {
+    "cp1251": "минимизировать x^2 при ограничениях x >= 1",
+    "gbk": "最小化 x1+x2\n约束条件 x1≥1",
+    "shift_jis": "最小化 x\n制約条件 x≧1",
 }
+WESTERN = "Größe;Öl €/m²\nAção,créée à l’été,“Été”,Škoda œuf\nmin ½·x²–y–z ± ¼×µ² °C"
 
 
 def value(tmp_path, text):
@@ -21,9 +22,15 @@ def value(tmp_path, text):
     return read_value(str(tmp_path / "t.csv"))
 
 
-@pytest.mark.parametrize(("encoding", "text"), [(k, t) for k, ts in TEXTS.items() for t in ts])
-def test_text_as_windows_saves_it_is_read_as_written(encoding, text):
-    assert decoded(text.encode(encoding), "t.csv") == decoded(text.encode(), "t.csv") == text
+@pytest.mark.parametrize("encoding", EASTERN)
+def test_a_statement_in_another_code_page_is_refused_for_that(encoding, tmp_path):
+    (tmp_path / "p.qp").write_bytes(EASTERN[encoding].encode(encoding))
+    with pytest.raises(QpdslError, match="UTF-8"):
+        qpdsl.load(tmp_path / "p.qp")
+
+
+def test_western_letters_and_signs_are_read():
+    assert decoded(WESTERN.encode("cp1252"), "t.csv") == WESTERN
 
 
 @pytest.mark.parametrize("name", ["y", None])

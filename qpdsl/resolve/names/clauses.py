@@ -58,9 +58,7 @@ def clauses_of(outline: Outline) -> Iterator[list[Clause]]:
             own = own if segment.ranges else [Quantifier(), *own] if own or shared else []
             passed += bool(segment.ranges)
             found += [
-                each._replace(
-                    label=each.label or segment.label, quantifiers=own + shared, remark=remark
-                )
+                Clause(*each[:3], each.label or segment.label, own + shared, remark)
                 for each in grouped(segment.items)
             ]
         yield found
@@ -71,13 +69,10 @@ def range_after_objective(outline: Outline) -> Quantifier:
     end = outline.body.span[1]
     for line in outline.lines:
         if line[0].span[0] >= end:
+            if "\n" in outline.source.text[end : line[0].span[0]]:
+                break
             first = segments_of(line, outline)[0]
-            apart = "\n" in outline.source.text[end : line[0].span[0]]
-            return (
-                Quantifier()
-                if apart or first.items
-                else quantifier(first.ranges, outline.words, ())
-            )
+            return Quantifier() if first.items else quantifier(first.ranges, outline.words, ())
     return Quantifier()
 
 
@@ -87,12 +82,12 @@ def segments_of(line: t.Line, outline: Outline) -> list[Segment]:
         item, last = unlabelled(labelled), segments[-1]
         if isinstance(item, t.Keyword):
             conditional = item if item.word == "with" and last.items else None
-            following = line[position + 1 :]
-            if item.word != "or" and following and is_range(following, last, conditional, words):
+            following = line[position + 1 : position + 2]
+            if item.word != "or" and any(is_range(i, last, conditional, words) for i in following):
                 last.ranges.append(item)
             else:
-                refuse_logic(item, last.items, following[:1], outline)
-        elif is_range(line[position:], last, conditional, words):
+                refuse_logic(item, last.items, following, outline)
+        elif is_range(item, last, conditional, words):
             last.ranges.append(item)
             last.label = getattr(labelled, "label", last.label)
         elif last.ranges:
@@ -125,14 +120,14 @@ def refuse_logic(
 
 
 def is_range(
-    items: Sequence[t.Item], segment: Segment, conditional: t.Keyword | None, words: Vocabulary
+    labelled: t.Item, segment: Segment, conditional: t.Keyword | None, words: Vocabulary
 ) -> bool:
-    """Whether the first of some items belongs to a range or a condition, and not a constraint."""
-    item = unlabelled(items[0])
+    """Whether an item belongs to a range or a condition, and not to a constraint."""
+    item = unlabelled(labelled)
     if not isinstance(item, t.Relation):
-        indices = bool(letters_of(item)) and all(is_index(each, words) for each in letters_of(item))
-        counts = isinstance(item, t.Expr) and not unknowns_in(item, words)
-        return indices or (bool(segment.ranges) and counts)
+        if letters_of(item) and all(is_index(each, words) for each in letters_of(item)):
+            return True
+        return bool(segment.ranges) and isinstance(item, t.Expr) and not unknowns_in(item, words)
     if not words.survey.bound and not words.survey.subscripts:
         return False
     sides = item.operands

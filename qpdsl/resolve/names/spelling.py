@@ -24,17 +24,22 @@ class Spelling(NamedTuple):
     @property
     def numbers(self) -> tuple[int, ...] | None:
         """The subscripts, if there are some and all are written as whole numbers."""
-        values = [item.value for item in self.subscripts if isinstance(item, t.Number)]
-        whole = all(isinstance(value, Fraction) and value.denominator == 1 for value in values)
-        return (
-            tuple(map(int, values)) if whole and 0 < len(values) == len(self.subscripts) else None
-        )
+        numbers = []
+        for item in self.subscripts:
+            if type(item) is not t.Number or type(item.value) is not Fraction:
+                return None
+            number, divisor = item.value.as_integer_ratio()
+            if divisor != 1:
+                return None
+            numbers.append(number)
+        return tuple(numbers) or None
 
     @property
     def name(self) -> str:
         """The stem, with the subscripts if they are numbers: `x1`, `x1_2`."""
-        numbers = "_".join(map(str, self.numbers or ()))
-        return self.stem + ("_" if numbers and self.stem[-1].isdigit() else "") + numbers
+        if not self.subscripts or not (numbers := self.numbers):
+            return self.stem
+        return self.stem + "_" * self.stem[-1].isdigit() + "_".join(map(str, numbers))
 
 
 def spelling_of(expr: t.Item, words: Vocabulary) -> Spelling | None:

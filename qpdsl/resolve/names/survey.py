@@ -205,6 +205,8 @@ def note_ranges(found: Survey, items: Sequence[t.Item], letters: set[str]) -> No
 
 def range_letters(item: t.Relation, following: Sequence[t.Item], letters: set[str]) -> list[str]:
     """The indices to which a relation gives a range, if it does."""
+    if len(item.operands) == 2 and item.operators[0] not in ("=", "in"):
+        return []
     subject, right = bound_by(item.operands[0]), item.operands[1]
     known = bool(subject) and set(subject) <= letters
     if item.operators == ("=",):

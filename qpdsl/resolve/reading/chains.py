@@ -21,10 +21,9 @@ if TYPE_CHECKING:
 
 def read_chain(emit: Emitter, relation: t.Relation, known: dict[int, e.Expr]) -> None:
     reader, operands, operators = emit.reader, relation.operands, relation.operators
-    if len(operands) == 2 and not known and not any(map(infinity, operands)):
-        return emit(
-            reader.read(operands[0]), operators[0], reader.read(operands[1]), relation.places[0]
-        )
+    if len(operands) == 2 and not (infinity(operands[0]) or infinity(operands[1])):
+        sides = (known.get(k) or reader.read(operands[k]) for k in (0, 1))
+        return emit(next(sides), operators[0], next(sides), relation.places[0])
     skipped = [infinity(side) or isinstance(side, t.Dots) for side in operands]
     values = {
         k: known.get(k) or reader.read(side) for k, side in enumerate(operands) if not skipped[k]

@@ -31,9 +31,9 @@ class Emitter:
         self.whole: e.Domain | None = None
 
     def domain(self, *sides: e.Expr, run: e.Interval | None = None) -> e.Domain:
-        runs = tuple(each for each in (self.run, run) if each)
-        if not self.frame.ranges and not runs:
+        if not (self.frame.ranges or self.run or run):
             return EVERYWHERE
+        runs = tuple(filter(None, (self.run, run)))
         self.whole = self.whole or self.frame.domain()
         if not any(map(free_indices, sides)):
             return EVERYWHERE

@@ -176,6 +176,8 @@ def leading(
     _, core, postfixes, span = factors[0]
     if not isinstance(core, t.Name):
         return brackets.enclosed(reader, core, postfixes), 1
+    if variable := known_variable(reader, factors):
+        return brackets.carrying(reader, variable, postfixes, span[0]), 1
     if found := operators.reduction(reader, factors, before, tail) or calls.call(reader, factors):
         return found
     spelling = spelled(core, postfixes, reader.words)
@@ -184,9 +186,27 @@ def leading(
             power = e.Call("exp", (reader.read(exponent),), span=span)
             return brackets.carrying(reader, power, rest, span[0]), 1
     value = named(reader, spelling)
-    if not postfixes and isinstance(value, e.Variable) and is_plain(reader, core.text):
+    if isinstance(value, e.Variable) and is_bare(factors[0]) and is_plain(reader, core.text):
         reader.plain[core.text] = value
     return brackets.carrying(reader, value, spelling.rest, span[0]), 1
+
+
+def known_variable(reader: Reader, factors: Sequence[Factor]) -> e.Variable | None:
+    """A variable that has been met before, bare or squared, where no bracket follows it."""
+    variable = reader.plain.get(factors[0].name or "")
+    if not variable or reader.arguments or reader.constant_place or not is_bare(factors[0]):
+        return None
+    if len(factors) > 1 and isinstance(factors[1].core, t.Group):
+        return None
+    reader.uses[variable.name] += 1
+    return variable
+
+
+def is_bare(factor: Factor) -> bool:
+    match factor.postfixes:
+        case [] | [t.Power(_, t.Number(2))]:
+            return True
+    return False
 
 
 def is_plain(reader: Reader, text: str) -> bool:

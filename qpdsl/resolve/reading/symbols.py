@@ -18,32 +18,26 @@ if TYPE_CHECKING:
 
 def named(reader: Reader, spelling: Spelling) -> e.Expr:
     words, (stem, subscripts, _, span) = reader.words, spelling
-    if spelling.numbers and spelling.name in reader.arguments:
-        return reader.arguments[spelling.name]
+    name, numbers = spelling.name, spelling.numbers
+    if numbers and name in reader.arguments:
+        return reader.arguments[name]
     if stem in reader.arguments:
         return entry(reader, reader.arguments[stem], subscripts, span)
     if not subscripts and is_index(reader, stem):
         return reader.index(stem, span)
-    if words.is_built_in(spelling.name) or spelling.name in words.functions:
+    if words.is_built_in(name) or name in words.functions:
         hint = f"write {stem}(…), or give the symbol another name"
         raise QpdslError(f"{stem} is a function, and has nothing to act on here", span, hint)
     if constant := customary(reader, spelling):
         return constant
-    if (numbers := spelling.numbers) and not is_defined_whole(reader, spelling):
-        reader.draft.members[spelling.name] = stem, numbers
-        return reader.definitions.value(spelling.name, span) or reader.symbol(
-            spelling.name, span, stem
-        )
+    if numbers and (words.is_taken(name) or not words.is_array(stem)):
+        reader.draft.members[name] = stem, numbers
+        return reader.definitions.value(name, span) or reader.symbol(name, span, stem)
     if subscripts and (written_out := reader.definitions.entry(stem, subscripts, span)):
         return written_out
     base = reader.definitions.value(stem, span) or reader.symbol(stem, span)
     # One number given for C_i holds for every i.
     return base if stem in words.scalars else entry(reader, base, subscripts, span)
-
-
-def is_defined_whole(reader: Reader, spelling: Spelling) -> bool:
-    words = reader.words
-    return words.is_array(spelling.stem) and not words.is_taken(spelling.name)
 
 
 def is_index(reader: Reader, name: str) -> bool:

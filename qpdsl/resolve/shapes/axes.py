@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
+from qpdsl.ir.data import Labels
+from qpdsl.ir.model import Extent
 
 
 class Use(NamedTuple):
@@ -56,6 +60,25 @@ class Dim:
         unit = units.get((self.rank, self.position), f"entries along axis {self.position + 1}")
         singular = unit.replace("ies", "ys").replace("s", "", 1)
         return f"{self.owner} has {self.count} {singular if self.count == 1 else unit}"
+
+
+class Measures(NamedTuple):
+    """What the data, and the subscripts put on each axis, show."""
+
+    values: Mapping[str, Any]
+    """The data, aligned, and the sizes."""
+    number: Callable[[e.Expr], Fraction | None]
+    """The value of a size or an exponent, if it has one."""
+    stand_ins: Mapping[str, e.Expr] = {}
+    """What the placeholders for the ends of axes, and for labels, stand for."""
+    extents: Mapping[str, Extent | None] = {}
+    counts: Mapping[str, e.Expr] = {}
+    """The sizes that follow from a list in the statement."""
+    labels: Mapping[str, Labels] = {}
+    unfixed: Sequence[tuple[str, Span | None]] = ()
+    """The sizes and ranges that nothing fixes, in words."""
+    lacking_set: str | None = None
+    """A set without a value that cannot be a whole axis."""
 
 
 def join(a: Dim, b: Dim, span: Span | None) -> None:

@@ -30,7 +30,8 @@ class Finisher:
         self.finished: dict[e.Expr, e.Expr] = {}
 
     def __call__(self, expr: e.Expr) -> e.Expr:
-        if type(expr) is e.Number or (not self.stand_ins and is_written_out(expr)):
+        is_scalar = not self.stand_ins and (type(expr) is e.Variable or is_written_out(expr))
+        if is_scalar or type(expr) is e.Number:
             return expr
         match expr:
             case e.Index(name):
@@ -89,7 +90,7 @@ class Finisher:
         domain = self.entered(constraint.domain)
         left, right = self(constraint.left), self(constraint.right)
         self.names = {}
-        return constraint._replace(left=left, right=right, domain=domain)
+        return Constraint(left, constraint.relation, right, domain, *constraint[4:])
 
     def function(self, function: Function) -> Function:
         self.names = {each.name: written(each.name) for each in function.arguments}

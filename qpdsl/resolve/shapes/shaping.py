@@ -69,7 +69,8 @@ class Shaper:
         return self.symbols[name]
 
     def shaped(self, expr: e.Expr) -> Shaped:
-        if type(expr) is e.Number or (not self.ranks and is_written_out(expr)):
+        is_scalar = not self.ranks and (type(expr) is e.Variable or is_written_out(expr))
+        if is_scalar or type(expr) is e.Number:
             return Shaped(expr)
         span = span_of(expr)
         match expr:
@@ -296,7 +297,7 @@ class Shaper:
                 "a semidefinite constraint is not in the language", constraint.span, hint
             )
         domain, self.domain = self.domain, e.Domain()
-        return constraint._replace(left=left.expr, right=right.expr, domain=domain)
+        return Constraint(left.expr, constraint.relation, right.expr, domain, *constraint[4:])
 
     def declare(self) -> None:
         for subject, lengths, domain, span in self.draft.declarations:
