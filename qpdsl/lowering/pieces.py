@@ -135,7 +135,7 @@ def fold_into(target: Array, function: np.ufunc, parts: Sequence[Any]) -> None:
 
 
 def is_list(address: Address, count: int) -> bool:
-    return address[:2] == (0, (0,)) and np.shape(address.listed) == (count,)
+    return address[:2] == (0, (0,)) and getattr(address.listed, "shape", ()) == (count,)
 
 
 def triplets(

@@ -113,7 +113,8 @@ class _Solver:
     ) -> Positions:
         """Optimises one working set. Gives its free variables, the newest first."""
         box = part.box
-        chosen, new = working_sets.next_set(box, slopes, recent)
+        size = working_sets.LARGE_SIZE if rows.symmetric else working_sets.SIZE
+        chosen, new = working_sets.next_set(box, slopes, recent, size)
         owners = box.samples[chosen]
         tolerance = max(0.5 * target, ROUND_REDUCTION * slopes.gap)
         change = self._optimise(part, slopes, chosen, rows.block(owners), tolerance, ROUND_STEPS)

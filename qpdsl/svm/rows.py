@@ -81,14 +81,20 @@ class KernelRows:
         self.sample_in = np.full(capacity, -1)
         self.last_used = np.zeros(capacity, np.int64)
         self.seen = np.zeros(count, bool)
+        self.symmetric = capacity == count and samples.cost >= ALWAYS_KEPT
+        """Whether rows are dear and none is ever pushed out, so that K_ij can serve as K_ji."""
         self.clock = 0
         self.repeated = 0.0
         """What each column has cost so far in rows that had been used before."""
 
     def block(self, which: Positions) -> Floats:
         """K[which, which]."""
-        columns, cost = self.samples[which], self.samples.cost
         block = np.empty((len(which), len(which)), self.samples.dtype)
+        if self.symmetric:
+            if len(fresh := np.unique(which[self.slot_of[which] < 0])):
+                self._extend(fresh)
+            return self._gathered(block, which)
+        columns, cost = self.samples[which], self.samples.cost
         slots = self.slot_of[which] if cost > GATHER_COST else np.full(len(which), -1)
         present, absent = np.flatnonzero(slots >= 0), np.flatnonzero(slots < 0)
         work = len(absent) * len(which) * cost * self.samples.threadsafe
@@ -144,6 +150,35 @@ class KernelRows:
             return unused
         self.slot_of[:], self.sample_in[:], self.last_used[:] = -1, -1, 0
         return self.memory
+
+    def _extend(self, fresh: Positions) -> None:
+        """Stores some rows. Their entries at samples whose own rows are held are only copied."""
+        held, others = np.flatnonzero(self.slot_of >= 0), np.flatnonzero(self.slot_of < 0)
+        slots = np.arange(len(held), len(held) + len(fresh))
+        rows, sources = self.samples[fresh], self.slot_of[held]
+
+        def fill(part: tuple[slice, slice]) -> None:
+            copied, computed = part
+            tiles.mirror(self.table, slots, fresh, sources[copied], held[copied])
+            columns = others[computed]
+            tiles.scatter(self.table, slots, columns, rows.against(self.samples[columns]))
+
+        work = len(fresh) * (len(others) * self.samples.cost + len(held) * GATHER_COST)
+        width = TILE_BYTES // self.table.itemsize // len(fresh) + 1
+        strips = _pieces(len(others), width, self.cores.threads_for(work * rows.threadsafe))
+        edges = np.linspace(0, len(held), len(strips) + 1).astype(int)
+        parts = list(zip(map(slice, edges, edges[1:]), strips, strict=True))
+        self.cores.share(fill, parts, work * rows.threadsafe)
+        self.slot_of[fresh], self.sample_in[slots] = slots, fresh
+
+    def _gathered(self, block: Floats, which: Positions) -> Floats:
+        rows, slots, work = np.arange(len(which)), self.slot_of[which], block.size * GATHER_COST
+
+        def gather(band: slice) -> None:
+            tiles.gather(block, rows[band], self.table, slots[band], which)
+
+        self.cores.share(gather, _pieces(len(rows), len(rows), self.cores.threads_for(work)), work)
+        return block
 
     def _add_held(self, total: Floats, slots: Positions, weights: Floats) -> None:
         self.last_used[slots] = self.clock

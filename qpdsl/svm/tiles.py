@@ -116,3 +116,23 @@ def gather(out: Any, rows: Any, table: Any, slots: Any, columns: Any) -> None:
         row, slot = rows[r], slots[r]
         for c in range(len(columns)):
             out[row, c] = table[slot, np.uint64(columns[c])]
+
+
+@compiled
+def scatter(table: Any, slots: Any, columns: Any, tile: Any) -> None:
+    """table[slots_r, columns_c] = tile[r, c]."""
+    for r in range(len(slots)):
+        row = table[slots[r]]
+        for c in range(len(columns)):
+            row[np.uint64(columns[c])] = tile[r, c]
+
+
+@compiled
+def mirror(table: Any, slots: Any, samples: Any, sources: Any, columns: Any) -> None:
+    """table[slots_r, columns_c] = table[sources_c, samples_r], a few source rows at a time."""
+    for start in range(0, len(columns), 16):
+        stop = min(start + 16, len(columns))
+        for r in range(len(slots)):
+            row, sample = table[slots[r]], np.uint64(samples[r])
+            for c in range(start, stop):
+                row[np.uint64(columns[c])] = table[np.uint64(sources[c]), sample]

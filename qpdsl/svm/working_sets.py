@@ -12,7 +12,9 @@ from qpdsl.svm.kernels import Floats, Positions, Samples
 from qpdsl.svm.rows import weighted_sum
 
 SIZE = 512
-KEPT_SHARE = 0.6
+LARGE_SIZE = 1024
+"""Where its block of the kernel matrix is only copied, a larger set saves more than it costs."""
+KEPT_SHARE = 0.55
 WHOLE = 768
 """So few variables are all one working set."""
 LANDMARKS = 128
@@ -34,14 +36,14 @@ def _rough_gradient(box: Box, samples: Samples, cores: Cores) -> Floats:
     return weighted_sum(samples[used], weights[used], samples, cores)[box.samples] + box.linear
 
 
-def next_set(box: Box, slopes: Slopes, recent: Positions) -> tuple[Positions, Positions]:
+def next_set(box: Box, slopes: Slopes, recent: Positions, size: int) -> tuple[Positions, Positions]:
     """The working set in order, and those of it that are new.
 
     It keeps the first of the `recent` variables, without which successive sets undo each other's
     work, and adds those that most violate the optimality conditions in each direction.
     """
-    kept = recent[: int(SIZE * KEPT_SHARE)]
-    count = (SIZE - len(kept)) // (2 * len(box.groups))
+    kept = recent[: int(size * KEPT_SHARE)]
+    count = (size - len(kept)) // (2 * len(box.groups))
     chosen = np.zeros(len(box.samples), bool)
     for group in box.groups:
         for slope in (slopes.rising[group], slopes.falling[group]):

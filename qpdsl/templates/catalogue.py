@@ -18,6 +18,7 @@ KERNELS = {
     "sigmoid": "K(u, v) = tanh(γ u'v + coef0)",
 }
 DEFAULTS = {"degree": 3, "coef0": 0}
+BLOCK_ENTRIES = 8192
 GAMMA_RULES = ("scale", "auto")
 
 
@@ -40,6 +41,11 @@ def gamma_of(rule: str, samples: Any) -> float:
     features = math.prod(samples.shape[1:])
     if rule == "auto":
         return 1 / features
-    sparse = hasattr(samples, "nnz")
-    variance = samples.multiply(samples).mean() - samples.mean() ** 2 if sparse else samples.var()
+    if hasattr(samples, "nnz"):
+        variance = samples.multiply(samples).mean() - samples.mean() ** 2
+    else:
+        # Unlike var(), this makes no copy of all the data.
+        mean, step = samples.mean(), BLOCK_ENTRIES // features + 1
+        blocks = (samples[k : k + step].ravel() - mean for k in range(0, len(samples), step))
+        variance = sum(block @ block for block in blocks) / samples.size
     return float(1 / (features * variance)) if variance > 0 else 1.0
