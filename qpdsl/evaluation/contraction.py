@@ -26,6 +26,8 @@ INNER = OWN - 1
 """The label of the axis that a matrix product sums over."""
 MOST_PAIRED = 8
 """The factors up to which every pair is tried, in finding the cheapest to multiply first."""
+LEAST_MIRRORED = 400
+"""The order from which comparing two matrices costs little beside multiplying them."""
 
 
 def contracted(factors: Iterable[Tensor], axes: Collection[int]) -> Tensor:
@@ -85,7 +87,17 @@ def paired(left: Tensor, right: Tensor, axes: Collection[int]) -> Tensor:
         require_room(shape)
     elif math.prod(shape) > MAX_ENTRIES:
         require_room([int(a.count_nonzero(axis=0) @ b.count_nonzero(axis=1).astype(float))])
-    return labelled((a @ b).reshape(shape), kept, True)
+    return labelled((a @ (a.T if is_transpose(a, b) else b)).reshape(shape), kept, True)
+
+
+def is_transpose(a: Any, b: Any) -> bool:
+    """NumPy halves the work of a product that it sees to be of a matrix and its own transpose."""
+    if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.ndim == 2):
+        return False
+    worth_asking = a.shape == b.shape[::-1] and len(a) >= LEAST_MIRRORED and a.size
+    if not worth_asking or np.may_share_memory(a, b):
+        return False
+    return np.array_equal(a[0], b[:, 0]) and np.array_equal(a.T, b)
 
 
 def folded(tensor: Tensor, groups: tuple[Labels, ...], sizes: Mapping[int, int]) -> Any:

@@ -117,11 +117,14 @@ def _read(text: str, suffix: str, fixed: bool) -> Reading:
     complaints: list[str] = []
     highs = new_highs(complaints)
     highs.setOptionValue("mps_parser_type_free", not fixed)
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "model" + suffix)
-        copy.write_bytes(text.encode() + b"\n")
-        if highs.readModel(str(copy)).name == "kError" and not complaints:
+    # Windows lets a temporary file be opened again only once it is closed.
+    with tempfile.NamedTemporaryFile(suffix=suffix, delete=False) as copy:
+        copy.write(text.encode() + b"\n")
+    try:
+        if highs.readModel(copy.name).name == "kError" and not complaints:
             complaints.append("it is not in this format")
+    finally:
+        Path(copy.name).unlink()
     model, n = highs.getModel(), highs.getNumCol()
     hessian, matrix = model.hessian_, _entries([], [], [])
     if highs.getNumNz():

@@ -52,10 +52,10 @@ def box_of(domain: e.Domain, sparse: tuple[e.Expr, ...], scope: Scope, outer: Gr
         mask = holds(condition, scope, grid)
         share = np.count_nonzero(mask.data) / max(1, np.size(mask.data))
         if len(mask.over) > 1 and FULL_ENOUGH <= share < 1:
-            masked.append(condition)
+            masked.append((condition, mask, grid))
         else:
             grid = grid.where(mask)
-    masks = (holds(condition, scope, grid) for condition in masked)
+    masks = (mask if on is grid else holds(each, scope, grid) for each, mask, on in masked)
     return Box(grid, tuple(mask._replace(data=mask.data * 1.0) for mask in masks))
 
 

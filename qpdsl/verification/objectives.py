@@ -173,7 +173,9 @@ def suspects(
         return left & (np.abs(found - multiple * predicted) <= allowance)
 
     plain = abs(plain_factor(np.array(scale)) - scale) <= precision.relative * scale
-    if plain and (which := left & is_rounding(found * scale, predicted * scale)).any():
+    which = np.zeros(len(left), bool)
+    which[left] = plain and is_rounding(found[left] * scale, predicted[left] * scale)
+    if which.any():
         yield Slip.ROUNDED, which, 0.1
         left &= ~which
     for block in (part != LINEAR, part == LINEAR):

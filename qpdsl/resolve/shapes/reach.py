@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -14,7 +14,7 @@ from qpdsl.evaluation.grid import Grid, integers
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import Affine
+from qpdsl.ir.affine import Affine, times
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import children, free_indices, mapped
 from qpdsl.resolve.drafts import OPEN
@@ -43,10 +43,14 @@ class Reach:
             values=self.values,
         )
         self.scope = Scope(model)
+        self.known: dict[Hashable, Ends | None] = {}
 
     def number(self, value: Affine) -> Fraction | None:
         total = value.constant
         for atom, weight in value.weights.items():
+            if type(atom) is e.Parameter and type(size := self.values.get(atom.name)) is Fraction:
+                total += times(weight, size)
+                continue
             try:
                 found = None if free_indices(atom) else evaluate(self.closed(atom), self.scope)
             except MissingValueError:
@@ -72,6 +76,12 @@ class Reach:
 
     def ends(self, use: Use) -> Ends | None:
         """The least and greatest value of a subscript, in sizes, if its ranges alone tell them."""
+        key = use.subscript, use.domain.conditions, *map(self.ranges.get, use.domain.indices)
+        if key not in self.known:
+            self.known[key] = self.ends_anew(use)
+        return self.known[key]
+
+    def ends_anew(self, use: Use) -> Ends | None:
         value = Affine.of(use.subscript)
         own = free_indices(use.subscript).keys()
         tested = free_indices(e.Array(tuple(children(e.Domain((), use.domain.conditions))), ()))
