@@ -92,3 +92,11 @@ class NonconvexError(QpdslError):
 
 class UndeclaredError(QpdslError):
     """A statement that names no variables, and has a meaning only if more symbols get values."""
+
+
+def require_within(
+    limit: int, count: int, what: str, span: Span | None = None, hint: str | None = None
+) -> None:
+    """Refuses a count above its limit. `what` has a `{}` for the count: "this has {} rows"."""
+    if count > limit:
+        raise QpdslError(f"{what.format(f'{count:,}')}, and the limit is {limit:,}", span, hint)

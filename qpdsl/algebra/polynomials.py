@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 
 from qpdsl.algebra.indices import apart, names_in, names_of, reindexed
-from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.diagnostics import QpdslError, Span, require_within
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import UNIT as UNIT
 from qpdsl.ir.affine import times
@@ -66,12 +66,8 @@ def term_product(a: Term, b: Term, span: Span | None = None) -> Term:
 
 
 def refuse_too_many(count: int, span: Span | None) -> None:
-    if count > MAX_TERMS:
-        raise QpdslError(
-            f"multiplied out, this has {count:,} terms, and the limit is {MAX_TERMS:,}",
-            span,
-            "write it with indices or matrices, which are never multiplied out",
-        )
+    hint = "write it with indices or matrices, which are never multiplied out"
+    require_within(MAX_TERMS, count, "multiplied out, this has {} terms", span, hint)
 
 
 def collected(terms: Iterable[Term]) -> Polynomial:

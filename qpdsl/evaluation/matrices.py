@@ -64,7 +64,7 @@ def inverse(matrix: Tensor) -> Tensor:
     if data.shape[-1] != data.shape[-2]:
         raise UndefinedError("only a square matrix has an inverse")
     if is_exact(data):
-        inverses = [eliminated(each) for each in data.reshape(-1, *data.shape[-2:])]
+        inverses = [exact_inverse(each) for each in data.reshape(-1, *data.shape[-2:])]
         return Tensor(np.reshape(inverses, data.shape), matrix.over, True)
     try:
         result = np.linalg.inv(data)
@@ -77,16 +77,24 @@ def inverse(matrix: Tensor) -> Tensor:
     return Tensor(result, matrix.over, True)
 
 
-def eliminated(matrix: Any) -> Any:
-    """The inverse of a matrix of fractions, by Gauss-Jordan elimination."""
+def exact_inverse(matrix: Any) -> Any:
     size = len(matrix)
-    rows = np.hstack((matrix, np.eye(size, dtype=int).astype(object))) * Fraction(1)
-    for k in range(size):
-        pivot = next((i for i in range(k, size) if rows[i, k]), None)
-        if pivot is None:
-            raise UndefinedError(SINGULAR)
-        rows[[k, pivot]] = rows[[pivot, k]]
-        unit = rows[k] / rows[k, k]
-        rows -= np.outer(rows[:, k], unit)
-        rows[k] = unit
+    rows, pivots = echelon(np.hstack((matrix, np.eye(size, dtype=int).astype(object))))
+    if pivots != list(range(size)):
+        raise UndefinedError(SINGULAR)
     return rows[:, size:]
+
+
+def echelon(matrix: Any) -> tuple[Any, list[int]]:
+    """The non-zero rows of the reduced row echelon form, in fractions, and their pivot columns."""
+    rows, pivots = matrix + Fraction(0), list[int]()
+    for column in range(rows.shape[1]):
+        top = len(pivots)
+        if len(below := top + np.flatnonzero(rows[top:, column])):
+            rows[[top, below[0]]] = rows[[below[0], top]]
+            rows[top] /= rows[top, column]
+            for other in np.flatnonzero(rows[:, column]):
+                if other != top:
+                    rows[other] -= rows[other, column] * rows[top]
+            pivots.append(column)
+    return rows[: len(pivots)], pivots

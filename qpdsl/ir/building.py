@@ -38,3 +38,8 @@ def difference(left: e.Expr, right: e.Expr) -> e.Expr:
 
 def summed(domain: e.Domain, body: e.Expr) -> e.Expr:
     return e.Reduce("sum", domain, body) if any(domain) else body
+
+
+def entry_over(variable: e.Variable, domain: e.Domain) -> e.Variable | e.Entry:
+    """The variable with the domain's indices as its leading subscripts."""
+    return e.Entry(variable, domain.subscripts) if domain.ranges else variable

@@ -95,7 +95,7 @@ class Box(NamedTuple):
 
     @property
     def axes(self) -> e.Shape:
-        return tuple(e.Axis(each.first, each.last) for each in self.ranges)
+        return tuple(each.axis for each in self.ranges)
 
     def outside(self) -> Iterator[e.Domain]:
         """The other points, by the first condition that they fail."""

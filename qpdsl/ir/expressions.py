@@ -44,6 +44,10 @@ class Interval(NamedTuple):
         """The indices that it binds, as a `Member` has them."""
         return (self.name,)
 
+    @property
+    def axis(self) -> Axis:
+        return Axis(self.first, self.last)
+
 
 class Member(NamedTuple):
     """`i ∈ I` for a constant vector I, or `(i, j) ∈ E` for the rows of a constant matrix."""
@@ -72,6 +76,11 @@ class Domain(NamedTuple):
     @property
     def indices(self) -> tuple[str, ...]:
         return tuple([name for part in self.ranges for name in part.names])
+
+    @property
+    def subscripts(self) -> tuple[Index, ...]:
+        """Its indices, as expressions."""
+        return tuple(map(Index, self.indices))
 
 
 @node

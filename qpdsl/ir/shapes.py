@@ -30,5 +30,5 @@ def shape_of(expr: e.Expr) -> e.Shape:
         case e.Reduce(_, _, body):
             return shape_of(body)
         case e.Table(ranges, body):
-            return tuple(e.Axis(each.first, each.last) for each in ranges) + shape_of(body)
+            return tuple(each.axis for each in ranges) + shape_of(body)
     return ()

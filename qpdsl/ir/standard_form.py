@@ -137,10 +137,15 @@ class StandardForm:
         return {"l": len(self.h) - sum(self.cones), "q": list(self.cones)}
 
 
-def dense(block: Matrix) -> NDArray[Any]:
-    return block if isinstance(block, np.ndarray) else block.toarray()
+def is_sparse(value: object) -> bool:
+    """As SciPy's `issparse`, without the time that its import takes."""
+    return hasattr(value, "nnz")
+
+
+def dense(value: Any) -> NDArray[Any]:
+    return value.toarray() if is_sparse(value) else np.asarray(value)
 
 
 def stored(block: Matrix) -> NDArray[Any]:
     """The entries of a dense block, or those that a sparse one keeps."""
-    return block if isinstance(block, np.ndarray) else block.data
+    return block.data if is_sparse(block) else block

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
@@ -69,7 +69,6 @@ def walk(*roots: Expr) -> Iterator[Expr]:
 
 def mapped(node: Holder, change: Callable[[Expr], Expr]) -> Holder:
     """The node with `change` applied to each of its children."""
-
     changes: dict[str, Any] = {}
     for name in PARTS.get(type(node), ()):
         part = getattr(node, name)
@@ -79,6 +78,12 @@ def mapped(node: Holder, change: Callable[[Expr], Expr]) -> Holder:
         return node
     holder: Any = node
     return holder._replace(**changes) if isinstance(node, tuple) else replace(holder, **changes)
+
+
+def mapped_model(model: Model, change: Callable[[Expr], Expr]) -> Model:
+    """The model with `change` applied to each of `expressions_of(model)`."""
+    constraints = tuple(mapped(each, change) for each in model.constraints)
+    return replace(model, objective=change(model.objective), constraints=constraints)
 
 
 def changed(part: Any, change: Callable[[Expr], Expr]) -> Any:
@@ -143,6 +148,10 @@ def free_indices(node: Expr | e.Range | e.Condition) -> dict[str, None]:
     return {
         name: None for part in children(node) for name in free_indices(part) if name not in bound
     }
+
+
+def sides_of(constraints: Iterable[Constraint]) -> list[Expr]:
+    return [side for each in constraints for side in (each.left, each.right)]
 
 
 def expressions_of(model: Model) -> list[Expr]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, require_within
 from qpdsl.evaluation.errors import blamed
 from qpdsl.evaluation.grid import POINT, Grid
 from qpdsl.evaluation.scope import Scope
@@ -58,6 +58,4 @@ def points_of(family: Family, scope: Scope, rows_each: int = 1) -> Grid:
 
 
 def refuse_too_many_rows(count: int, family: Family) -> None:
-    if count > MAX_POINTS:
-        message = f"with this there are {count:,} rows, and the limit is {MAX_POINTS:,}"
-        raise QpdslError(message, family.constraint.span)
+    require_within(MAX_POINTS, count, "with this there are {} rows", family.constraint.span)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -73,6 +73,11 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def abridged(lines: Iterator[str], total: int, most: int) -> list[str]:
+def abridged(lines: Iterable[str], total: int, most: int) -> list[str]:
     """The first lines, which alone are worked out, and a count of the rest."""
-    return [*islice(lines, most), *[f"… and {total - most:,} more"] * (total > most)]
+    return [*islice(lines, most), *left_out(total, most)]
+
+
+def left_out(total: int, most: int) -> list[str]:
+    """A line that counts those beyond the most that are shown, if there are any."""
+    return [f"… and {total - most:,} more"] * (total > most)

@@ -15,7 +15,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.building import difference, total
 from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
-from qpdsl.ir.walk import mapped, replaced, substituted, walk
+from qpdsl.ir.walk import mapped, replaced, sides_of, substituted, walk
 from qpdsl.rewrites.centres import centred
 from qpdsl.rewrites.distances import Distance, distance_in
 from qpdsl.rewrites.names import Names
@@ -29,7 +29,7 @@ TOLERANCE = 1e-12
 
 
 def lifted(start: Rewritten) -> Rewritten:
-    sides = (side for each in start.model.constraints for side in (each.left, each.right))
+    sides = sides_of(start.model.constraints)
     if not any(map(distance_in, walk(*filter(is_nonlinear, sides)))):
         return start
     costs = (part.core for part in parts(start.model.objective))

@@ -13,7 +13,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
 from qpdsl.ir.building import difference, summed, total
-from qpdsl.ir.walk import mapped, replaced, substituted
+from qpdsl.ir.walk import mapped_model, replaced, substituted
 from qpdsl.rewrites.distances import distance_in
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
@@ -64,9 +64,7 @@ def centred(rows: Sequence[BallRows], start: Rewritten) -> Rewritten | None:
         return value if node == centre else None
 
     model = replace(
-        model,
-        objective=replaced(model.objective, moved),
-        constraints=tuple(mapped(x, lambda side: replaced(side, moved)) for x in model.constraints),
+        mapped_model(model, lambda expr: replaced(expr, moved)),
         variables=tuple(offset if each == centre else each for each in model.variables),
         definitions={**model.definitions, origin.name: e.Table(ranges, mean) if ranges else mean},
     )

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.ir import expressions as e
-from qpdsl.ir.building import product, summed
-from qpdsl.ir.domains import box_around, counted, joined, relevant
+from qpdsl.ir.building import product
+from qpdsl.ir.domains import counted, joined, relevant
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, has_variables, mapped, span_of, substituted
+from qpdsl.rewrites.auxiliaries import auxiliary
 from qpdsl.rewrites.kinks import bends, collected, is_size, misplaced, pieces
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
@@ -200,20 +201,19 @@ class Epigraphs:
         domain = relevant(domain, expr)
         if (expr, domain, way) in self.known:
             return self.known[expr, domain, way]
-        box, span = box_around(domain), span_of(expr)
-        axes = tuple(e.Axis(each.first, each.last) for each in box.ranges) + shape_of(expr)
-        if not axes:
-            self.stem = self.stem or self.names.new()
-        whole = e.Variable(self.names.new() if axes else f"{self.stem}{next(self.numbers)}", axes)
-        indices = tuple(map(e.Index, domain.indices))
-        entry = self.known[expr, domain, way] = e.Entry(whole, indices) if indices else whole
-
-        value = summed(e.Domain((), box.conditions), expr)
-        self.added[whole] = e.Table(box.ranges, value) if indices else value
+        name = self.names.new() if domain.ranges or shape_of(expr) else self.scalar_name()
+        whole, entry, value, box = auxiliary(name, expr, domain)
+        self.known[expr, domain, way], self.added[whole] = entry, value
+        span = span_of(expr)
         bounds = self.unfolded(expr, way, entry, Constraint(expr, "<=", entry, domain, span=span))
         self.bounds += bounds
         self.bounds += (Constraint(entry, "=", e.ZERO, rest, span=span) for rest in box.outside())
         return entry
+
+    def scalar_name(self) -> str:
+        """Scalars share a letter, and are numbered."""
+        self.stem = self.stem or self.names.new()
+        return f"{self.stem}{next(self.numbers)}"
 
 
 def can_unfold(kink: e.Expr, way: int, other: e.Expr) -> bool:

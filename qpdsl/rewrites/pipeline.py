@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from qpdsl.ir.model import Model
+from qpdsl.ir.walk import sides_of
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.structure import is_cone, is_kink, is_kinked, is_nonlinear
 
@@ -11,7 +12,7 @@ __all__ = ["Rewritten", "rewritten"]
 
 def rewritten(model: Model) -> Rewritten:
     result = Rewritten(model, {})
-    sides = [side for each in model.constraints for side in (each.left, each.right)]
+    sides = sides_of(model.constraints)
     if not is_kinked(model.objective) and not any(map(is_nonlinear, sides)):
         return result
 

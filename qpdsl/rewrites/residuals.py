@@ -9,11 +9,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from qpdsl.ir import expressions as e
-from qpdsl.ir.building import summed
-from qpdsl.ir.domains import box_around, counted, joined, relevant
+from qpdsl.ir.domains import counted, joined, relevant
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
-from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, has_variables, mapped, substituted
+from qpdsl.rewrites.auxiliaries import auxiliary
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.structure import contains, is_product
@@ -75,13 +74,8 @@ class Residuals:
         return mapped(expr, lambda child: self.changed(child, domain))
 
     def variable(self, expr: e.Expr, domain: e.Domain) -> e.Expr:
-        box = box_around(domain)
-        axes = tuple(e.Axis(each.first, each.last) for each in box.ranges) + shape_of(expr)
-        whole = e.Variable(f"{self.stem}{len(self.added) + 1}", axes)
-        indices = tuple(map(e.Index, domain.indices))
-        entry = e.Entry(whole, indices) if indices else whole
-        value = summed(e.Domain((), box.conditions), expr)
-        self.added[whole] = e.Table(box.ranges, value) if indices else value
+        whole, entry, value, _ = auxiliary(f"{self.stem}{len(self.added) + 1}", expr, domain)
+        self.added[whole] = value
         self.definitions.append(Constraint(entry, "=", expr, domain, span=NOWHERE))
         return entry
 

@@ -49,7 +49,7 @@ class BallRows(NamedTuple):
     @property
     def slack(self) -> e.Variable | None:
         """The ξ of a rest −m·ξ_i, with m a positive number and i the only index."""
-        part, indices = self.rest[0], tuple(map(e.Index, self.constraint.domain.indices))
+        part, indices = self.rest[0], self.constraint.domain.subscripts
         if len(self.rest) > 1 or part.weight >= 0 or part.factors or part.domain != EVERYWHERE:
             return None
         match part.core:
@@ -154,7 +154,7 @@ def are_separate(
 def penalty(part: Part, rows: BallRows) -> Penalty | None:
     """One term of the objective, at the points of these rows."""
     domain = rows.constraint.domain
-    index = tuple(map(e.Index, domain.indices))
+    index = domain.subscripts
     match part.core, part.domain.ranges:
         case e.Variable(_, ()) | e.Total("sum", e.Variable()), ():
             return Penalty(rows, domain, part.coefficient, False)
@@ -167,7 +167,7 @@ def penalty(part: Part, rows: BallRows) -> Penalty | None:
             return None if has_variables(prices) else Penalty(rows, domain, price, False)
         case e.Entry(e.Variable(), (own,)) | e.Power(e.Entry(e.Variable(), (own,))), (points,):
             skips = isinstance(points, e.Interval) and points.step != 1
-            if (own,) == tuple(map(e.Index, points.names)) and not skips:
+            if (own,) == part.domain.subscripts and not skips:
                 tests = e.Domain((), membership(own, points, domain) + part.domain.conditions)
                 domain = joined(domain, substituted(tests, {own: index[0]}))
                 price = substituted(part.coefficient, {own: index[0]})

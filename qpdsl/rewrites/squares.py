@@ -8,7 +8,7 @@ from dataclasses import replace
 from qpdsl.ir import expressions as e
 from qpdsl.ir.building import summed, total
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
-from qpdsl.ir.walk import mapped, replaced, walk
+from qpdsl.ir.walk import mapped_model, replaced, sides_of, walk
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.signs import Signs
@@ -31,11 +31,10 @@ def with_squares_renamed(start: Rewritten) -> Rewritten:
             return squares.get(expr, expr)
         return replaced(expr, lambda node: squares.get(root) if (root := root_of(node)) else None)
 
-    constraints = [mapped(each, renamed) for each in model.constraints]
+    model = mapped_model(model, renamed)
     model = replace(
         model,
-        objective=renamed(model.objective),
-        constraints=(*constraints, *signs.values()),
+        constraints=(*model.constraints, *signs.values()),
         variables=tuple(squares.get(variable, variable) for variable in model.variables),
     )
     added = {square.name: e.Power(root, e.TWO) for root, square in squares.items()}
@@ -59,7 +58,7 @@ def root_of(node: e.Expr) -> e.Variable | None:
 def only_squared(model: Model) -> set[e.Variable]:
     """The scalars that are squared in a constraint, and otherwise only squared or non-negative."""
     rest = [each for each in model.constraints if type(held_nonnegative(each)) is not e.Variable]
-    sides = [side for each in rest for side in (each.left, each.right)]
+    sides = sides_of(rest)
     roots = {root for node in walk(*filter(is_nonlinear, sides)) if (root := root_of(node))}
     for expr in (model.objective, *sides):
         if roots:
