@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
@@ -45,6 +45,8 @@ class Printer:
     notation: Notation
     names: Set[str] = frozenset()
     """The symbols in use, which no spelling of something else may look like."""
+    in_subscript: bool = False
+    """There a space would part two subscripts, so a product shows its dot."""
 
     def __call__(self, expr: e.Expr) -> str:
         return self.piece(expr).text
@@ -110,7 +112,7 @@ class Printer:
             case e.Array(entries, sizes):
                 width = sizes[1] if len(sizes) > 1 else 1
                 rows = (entries[k : k + width] for k in range(0, len(entries), width))
-                return Piece(self.matrix(map(self, row) for row in rows))
+                return Piece(self.matrix(map(self.cell, row) for row in rows))
             case e.Norm(argument, order):
                 if "‖" in (inner := self(argument)):
                     return Piece(f"norm({inner}, {order})")
@@ -179,16 +181,16 @@ class Printer:
         is_open = factors[-1].level == Level.OPEN
         texts = [self.held(factor, Level.PRODUCT) for factor in factors[:-1]]
         texts.append(self.held(factors[-1], Level.OPEN if is_open else Level.PRODUCT))
-        text, *rest = texts
+        (text, *rest), dot = texts, self.notation.sign("times")
         for after in rest:
             if STARTS_WITH_NUMBER.match(after):
-                joint = self.notation.sign("times")
+                joint = dot
             elif text[-1] == ")" and after[0] == "(" and not self.notation.latex:
                 joint = ""
             else:
                 is_number = text.replace(".", "").isnumeric() and text != "𝟏"
                 joint = "" if is_number and JOINS_A_NUMBER.match(after) else " "
-            text += joint + after
+            text += (dot if self.in_subscript and joint == " " else joint) + after
         return Piece(text, Level.OPEN if is_open else Level.PRODUCT)
 
     def power(self, base: str, exponent: e.Expr) -> str:
@@ -236,7 +238,7 @@ class Printer:
             return self.piece(substituted(base.body, at))
         name = base.name if isinstance(base, e.Variable | e.Parameter) else None
         head = self.piece(base) if name else Piece(self.operand(base, Level.ATOM))
-        inner = ",".join(map(self.compact, subscripts))
+        inner = ",".join(map(replace(self, in_subscript=True).compact, subscripts))
         if '"' in inner or (name and not takes_subscripts(name)):
             return Piece(f"{head.text}[{inner}]", head.level)
         if GLUED_INDICES.fullmatch(inner):
@@ -265,6 +267,12 @@ class Printer:
         if function in ("abs", "floor", "ceil") and not re.search(r"\||\\lvert", inner):
             return Piece(self.notation.sign(function, inner))
         return Piece(self.notation.function(function) + self.notation.bracketed(inner))
+
+    def cell(self, expr: e.Expr) -> str:
+        """An entry of a literal. In text, a space between two factors would start another."""
+        text = self(expr)
+        is_spaced = not self.notation.latex and re.search(r"[^+−,] [^+−]", text)
+        return f"({text})" if is_spaced else text
 
     def matrix(self, rows: Iterable[Iterable[str]]) -> str:
         sign = self.notation.sign

@@ -64,6 +64,22 @@ def test_brackets_and_spaces_keep_the_meaning(expression, printed):
 
 
 @in_each_notation
+@pytest.mark.parametrize(
+    "text",
+    [
+        "min sum_{t=1}^T x_{t*T}^2",
+        "min sum_{i=1}^2 sum_{j=1}^2 (x_{i*j} - 1)^2",
+        "min s s.t. 4 >= [T*s; T^2*s]",
+        "min s s.t. 4 >= [T*s + 1, -s; 2*|T|*s, max(T, 1)]",
+        "min s s.t. 4 >= [s; (sum_{i=1}^2 i)]",
+    ],
+)
+def test_a_product_stays_one_subscript_or_one_entry(text, printed):
+    problem = qpdsl.parse(text, T=2)
+    assert_reads_back(printed(problem), problem, {"T": 2})
+
+
+@in_each_notation
 def test_a_label_of_the_data_stays_a_label(printed):
     data = {"mu": pd.Series([1.0, 2, 3], index=["Gold", "Real estate", "R&D"])}
     problem = qpdsl.parse('max mu\'w - w\'w s.t. w["Real estate"] <= 1, w["R&D"] >= 0', **data)
