@@ -44,9 +44,10 @@ class Chain(NamedTuple):
     label: str | None
 
 
-def statement_text(model: Model, stated: Sequence[e.Parameter] = ()) -> str:
-    """The shapes of `stated` are declared, whether or not the statement shows them."""
-    parts = sections(model, TEXT, stated)
+def statement_text(
+    model: Model, stated: Sequence[e.Parameter] = (), conditions: Sequence[str] = ()
+) -> str:
+    parts = sections(model, TEXT, stated, conditions)
     widths = [display_width(head) + 2 for head, _ in parts]
     shared = max((width for width in widths if width <= HEAD_WIDTH), default=0)
     return "\n".join(
@@ -58,11 +59,13 @@ def statement_text(model: Model, stated: Sequence[e.Parameter] = ()) -> str:
     )
 
 
-def statement_latex(model: Model, stated: Sequence[e.Parameter] = ()) -> str:
+def statement_latex(
+    model: Model, stated: Sequence[e.Parameter] = (), conditions: Sequence[str] = ()
+) -> str:
     """An `aligned` environment, for maths mode."""
     return aligned(
         f"& {line}" if k else rf"{head} \quad & {line}"
-        for head, lines in sections(model, LATEX, stated)
+        for head, lines in sections(model, LATEX, stated, conditions)
         for k, line in enumerate(lines)
     )
 
@@ -80,7 +83,13 @@ def printer_for(model: Model, notation: Notation) -> Printer:
     return Printer(notation, model.names)
 
 
-def sections(model: Model, notation: Notation, stated: Sequence[e.Parameter] = ()) -> list[Section]:
+def sections(
+    model: Model,
+    notation: Notation,
+    stated: Sequence[e.Parameter] = (),
+    conditions: Sequence[str] = (),
+) -> list[Section]:
+    """The shapes of `stated` are declared in any case. `conditions` are more lines of `where`."""
     show = printer_for(model, notation)
     model = with_lettered_indices(model, show.names)
     over = notation.script("_", show.listed(model.variables)) if model.variables else ""
@@ -88,11 +97,11 @@ def sections(model: Model, notation: Notation, stated: Sequence[e.Parameter] = (
         *(labelled(relation(chain, show), chain.label, notation) for chain in chains(model)),
         *(declaration(variable, show) for variable in dict.fromkeys([*declared(model), *stated])),
     ]
-    functions = {**model.functions, **model.outputs}
+    defined = definitions(model.definitions, {**model.functions, **model.outputs}, show)
     parts = [
         Section(notation.sign(model.sense) + over, objective(model, show)),
         Section(notation.words("s.t."), constraints),
-        Section(notation.words("where"), list(definitions(model.definitions, functions, show))),
+        Section(notation.words("where"), [*defined, *conditions]),
     ]
     return [part for part in parts if part.lines]
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from qpdsl.evaluation.scope import Scope
-from qpdsl.evaluation.values import evaluate
 from qpdsl.ir.expressions import Expr
 from qpdsl.ir.model import Model
 
@@ -27,5 +26,5 @@ class Rewritten(NamedTuple):
         """The statement's own variables, from those of `model`."""
         found = dict(values)
         for name, expr in self.ways_back:
-            found[name] = evaluate(expr, Scope(self.model, found)) * 1.0
+            found[name] = Scope(self.model, found).tensor(expr).data * 1.0
         return {name: value for name, value in found.items() if name not in self.added}
