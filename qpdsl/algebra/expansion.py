@@ -53,6 +53,12 @@ def domain_of(constraint: Constraint, symbols: set[str]) -> tuple[e.Domain, Posi
     return joined(constraint.domain, axes), at
 
 
+def entries_of(array: e.Expr, outer: e.Domain) -> tuple[e.Domain, Polynomial]:
+    """An index for each axis of an array that stands in a domain, and its entry at those."""
+    axes, at = axis_indices(shape_of(array), names_in(array).union(outer.indices))
+    return axes, simplified(terms_of(array, at), joined(outer, axes))
+
+
 def simplified(
     terms: Iterable[Term], outer: e.Domain = EVERYWHERE, symbols: Collection[str] = ()
 ) -> Polynomial:

@@ -18,6 +18,7 @@ from qpdsl.evaluation.tensors import (
     MAX_ENTRIES,
     MAX_POINTS,
     Tensor,
+    at_positions,
     is_exact,
     joint_sizes,
     labelled,
@@ -167,20 +168,12 @@ class Grid:
         last = max(positions)
         shape = [1 if axis in positions else size for axis, size in enumerate(self.shape)]
         shape[last] = len(positions[last])
-
-        def moved(value: Tensor) -> Tensor:
-            if positions.keys().isdisjoint(value.over):
-                return value
-            key = tuple(positions.get(axis, slice(None)) for axis in value.over)
-            over = sorted({last if axis in positions else axis for axis in value.over})
-            return Tensor(value.dense().data[key], tuple(over))
-
         indices = {
             name: Coordinate(last, index.array[positions[index.axis]])
             for name, index in self.indices.items()
             if index.axis in positions
         }
-        arguments = {name: moved(value) for name, value in self.arguments.items()}
+        arguments = {name: at_positions(value, positions) for name, value in self.arguments.items()}
         return Grid(tuple(shape), {**self.indices, **indices}, arguments)
 
 

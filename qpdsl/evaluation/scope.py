@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -15,6 +16,7 @@ from qpdsl.evaluation.grid import POINT, Grid, integers
 from qpdsl.evaluation.tensors import Tensor, fractions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
+from qpdsl.ir.standard_form import is_sparse
 from qpdsl.ir.walk import span_of
 
 
@@ -56,7 +58,7 @@ class Scope:
             return value if type(value) is Fraction else Fraction(int(value))
         if self.exact:
             return fractions(np.asarray(Tensor(value).dense().data)[()])
-        if isinstance(value, float) or hasattr(value, "nnz"):
+        if isinstance(value, float) or is_sparse(value):
             return value
         array = np.asarray(value, dtype=float)
         return array if array.ndim else float(array)
@@ -89,4 +91,12 @@ class Scope:
             raise QpdslError(f"in {what}, {error}", span_of(expr)) from None
 
     def lengths(self, shape: e.Shape) -> tuple[int, ...]:
-        return tuple(max(0, self.whole(last) - self.whole(first) + 1) for first, last in shape)
+        return tuple(max(0, run.stop - run.start) for run in self.subscripts(shape))
+
+    def subscripts(self, shape: e.Shape) -> tuple[range, ...]:
+        return tuple(range(self.whole(first), self.whole(last) + 1) for first, last in shape)
+
+    def numbered(self, variable: e.Variable) -> Scope:
+        """Each entry has its number as its value, so an expression says which entries it picks."""
+        lengths = self.lengths(variable.shape)
+        return self.at({variable.name: np.arange(math.prod(lengths)).reshape(lengths)})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,11 +16,11 @@ from qpdsl.evaluation.tensors import (
     joint_sizes,
     labelled,
     require_room,
+    sparse_entries,
 )
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.standard_form import dense
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope
@@ -127,8 +127,3 @@ def gathered(base: Tensor, places: list[Position]) -> Tensor:
     arrays = tuple(key.spread(tuple(sizes)) for key in keys)
     data = sparse_entries(base.data, arrays).reshape(shape) if base.sparse else base.data[arrays]
     return labelled(data, (*sizes, *range(OWN, OWN + len(rest))))
-
-
-def sparse_entries(matrix: Any, keys: tuple[Any, ...]) -> Any:
-    flat = tuple(key.flatten() for key in np.broadcast_arrays(*keys))
-    return dense(matrix.tocsr()[flat if len(flat) > 1 else flat[0]])

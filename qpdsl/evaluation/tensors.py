@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from qpdsl.evaluation.errors import UndefinedError
 from qpdsl.ir.rounding import decimal
+from qpdsl.ir.standard_form import dense
 
 MAX_ENTRIES = 500_000_000
 """The most entries of a dense array: 4 GB, or the Gram matrix of 22,000 samples."""
@@ -82,6 +83,34 @@ def permuted(data: Any, order: list[int]) -> Any:
     if order == sorted(order):
         return data
     return data.T if len(order) == 2 else data.transpose(order)
+
+
+def at_positions(tensor: Tensor, positions: Mapping[int, Any]) -> Tensor:
+    """The tensor at a list of points, given by their positions on some axes of the grid.
+
+    The list runs along the last of those axes.
+    """
+    shared = [label for label in tensor.labels if label in positions]
+    others = [label for label in tensor.labels if label not in positions]
+    if not shared:
+        return tensor
+    key = tuple(positions[label] for label in shared)
+    data = permuted(tensor.data, [tensor.labels.index(label) for label in shared + others])
+    if not tensor.sparse:
+        require_room((len(key[0]), *data.shape[len(key) :]))
+        data = data[key]
+    elif others:
+        data = data.tocsr()
+        require_room((int(np.diff(data.indptr)[key].sum()),), MAX_POINTS)
+        data = data[key[0]]
+    else:
+        data = sparse_entries(data, key)
+    return labelled(data, (max(positions), *others))
+
+
+def sparse_entries(matrix: Any, keys: tuple[Any, ...]) -> NDArray[Any]:
+    flat = tuple(key.flatten() for key in np.broadcast_arrays(*keys))
+    return dense(matrix.tocsr()[flat if len(flat) > 1 else flat[0]])
 
 
 def joint_sizes(tensors: Iterable[Tensor]) -> dict[int, int]:

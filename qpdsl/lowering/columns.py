@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, require_within
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import MAX_POINTS
 from qpdsl.ir.data import Labels
@@ -27,12 +27,10 @@ def numbering(scope: Scope) -> Numbering:
         if not variable.shape:
             count += 1
             continue
-        axes = tuple(range(scope.whole(a), scope.whole(b) + 1) for a, b in variable.shape)
-        subscripts[variable.name] = axes
+        axes = subscripts[variable.name] = scope.subscripts(variable.shape)
         count += math.prod(map(len, axes))
-        if count > MAX_POINTS:
-            message = f"with {variable.name} there are {count:,} variables"
-            raise QpdslError(f"{message}, and the limit is {MAX_POINTS:,}", scope.model.span)
+        what = f"with {variable.name} there are {{}} variables"
+        require_within(MAX_POINTS, count, what, scope.model.span)
     if scope.model.variables and not count:
         hint = "a range is empty where its last value is less than its first"
         raise QpdslError("the variables have no entries", scope.model.span, hint)

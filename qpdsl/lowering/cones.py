@@ -8,15 +8,13 @@ from itertools import groupby
 
 import numpy as np
 
-from qpdsl.algebra.entries import axis_indices, terms_of
-from qpdsl.algebra.expansion import domain_of, simplified
-from qpdsl.algebra.indices import names_in
+from qpdsl.algebra.entries import terms_of
+from qpdsl.algebra.expansion import domain_of, entries_of, simplified
 from qpdsl.algebra.polynomials import negated
 from qpdsl.algebra.positions import Positions
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
-from qpdsl.ir.domains import joined
 from qpdsl.ir.model import Constraint
 from qpdsl.ir.normal_form import Family
 from qpdsl.ir.rounding import ROUNDING
@@ -81,15 +79,14 @@ def marked_cone(constraint: Constraint, symbols: set[str], setting: Setting) -> 
 def norm_cone(head: Family, argument: e.Expr, setting: Setting) -> Strip:
     """u = (bound, the argument's entries). Nothing is factored, so it stays sparse and exact."""
     scope, columns = setting.scope, setting.columns
-    axes, at = axis_indices(shape_of(argument), names_in(argument).union(head.domain.indices))
-    entries = simplified(negated(terms_of(argument, at)), joined(head.domain, axes))
+    axes, entries = entries_of(argument, head.domain)
     lengths = scope.lengths(shape_of(argument))
     size = 1 + math.prod(lengths)
     grid = points_of(head, scope, size)
     steps = tuple(size * step for step in row_major(grid.shape))
     below = region_of(Grid.of(axes, scope, grid), 1, steps + row_major(lengths))
     pieces = parts_at(head.polynomial, region_of(grid, 0, steps), scope, columns)
-    pieces.extend(parts_at(entries, below, scope, columns))
+    pieces.extend(parts_at(negated(entries), below, scope, columns))
     assert not pieces.quadratic, "the rewrites mark only norms of affine expressions"
     return Strip(grid.size * size, pieces, [head], grid, np.full(grid.size, size))
 

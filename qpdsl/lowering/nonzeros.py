@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from qpdsl.evaluation.grid import Grid
-from qpdsl.evaluation.subscripts import sparse_entries
-from qpdsl.evaluation.tensors import MAX_POINTS, Tensor, labelled, require_room
+from qpdsl.evaluation.tensors import Tensor, at_positions, require_room
 from qpdsl.lowering.matrices import MAX_NONZEROS
 
 REPEATED = 16
@@ -40,27 +38,5 @@ def at_nonzeros(grid: Grid, factors: Sequence[Tensor], chosen: int) -> tuple[Gri
         values = factor.data[coordinates]
     positions = dict(zip(factor.over, coordinates, strict=True))
     listed = Tensor(values, factor.over[-1:])
-    others = (moved(each, positions) for k, each in enumerate(factors) if k != chosen)
+    others = (at_positions(each, positions) for k, each in enumerate(factors) if k != chosen)
     return grid.listed(positions), [listed, *others]
-
-
-def moved(factor: Tensor, positions: dict[int, Any]) -> Tensor:
-    """The factor with some axes replaced by a list of positions, which runs along their last."""
-    shared = [axis for axis in factor.over if axis in positions]
-    others = [axis for axis in factor.over if axis not in positions]
-    if not shared:
-        return factor
-    key = tuple(positions[axis] for axis in shared)
-    order = [factor.over.index(axis) for axis in shared + others]
-    data = factor.data
-    if not factor.sparse:
-        data = data.transpose(order)
-        require_room((len(key[0]), *data.shape[len(key) :]))
-        data = data[key]
-    elif others:
-        data = (data.T if order[0] else data).tocsr()
-        require_room((int(np.diff(data.indptr)[key].sum()),), MAX_POINTS)
-        data = data[key[0]]
-    else:
-        data = sparse_entries(data, key)
-    return labelled(data, (max(positions), *others))

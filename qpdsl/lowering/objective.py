@@ -10,7 +10,7 @@ import numpy as np
 from qpdsl.algebra.expansion import objective_terms, simplified
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.evaluation.scope import Scope
-from qpdsl.ir.normal_form import Polynomial
+from qpdsl.ir.normal_form import Polynomial, Term
 from qpdsl.ir.standard_form import Contribution, Matrix
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.matrices import NOT_FINITE, hessian, is_finite, vector
@@ -48,7 +48,7 @@ class Ledger:
     @cached_property
     def terms(self) -> tuple[list[Span | None], Parts]:
         """A row for each place in the text."""
-        groups: dict[Span | None, list[Any]] = {}
+        groups: dict[Span | None, list[Term]] = {}
         for term in objective_terms(self.scope.model):
             groups.setdefault(term.span, []).append(term)
         parts = parts_by_row(map(simplified, groups.values()), self.scope, self.columns)

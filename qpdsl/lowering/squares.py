@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.algebra.entries import axis_indices, terms_of
-from qpdsl.algebra.expansion import simplified
-from qpdsl.algebra.indices import names_in
+from qpdsl.algebra.entries import terms_of
+from qpdsl.algebra.expansion import entries_of, simplified
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
@@ -20,7 +19,6 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.building import product, summed, total
 from qpdsl.ir.domains import joined
 from qpdsl.ir.normal_form import Family
-from qpdsl.ir.shapes import shape_of
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.factoring import MAX_BLOCK, Entries, Quadratics, Squares
 from qpdsl.lowering.matrices import end_to_end
@@ -78,11 +76,10 @@ def squares_as_written(
 def root_of(square: Part, base: e.Expr, family: Family) -> tuple[Family, e.Domain]:
     """The rows √w · u of Σ w‖u‖², and the domain of those that one point of the family has."""
     root = e.Multiply((e.Call("sqrt", (square.coefficient,)), base))
-    taken = names_in(root).union(family.domain.indices, square.domain.indices)
-    axes, at = axis_indices(shape_of(base), taken)
-    inner = joined(square.domain, axes)
-    domain = joined(family.domain, inner)
-    return family._replace(polynomial=simplified(terms_of(root, at), domain), domain=domain), inner
+    outer = joined(family.domain, square.domain)
+    axes, entries = entries_of(root, outer)
+    rows = family._replace(polynomial=entries, domain=joined(outer, axes))
+    return rows, joined(square.domain, axes)
 
 
 def stacked(families: list[Family], scope: Scope, columns: Numbering) -> Quadratics:

@@ -25,6 +25,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor, times
 from qpdsl.ir import expressions as e
 from qpdsl.ir.normal_form import Term
+from qpdsl.ir.standard_form import is_sparse
 from qpdsl.ir.walk import free_indices
 from qpdsl.lowering.boxes import Box, axes_of, box_of, value_in
 from qpdsl.lowering.columns import Numbering
@@ -52,7 +53,7 @@ class TermLowerer:
         domain, scope, outer = term.domain, self.scope, self.region.grid
         if not scope.exact:
             try:
-                sparse = tuple(factor for factor in term.factors if is_sparse(factor, scope))
+                sparse = tuple(factor for factor in term.factors if is_sparse_entry(factor, scope))
                 box = self.once((domain, sparse), lambda: box_of(domain, sparse, scope, outer))
                 return self.piece_on(box, term)
             except (QpdslError, ArithmeticError):
@@ -125,10 +126,10 @@ class TermLowerer:
         return [row_of(self.region, grid), *map(column, term.unknowns)]
 
 
-def is_sparse(factor: e.Expr, scope: Scope) -> bool:
+def is_sparse_entry(factor: e.Expr, scope: Scope) -> bool:
     match factor:
         case e.Entry(e.Parameter(name)):
-            return Tensor(scope.value(name)).sparse
+            return is_sparse(scope.value(name))
     return False
 
 

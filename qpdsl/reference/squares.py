@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
-from qpdsl.ir.walk import children, mapped, walk
+from qpdsl.ir.walk import children, mapped, mapped_model, walk
 
 
 def held_nonnegative(constraint: Constraint) -> e.Variable | None:
@@ -45,13 +45,11 @@ def with_squares_named(model: Model) -> Model:
     if not roots:
         return model
     squares = {x: e.Variable(f"{x.name}^2") for x in model.variables if x in roots}
-    kept = (each for each in model.constraints if held_nonnegative(each) not in roots)
+    kept = tuple(each for each in model.constraints if held_nonnegative(each) not in roots)
+    model = mapped_model(replace(model, constraints=kept), lambda expr: named(expr, roots))
+    signs = (Constraint(square, ">=", e.ZERO) for square in squares.values())
     return replace(
         model,
-        objective=named(model.objective, roots),
-        constraints=(
-            *(mapped(each, lambda side: named(side, roots)) for each in kept),
-            *(Constraint(square, ">=", e.ZERO) for square in squares.values()),
-        ),
+        constraints=(*model.constraints, *signs),
         variables=tuple(squares.get(variable, variable) for variable in model.variables),
     )

@@ -40,21 +40,21 @@ def steps_text(form: StandardForm) -> str:
     """The steps, and then the matrices that they arrive at."""
     parts = [
         [f"{number}. {title}", *("   " + line for line in table(rows, gap="    "))]
-        for number, (title, rows) in enumerate(Derivation(form, TEXT).steps(), 1)
+        for number, (title, rows) in enumerate(Explanation(form, TEXT).steps(), 1)
     ]
     return paragraphs([*parts, [matrices_text(form)]])
 
 
 def steps_latex(form: StandardForm) -> str:
     lines = []
-    for number, (title, rows) in enumerate(Derivation(form, LATEX).steps(), 1):
+    for number, (title, rows) in enumerate(Explanation(form, LATEX).steps(), 1):
         body = r" \\ ".join(" & ".join(row) for row in rows)
         lines.append("& " + LATEX.words(f"{number}. {title}"))
         lines += [rf"& \quad \begin{{array}}{{lll}} {body} \end{{array}}"] * bool(rows)
     return aligned([*lines, f"& {matrices_latex(form)}"])
 
 
-class Derivation:
+class Explanation:
     def __init__(self, form: StandardForm, notation: Notation) -> None:
         self.form, self.notation = form, notation
         self.blocks: Any = shown(form)

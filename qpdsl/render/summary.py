@@ -23,7 +23,7 @@ def summary(form: StandardForm) -> list[list[str]]:
     layout = form.layout
     columns = [each for each in layout.columns if each.stop > each.start]
     places = [[one_line(each.name), span("column", each)] for each in columns[:MAX_CONSTRAINTS]]
-    listing = abridged(iter(table(places)), len(columns), MAX_CONSTRAINTS)
+    listing = abridged(table(places), len(columns), MAX_CONSTRAINTS)
     if len(columns) > MAX_VARIABLES:
         columns = [Columns("x", 0, (range(len(form.q)),))]
     objective = ([one_line(each.name), *blocks(form.P, form.q, each, columns)] for each in columns)
@@ -51,7 +51,7 @@ def constraints(
         for rows in groups[:MAX_CONSTRAINTS]
     ]
     header, *lines = indented([["", *names(columns), side], *cells])
-    return [title(name, matrix), header, *abridged(iter(lines), len(groups), MAX_CONSTRAINTS)]
+    return [title(name, matrix), header, *abridged(lines, len(groups), MAX_CONSTRAINTS)]
 
 
 def names(columns: Sequence[Columns]) -> Iterator[str]:

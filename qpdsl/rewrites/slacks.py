@@ -7,7 +7,6 @@ worth more than the unit costs.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -136,9 +135,7 @@ def are_separate(
     """Whether no entry of the slack serves two points, and all else is ξ ≥ 0."""
 
     def entries(places: Sequence[tuple[e.Expr | None, e.Domain]]) -> list[float]:
-        # With each entry's number as its value, an expression says which entries it picks.
-        lengths = scope.lengths(slack.shape)
-        numbered = scope.at({slack.name: np.arange(math.prod(lengths)).reshape(lengths)})
+        numbered = scope.numbered(slack)
         grids = ((expr, Grid.of(domain, scope)) for expr, domain in places if expr)
         return [k for expr, grid in grids for k in np.ravel(numbered.tensor(expr, grid).data)]
 

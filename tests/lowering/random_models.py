@@ -9,16 +9,10 @@ import scipy.sparse as sp
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
+from tests.evaluation.building import add, minus
+from tests.evaluation.building import expr as number
 
 N = 5
-
-
-def number(value):
-    return e.Number(Fraction(value))
-
-
-def plus(*terms, weights=None):
-    return e.Add(terms, tuple(map(Fraction, weights or [1] * len(terms))))
 
 
 SIZE = e.Parameter("n")
@@ -58,7 +52,7 @@ class RandomModel:
             "M": self.pick(sparse, lambda: self.rng.integers(-3, 4, (N, N)) * 1.0),
             "S": sp.csr_array(sparse()),
         }
-        objective = plus(self.expr(0, 2, (), 4), self.expr(0, 2, (), 3))
+        objective = add(self.expr(0, 2, (), 4), self.expr(0, 2, (), 3))
         constraints = tuple(self.constraint() for _ in range(3))
         sense = self.random.choice(["min", "max"])
         return Model(sense, objective, constraints, VARIABLES, values=values)
@@ -84,11 +78,11 @@ class RandomModel:
         tests = [
             e.Condition(i, self.random.choice(["<", "!=", "=", ">="]), j),
             e.Condition(e.Entry(a, (j,)), ">=", e.ZERO),
-            e.Condition(plus(i, e.ONE), "=", j),
+            e.Condition(add(i, e.ONE), "=", j),
             e.Condition(e.Entry(M, (i, j)), ">", e.ZERO),
             e.Condition(e.Entry(S, (i, j)), self.random.choice(["!=", "=", "<"]), e.ZERO),
             e.Condition(e.Entry(p, (i,)), "=", j),
-            e.Condition(e.Call("abs", (plus(i, j, weights=[1, -1]),)), "<=", e.ONE),
+            e.Condition(e.Call("abs", (minus(i, j),)), "<=", e.ONE),
         ]
         return e.Domain(
             tuple(ranges), tuple(self.random.sample(tests, self.pick(int, int, lambda: 1)))
@@ -99,7 +93,7 @@ class RandomModel:
         return self.pick(
             *[lambda: e.Interval(name, e.ONE, SIZE)] * 3,
             lambda: e.Interval(name, e.ONE, end),
-            lambda: e.Interval(name, plus(end, e.ONE), SIZE),
+            lambda: e.Interval(name, add(end, e.ONE), SIZE),
             lambda: e.Interval(name, e.ONE, SIZE, 2),
             lambda: e.Interval(name, SIZE, e.TWO, -1),
             lambda: e.Member((name,), p),
@@ -110,15 +104,15 @@ class RandomModel:
         if not bound or self.random.random() < 0.1:
             return number(self.random.randint(1, N))
         i, j = (e.Index(self.random.choice(bound)) for _ in range(2))
-        wrapped = plus(e.Call("mod", (plus(i, j), SIZE)), e.ONE)
-        reverse = plus(SIZE, e.ONE, i, weights=[1, 1, -1])
+        wrapped = add(e.Call("mod", (add(i, j), SIZE)), e.ONE)
+        reverse = add(SIZE, e.ONE, i, weights=[1, 1, -1])
         return self.random.choice([i, i, i, i, e.Entry(p, (i,)), reverse, wrapped])
 
     def leaf(self, rank, degree, bound):
         i, j = self.subscript(bound), self.subscript(bound)
         matrix = self.random.choice([M, S])
         if degree:
-            before = plus(i, e.ONE, weights=[1, -1])
+            before = minus(i, 1)
             scalars = [s, e.Entry(x, (i,)), e.Entry(z, (before,)), e.Entry(X, (i, j))]
             options = scalars, [x, z, e.Entry(X, (i,))], [X]
         else:
@@ -155,7 +149,7 @@ class RandomModel:
         def window():
             j, i = e.Index(next(self.names)), e.Index(self.random.choice(bound))
             inside = (e.Condition(j, "<=", SIZE),)
-            domain = e.Domain((e.Interval(j.name, i, plus(i, e.TWO)),), inside)
+            domain = e.Domain((e.Interval(j.name, i, add(i, e.TWO)),), inside)
             return e.Reduce("sum", domain, sub(bound=(*bound, j.name)))
 
         def table():
@@ -163,12 +157,12 @@ class RandomModel:
             return e.Table((e.Interval(name, *AXIS),), sub(rank - 1, bound=(*bound, name)))
 
         def row():
-            whole = plus(self.leaf(rank + 1, 0, bound), sub(rank + 1))
+            whole = add(self.leaf(rank + 1, 0, bound), sub(rank + 1))
             return e.Entry(whole, (self.subscript(bound),))
 
         if depth <= 0:
             return self.pick(dot, product)
-        makers = [dot, product, product, lambda: plus(sub(), sub(0, share), weights=[2, -1])]
+        makers = [dot, product, product, lambda: add(sub(), sub(0, share), weights=[2, -1])]
         makers += [window] * (0 < len(bound) < 3)
         makers += [summed] * 2 * (len(bound) < 3) + [lambda: e.Divide(sub(), c)]
         makers += [lambda: e.Power(sub(degree=degree // 2), e.TWO)] * (degree != 1)

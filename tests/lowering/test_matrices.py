@@ -32,11 +32,17 @@ def test_rows_follow_the_text_with_greater_than_turned_round():
     assert form.A.shape == (0, 2) and form.b.shape == (0,)
 
 
-def test_a_small_problem_needs_no_scipy():
-    text = "min_x sum_{i=1}^9 (x_i - i)^2 s.t. x'x <= 4, x_i <= x_j for i < j"
+@pytest.mark.parametrize(
+    "text, spared",
+    [
+        ("min_x sum_{i=1}^9 (x_i - i)^2 s.t. x'x <= 4, x_i <= x_j for i < j", "scipy"),
+        ("min x1^2 + x2^2 s.t. x1 + x2 >= 1", "qpdsl.evaluation.values"),
+    ],
+)
+def test_a_small_problem_imports_only_what_it_needs(text, spared):
     script = f"import sys, qpdsl; qpdsl.parse({text!r}).standard_form(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "qpdsl.lowering.assembly" in modules and "scipy" not in modules
+    assert "qpdsl.lowering.assembly" in modules and spared not in modules
 
 
 def test_a_maximum_is_negated_but_its_constant_is_not():
