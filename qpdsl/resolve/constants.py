@@ -18,7 +18,7 @@ from qpdsl.evaluation.errors import placed
 from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import covering, infinity, peeled, unlabelled
 from qpdsl.resolve.matlab import FUNCTIONS, Arithmetic, is_number
-from qpdsl.syntax.parser import parse_definitions
+from qpdsl.syntax.parser import parse_matrix_text
 
 EXAMPLE = "write P = [2 0; 0 2]"
 SIGNED = {1: operator.add, -1: operator.sub}
@@ -29,7 +29,7 @@ def read_constants(source: Source, known: Mapping[str, Any] | None = None) -> di
     reader = Reader(source.text)
     reader.values.update(known or {})
     with source.placing_errors(), np.errstate(all="raise", under="ignore"):
-        for item in (unlabelled(item) for line in parse_definitions(source) for item in line):
+        for item in (unlabelled(item) for line in parse_matrix_text(source) for item in line):
             if not isinstance(item, t.Relation) or set(item.operators) != {"="}:
                 raise QpdslError("this is not a definition", item.span, EXAMPLE)
             value = reader.value(item.operands[-1])

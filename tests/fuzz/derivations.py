@@ -97,8 +97,10 @@ FRAMES = [
 ]
 
 
+MATRIX_FRAMES = ["q = ?", "P = [1 ?; 0 1]; q = c", "q = [?; 1]", "q = c; G = A; h = c * (?)"]
+
+
 def derived_matrix_text(rng):
-    frame = rng.choice(
-        ["A = [1 2; 3 4]; c = [1; 2]; p = 2; n = 2; q = ?", "P = [1 ?; 0 1]", "h = ?"]
-    )
+    frame = "A = [1 2; 3 4]; c = [1; 2]; b = c; p = 2; n = 2; x = 3; y = c; z = A;\n"
+    frame += rng.choice(MATRIX_FRAMES)
     return Input(frame.replace("?", spelled(rng, terminals(rng, "range"))))

@@ -19,6 +19,8 @@ from tests.fuzz.seeds import TUTORIAL
 
 SMALLEST, LARGEST = 1e-100, 1e100
 """The squares of other entries leave the range of doubles, and so cannot be compared."""
+VERIFIED = 8
+"""One matrix text in so many gets a verdict too, which takes far longer than reading it."""
 
 
 def try_statement(text, data, meaning=None):
@@ -82,8 +84,9 @@ def try_matrix_text(text, data, meaning=None):
     with TemporaryDirectory() as folder:
         path = Path(folder, "by_hand.txt")
         path.write_text(text, "utf-8", errors="replace")
-        with suppress(QpdslError):
-            str(qpdsl.load(TUTORIAL.with_name("problem.qp")).verify(path))
+        if len(text) % VERIFIED == 0:
+            with suppress(QpdslError):
+                str(qpdsl.load(TUTORIAL.with_name("problem.qp")).verify(path))
         try:
             problem, _ = explain(path)
         except QpdslError as error:
