@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import MissingValueError, UndefinedError
-from qpdsl.evaluation.grid import POINT, Grid, integers
+from qpdsl.evaluation.grid import LARGEST_WHOLE, POINT, Grid, integers
 from qpdsl.evaluation.tensors import Tensor, fractions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
@@ -82,8 +82,10 @@ class Scope:
 
     def whole(self, expr: e.Expr) -> int:
         """The value of a size or of a limit that depends on no index."""
-        if type(expr) is e.Number and expr.value.denominator == 1:
-            return expr.value.numerator
+        if type(expr) is e.Number:
+            top, bottom = expr.value.as_integer_ratio()
+            if bottom == 1 and abs(top) <= LARGEST_WHOLE:
+                return top
         try:
             return int(integers(self.tensor(expr).data))
         except UndefinedError as error:
@@ -91,7 +93,7 @@ class Scope:
             raise QpdslError(f"in {what}, {error}", span_of(expr)) from None
 
     def lengths(self, shape: e.Shape) -> tuple[int, ...]:
-        return tuple(max(0, run.stop - run.start) for run in self.subscripts(shape))
+        return tuple(map(len, self.subscripts(shape)))
 
     def subscripts(self, shape: e.Shape) -> tuple[range, ...]:
         return tuple(range(self.whole(first), self.whole(last) + 1) for first, last in shape)

@@ -216,3 +216,8 @@ def test_what_is_not_finite_or_too_large_is_refused_at_its_place(text, snapshot)
         form_of(text, u=[1, np.inf], n=100_000)
     assert caught.value.line == 2
     assert str(caught.value) == snapshot
+
+
+def test_a_size_beyond_any_machine_integer_is_refused():
+    with pytest.raises(qpdsl.QpdslError, match="too large to count to"):
+        form_of(f"min sum_{{i=1}}^{{{10**24}}} x_i^2")
