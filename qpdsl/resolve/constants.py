@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError, Source
-from qpdsl.evaluation.errors import placed
+from qpdsl.evaluation.errors import blamed
 from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import covering, infinity, peeled, unlabelled
 from qpdsl.resolve.matlab import FUNCTIONS, Arithmetic, is_number
@@ -61,7 +61,7 @@ class Reader:
         try:
             return within_range(self.worked_out(expr))
         except ArithmeticError as error:
-            raise placed(error, expr) from None
+            raise blamed(error, expr.span) from None
         except (ValueError, TypeError):
             raise QpdslError("the shapes of these parts do not fit together", expr.span) from None
 
