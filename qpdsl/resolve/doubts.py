@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
@@ -10,7 +11,8 @@ from qpdsl.ir import tree as t
 from qpdsl.resolve.drafts import Draft
 from qpdsl.resolve.forms import nodes, unlabelled
 from qpdsl.resolve.names.outline import Outline
-from qpdsl.resolve.reading.sets import not_continuous
+from qpdsl.syntax.foreign import not_continuous
+from qpdsl.syntax.labels import label_or_factor
 
 SCIENTIFIC = re.compile(r"(.*)([eE])([-+]?)(\d+)")
 
@@ -39,3 +41,32 @@ def refuse_counted_variables(draft: Draft, outline: Outline) -> None:
                 counted = name in words.survey.bound and name not in words.in_subscripts
                 if counted and isinstance(draft.symbols.get(name), e.Variable):
                     raise not_continuous(item.span)
+
+
+def refuse_flattened_squares(draft: Draft, outline: Outline, uses: Mapping[str, int]) -> None:
+    """A lone x2 beside x, or x12 beside x1, is what a paste leaves of a square."""
+    words, symbols = outline.words, draft.symbols
+    for name in draft.members:
+        base = name[:-1]
+        is_lone = name[-1] == "2" and uses[name] == 1 and base in symbols
+        if not is_lone or name not in words.survey.names or words.is_taken(name):
+            continue
+        has_kin = f"{base}1" in symbols or f"{base}3" in symbols
+        if not (has_kin or words.shows_arrays or draft.declarations):
+            stem = draft.stem(name)
+            subscripted = f"{stem}_{name.removeprefix(stem)}"
+            hint = f"write {base}^2 for the square, or {subscripted} for a subscript"
+            raise QpdslError(
+                f"{name} may be {base}^2, flattened by a paste", draft.places[name], hint
+            )
+
+
+def refuse_valued_labels(draft: Draft, outline: Outline) -> None:
+    """`≤ 2 (budget)` looks labelled, unless budget has a value that nothing else uses."""
+    for name in sorted(outline.words.data.keys() - draft.places.keys()):
+        for item in (outline.objective, *outline.items):
+            if getattr(item, "label", None) != name:
+                continue
+            trailing = re.compile(rf" *(\({re.escape(name)}\))")
+            if found := trailing.match(outline.source.text, item.span[1]):
+                raise label_or_factor(name, found.span(1))

@@ -70,6 +70,8 @@ class Draft:
     """For an index over a set that has no value, and so is the whole of an axis, the set's name."""
     vector_norms: set[Span] = field(default_factory=set)
     """Where a norm has a subscript that would mean something else on a matrix."""
+    matrix_norms: set[Span] = field(default_factory=set)
+    """Where a norm is Frobenius's."""
     vector_relations: set[Span] = field(default_factory=set)
     """The constraints written with ⪰, which would mean something else on a matrix."""
     divisors: set[str] = field(default_factory=set)

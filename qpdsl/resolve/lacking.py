@@ -40,9 +40,6 @@ def lacking(model: Model, assembly: Assembly, forgotten: Collection[str]) -> Qpd
         hint = hint_for(first, draft, outline, first in forgotten)
         verb = "have no values" if len(missing) > 1 else "has no value"
         return QpdslError(f"{listed(missing)} {verb}", draft.places.get(first), hint, source)
-    if name := assembly.measures.lacking_set:
-        place = next(draft.places[index] for index, own in draft.sets.items() if own == name)
-        return QpdslError(f"the set {name} has no value", place, "give its members", source)
     for what, span in assembly.measures.unfixed:
         hint = "give a range such as i = 1..n, a size such as x ∈ R^n, or data that has it"
         return QpdslError(f"nothing fixes {what}", span, hint, source)
@@ -67,10 +64,6 @@ def hint_for(name: str, draft: Draft, outline: Outline, forgotten: bool) -> str:
     if name in outline.words.survey.limits:
         return f"it gives a range, and follows from no data: {give}"
     variables = list(outline.words.declared)
-    stem, numbers = draft.members.get(name, ("", ()))
-    base = f"{stem}{numbers[0] // 10}" if len(numbers) == 1 and numbers[0] % 10 == 2 else None
-    if base in variables:
-        return f"it is not among the variables; is it {base}^2, flattened by a paste?"
     return f"it is not among the variables ({listed(variables)}): {give}" if variables else give
 
 

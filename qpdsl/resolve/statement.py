@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from qpdsl.diagnostics import QpdslError, Source, UndeclaredError
@@ -13,16 +13,22 @@ from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of
 from qpdsl.resolve.bulk import refuse_bulk, too_deep
 from qpdsl.resolve.degree import NotQuadraticError, degree
-from qpdsl.resolve.doubts import refuse_counted_variables, refuse_exponent_or_symbol
+from qpdsl.resolve.doubts import (
+    refuse_counted_variables,
+    refuse_exponent_or_symbol,
+    refuse_flattened_squares,
+    refuse_valued_labels,
+)
 from qpdsl.resolve.families import join_families
 from qpdsl.resolve.given import Supplied, supplied
 from qpdsl.resolve.lacking import lacking, listed, refuse_near_misses, refuse_unusable
 from qpdsl.resolve.names.clauses import Clause, clauses_of, range_after_objective
 from qpdsl.resolve.names.outline import Outline, outline_of
-from qpdsl.resolve.reading.constraints import bound_all_variables, read_line
+from qpdsl.resolve.reading.constraints import bound_all_variables, read_line, refuse_idle_conditions
 from qpdsl.resolve.reading.forgotten import forgotten
 from qpdsl.resolve.reading.reader import Reader
 from qpdsl.resolve.shapes.assembly import Assembly
+from qpdsl.resolve.shapes.axes import SubsetError
 
 
 def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -> Model:
@@ -34,19 +40,24 @@ def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -
             raise too_deep(statement.objective.span) from None
 
 
-def model_of(outline: Outline, given: Supplied) -> Model:
+def model_of(outline: Outline, given: Supplied, subsets: Set[str] = frozenset()) -> Model:
+    """`subsets` are sets without values that an earlier reading found to be no whole axes."""
     refuse_exponent_or_symbol(outline)
-    reader, unbound = read(outline)
+    reader, unbound = read(outline, subsets)
     draft = reader.draft
     refuse_unusable(draft, given)
     refuse_near_misses(draft, outline, given)
     refuse_counted_variables(draft, outline)
+    refuse_flattened_squares(draft, outline, reader.uses)
+    refuse_valued_labels(draft, outline)
     try:
         assembly = Assembly(draft, outline, join_families(draft, outline.words))
         model = assembly.model()
         refuse_bulk(model)
         for expr in expressions_of(model):
             degree(expr)
+    except SubsetError as error:
+        return model_of(outline, given, subsets | error.names)
     except QpdslError as error:
         raise explained(error, reader) from None
     missing = lacking(model, assembly, unbound)
@@ -55,7 +66,7 @@ def model_of(outline: Outline, given: Supplied) -> Model:
     return replace(model, lacking=missing)
 
 
-def read(outline: Outline) -> tuple[Reader, set[str]]:
+def read(outline: Outline, subsets: Set[str] = frozenset()) -> tuple[Reader, set[str]]:
     """Reads the statement, and again if that shows some symbol to be no variable.
 
     Also gives the symbols that were taken for forgotten parameters.
@@ -63,7 +74,7 @@ def read(outline: Outline) -> tuple[Reader, set[str]]:
     lines = list(clauses_of(outline))
     fixed, unbound = set(outline.words.survey.limits), set[str]()
     while True:
-        reader = read_once(outline, lines, fixed)
+        reader = read_once(Reader(outline, fixed, subsets), lines)
         if not (found := reader.must_be_fixed - fixed):
             found = forgotten(reader) - fixed
             unbound |= found
@@ -72,13 +83,15 @@ def read(outline: Outline) -> tuple[Reader, set[str]]:
         fixed |= found
 
 
-def read_once(outline: Outline, lines: list[list[Clause]], fixed: set[str]) -> Reader:
-    reader = Reader(outline, fixed)
-    reader.range_beside = range_after_objective(outline)
+def read_once(reader: Reader, lines: list[list[Clause]]) -> Reader:
+    outline = reader.outline
+    reader.range_beside = beside = range_after_objective(outline)
     reader.draft.objective = reader.read(outline.body)
     for line in lines:
         read_line(reader, line)
     bound_all_variables(reader)
+    quantifiers = (each for line in lines for clause in line for each in clause.quantifiers)
+    refuse_idle_conditions(reader, (beside, *quantifiers))
     written = {*reader.draft.symbols, *map(reader.draft.stem, reader.draft.symbols)}
     for name in outline.words.declared:
         if name not in written:

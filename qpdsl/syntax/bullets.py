@@ -1,10 +1,12 @@
-"""Dashes and stars that begin the rows of a list, told from minus and times."""
+"""The dashes, stars and numerals that begin the rows of a list, told from signs and symbols."""
 
 from __future__ import annotations
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.rows import Row
-from qpdsl.syntax.tokens import at, holds
+from qpdsl.syntax.tokens import OPERAND_STARTS, Token, at, holds
+
+_NUMERALS = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
 
 
 def drop_bullets(rows: list[Row], text: str) -> None:
@@ -27,6 +29,19 @@ def drop_bullets(rows: list[Row], text: str) -> None:
         is_list = False
     for row in (starred if len(starred) > 1 else []) + (dashed if is_list else []):
         del row.tokens[0]
+
+
+def take_numerals(rows: list[Row]) -> None:
+    """I, II and III are labels where they begin one constraint after another."""
+    rows = [row for row in rows if row.claims() and at(row.tokens, 0).text in _NUMERALS]
+    numerals = [row.tokens[0].text for row in rows if _is_spaced_operand(at(row.tokens, 1))]
+    if len(rows) > 1 and numerals == _NUMERALS[: len(rows)]:
+        for row, numeral in zip(rows, numerals, strict=True):
+            row.label = row.tokens.pop(0).recast("LABEL", numeral)
+
+
+def _is_spaced_operand(token: Token) -> bool:
+    return token.space > 0 and (token.type in OPERAND_STARTS or token.means("SIGN", "-"))
 
 
 def _is_marked(row: Row, sign: str, text: str) -> bool:

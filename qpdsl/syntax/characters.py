@@ -60,10 +60,17 @@ def script_of(char: str) -> tuple[str, str]:
     return "_" if tag == "<sub>" else "^", LOOKALIKES.get(plain, plain)
 
 
+def is_circled(char: str) -> bool:
+    """① numbers a constraint, and is no coefficient."""
+    return unicodedata.decomposition(char).startswith("<circle>")
+
+
 def _plain(char: str) -> str:
     if char in _SPACES:
         return _SPACES[char]
     if char.isascii() or script_of(char)[0] or (char in SIGNS and not char.isalnum()):
+        return char
+    if is_circled(char):
         return char
     if unicodedata.category(char) == "Cf" or "\ufe00" <= char <= "\ufe0f":
         return INVISIBLE

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.syntax.tokens import Token
 
 _LP_SECTION = re.compile(r"(?im)^[ \t]*(bounds?|end|generals?|binary|binaries)[ \t]*$")
@@ -34,3 +34,8 @@ def refuse_garbled_words(tokens: Iterable[Token]) -> None:
         if token.type == "NAME" and re.search("[À-ÿ]{3}", token.text):
             hint = "the file may be in another encoding: save it in UTF-8"
             raise QpdslError("this word is garbled", token.span, hint)
+
+
+def not_continuous(span: Span) -> QpdslError:
+    hint = "variables are continuous: bound them by relations, or by an interval such as [0, 1]"
+    return QpdslError("integer and other discrete restrictions are not convex", span, hint)

@@ -6,7 +6,7 @@ import re
 from itertools import pairwise, takewhile
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.syntax.labels import Labels
+from qpdsl.syntax.labels import Labels, without_multipliers
 from qpdsl.syntax.lists import punctuated
 from qpdsl.syntax.programs import declared, with_range_last
 from qpdsl.syntax.rows import Row
@@ -40,7 +40,7 @@ def line_of(row: Row, labels: Labels) -> list[Token]:
     if labels.is_alone(tokens):
         return []
     if "COLON" in row.kinds:
-        tokens = with_range_last(tokens)
+        tokens = with_range_last(without_multipliers(tokens))
     refuse_decimal_commas(tokens)
     items: list[list[Token]] = []
     waiting, numbered = None, 0

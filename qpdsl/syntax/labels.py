@@ -6,10 +6,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import dropwhile
 
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.syntax.foreign import not_continuous
 from qpdsl.syntax.spellings import FUNCTIONS, GREEK
-from qpdsl.syntax.tokens import APART, OPERAND_ENDS, OPERAND_STARTS, WIDE, Token, at, base_of, holds
+from qpdsl.syntax.tokens import (
+    APART,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    POSTFIXES,
+    WIDE,
+    Token,
+    at,
+    back,
+    base_of,
+    holds,
+    span_of,
+)
 
 _NUMBERING = re.compile(r"[0-9]+(?:\.[0-9]+)*[a-f']?|\*+|(?:[Ee]q\.? ?|[A-Z]\.)[0-9]+")
 _LETTERING = re.compile(r"[a-hi]|i[iv]|vi?|[A-Z]{1,2}|[A-Za-z][0-9]")
@@ -32,6 +46,12 @@ class Labels:
     def _uses(self) -> Counter[str]:
         """How often each name stands outside what may be a remark."""
         return Counter(_names(self._tokens))
+
+    def _remark(self, tokens: Sequence[Token]) -> Token:
+        """The label that some words after a constraint make, unless they restrict it."""
+        for word in (each for each in tokens if each.means("QUALITY", "integer", "binary")):
+            raise not_continuous(word.span)
+        return self._label(tokens)
 
     def _label(self, tokens: Sequence[Token]) -> Token:
         start, end = tokens[0].start, tokens[-1].end
@@ -58,6 +78,7 @@ class Labels:
         head = head[:colon]
         if not head or first.type == "KEYWORD" or holds(head, "RELATION", "_COMMA", "SENSE"):
             return None
+        _refuse_proportion(tokens)
         del tokens[: colon + 1]
         return self._label(head)
 
@@ -115,7 +136,7 @@ class Labels:
             hint = "write * before a factor, or put a label before the constraint with a colon"
             raise QpdslError("this may be a label or a factor", last.span, hint)
         del tokens[start:]
-        return self._label(last.inner)
+        return self._remark(last.inner)
 
     def _is_multiple(self, inner: Sequence[Token]) -> bool:
         """`2c`, where c is a symbol."""
@@ -131,7 +152,7 @@ class Labels:
         if not (is_text and is_after_claim and words[0].space == APART and len(words[0].text) > 2):
             return None
         del tokens[start:]
-        return self._label(words)
+        return self._remark(words)
 
     def _is_remark(self, group: Token, is_apart: bool) -> bool:
         written, inner = self._label(group.inner).text, group.inner
@@ -163,11 +184,7 @@ class Labels:
         """One name in brackets after one space: `(wood)` and `(P)`, but not `(y)` or `(Ax)`."""
         is_word = len(name.text) > 3 and name.text.isalpha() and name.text not in GREEK
         if is_word and self._uses[name.text]:
-            raise QpdslError(
-                f"({name.text}) may be a label or a factor",
-                group.span,
-                f"write '{name.text}:' before the constraint, or * before the bracket",
-            )
+            raise label_or_factor(name.text, group.span)
         is_named = len(name.text) > 2 or _LETTERING.fullmatch(name.text) is not None
         return is_named and not self._is_symbol(name)
 
@@ -184,12 +201,46 @@ class Labels:
         return {name[0] for name in self._uses if len(name.rstrip("0123456789")) == 1}
 
 
+def without_multipliers(tokens: list[Token]) -> list[Token]:
+    """Drops the `: λ_i` with which a paper names a constraint's multiplier, after a gap."""
+    out, stack = list[Token](), tokens[::-1]
+    while stack:
+        token, named = stack.pop(), back(stack)
+        is_greek = at(named.inner or [named], 0).text in GREEK
+        if token.type == "COLON" and token.space >= WIDE and is_greek and _ends_constraint(out):
+            rest = [*dropwhile(lambda each: each.type in POSTFIXES, stack[-2::-1])]
+            if at(rest, 0).type in ("EDGE", "_COMMA", "KEYWORD"):
+                stack = rest[::-1]
+                continue
+        out.append(token)
+    return out
+
+
+def label_or_factor(name: str, span: Span) -> QpdslError:
+    hint = f"write '{name}:' before the constraint, or * before the bracket"
+    return QpdslError(f"({name}) may be a label or a factor", span, hint)
+
+
 def _says_something(tokens: Sequence[Token]) -> bool:
-    """`(for all i)`, `(integer)` and `(min)` are part of the problem, and no remark on it."""
+    """`(for all i)` and `(min)` are part of the problem, and no remark on it."""
     first = tokens[0]
     is_direction = first.type == "SENSE" or first.means("NAME", "min", "max")
-    is_restriction = first.means("QUALITY", "integer", "binary")
-    return first.type == "KEYWORD" or (len(tokens) == 1 and (is_direction or is_restriction))
+    bounds_all = first.means("NAME", "variables") and tokens[-1].type == "QUALITY"
+    return first.type == "KEYWORD" or (len(tokens) == 1 and is_direction) or bounds_all
+
+
+def _refuse_proportion(item: Sequence[Token]) -> None:
+    """The x of `x : y = 2 : 1` is no label."""
+    kinds = [token.type for token in item if token.type in ("COLON", "RELATION", "KEYWORD")]
+    if kinds == kinds[::-1] and len(kinds) == kinds.count("COLON") + 1 and "RELATION" in kinds:
+        hint = "multiply it out: x : y = 2 : 1 is x = 2y"
+        raise QpdslError("a proportion cannot be read", span_of(item), hint)
+
+
+def _ends_constraint(tokens: Sequence[Token]) -> bool:
+    """Whether the tokens end in a relation, and not in the `t = 1` of a range."""
+    starts_range = back(tokens, 3).means("NAME", *"ijklt") and back(tokens, 2).text == "="
+    return holds(tokens, "RELATION") and not starts_range
 
 
 def _is_leader(tokens: list[Token], index: int) -> bool:

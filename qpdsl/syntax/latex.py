@@ -137,7 +137,7 @@ class _Expansion:
             case "begin":
                 return self._environment(token, stack, depth)
             case "end":
-                name = self._raw(self._argument(token, stack))
+                name = self._name(token, stack)
                 raise QpdslError(f"\\end{{{name}}} has no \\begin", token.span)
         return [token.recast("FRACTION_BAR")]
 
@@ -155,13 +155,13 @@ class _Expansion:
         return []
 
     def _environment(self, begin: Token, stack: list[Token], depth: int) -> list[Token]:
-        name = self._raw(self._argument(begin, stack))
+        name = self._name(begin, stack)
         kind = name.rstrip("*!")
         body = _enclosed(stack, ("COMMAND", "begin"), ("COMMAND", "end"))
         if body is None:
             raise QpdslError(f"\\begin{{{name}}} has no \\end", begin.span)
         end = body.pop()
-        if (closing := self._raw(self._argument(end, stack))) != name:
+        if (closing := self._name(end, stack)) != name:
             raise QpdslError(f"\\begin{{{name}}} is ended by \\end{{{closing}}}", end.span)
         body.reverse()
         if kind in _OPTIDEF:
@@ -216,6 +216,10 @@ class _Expansion:
             stack += reversed(_placed(rest.text, rest))
             return [Token(token.type, token.text[0], token.start, token.start + 1)]
         return [replace(token, space=TOUCHING)]
+
+    def _name(self, command: Token, stack: list[Token]) -> str:
+        """The name of an environment. One that a macro supplies is not in the source."""
+        return "".join(token.text for token in self._argument(command, stack))
 
     def _raw(self, tokens: list[Token]) -> str:
         return self.text[tokens[0].start : tokens[-1].end] if tokens else ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from qpdsl.syntax.bullets import drop_bullets
+from qpdsl.syntax.bullets import drop_bullets, take_numerals
 from qpdsl.syntax.direction import find_objective
 from qpdsl.syntax.items import line_of
 from qpdsl.syntax.labels import Labels
@@ -43,6 +43,8 @@ def definitions_of(tokens: list[Token], text: str) -> list[Token]:
 def _rows(tokens: list[Token], text: str, labels: Labels) -> list[Row]:
     rows = rows_of(tokens, text)
     drop_bullets(rows, text)
+    if "II" in text:
+        take_numerals(rows)
     for row in rows:
         if row.tokens and (row.claims() or row.directs()):
             row.label = labels.take_trailing(row.tokens) or row.label

@@ -28,7 +28,7 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
     row, word = place.row, place.token
     before, after = row.tokens[place.start : place.word], row.tokens[place.word + 1 : place.end]
     refuse_decimal_commas([word.recast("SENSE"), *row.tokens[place.start : place.end + 2]])
-    _refuse_both(word, after)
+    _refuse_both(word, row.tokens[place.word + 1 : place.word + 3])
     if at(after, 0).means("STRAY", "!"):
         del after[0]
     if at(at(after, 0).inner, 0).type == "OVER":
@@ -63,10 +63,10 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
 
 
 def _refuse_both(word: Token, after: list[Token]) -> None:
-    """`max (min)`, `min/max` and `max or min`."""
+    """`max (min)`, `min/max`, `min, max` and `max or min`."""
     first = at(after, 0)
     others = first.inner if first.type == "GROUP" and len(first.inner) == 1 else []
-    if first.means("JOINT", "/") or first.means("KEYWORD", "or"):
+    if first.means("JOINT", "/") or first.means("KEYWORD", "or") or first.means("_COMMA", ","):
         others = after[1:2]
     if others and sense_of(others[0]):
         raise QpdslError(

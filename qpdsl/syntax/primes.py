@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from qpdsl.syntax.tokens import BREAKS, Token, at
+from qpdsl.syntax.tokens import BREAKS, Token, at, back
 
 _INDICES = frozenset("ijklmnst")
 
 
 def without_primed_names(tokens: Sequence[Token]) -> list[Token]:
     """t' becomes t2 throughout, and the x' of `(x, x')` becomes x2 for the rest of its line."""
-    return _renamed(tokens, set(_primed_indices(tokens)))
+    return _renamed(tokens, set(_primed_indices(tokens)), ())
 
 
 def _primed_indices(tokens: Sequence[Token]) -> Iterator[str]:
@@ -23,18 +23,19 @@ def _primed_indices(tokens: Sequence[Token]) -> Iterator[str]:
             yield from _primed_indices(token.inner)
 
 
-def _renamed(tokens: Sequence[Token], letters: set[str]) -> list[Token]:
+def _renamed(tokens: Sequence[Token], indices: set[str], twins: tuple[str, ...]) -> list[Token]:
+    """`twins` are the arguments with a primed twin. One may end a glued name, as in `x^Tx'`."""
     out: list[Token] = []
-    primed = set(letters)
     for index, token in enumerate(tokens):
         if token.type in BREAKS:
-            primed = set(letters)
+            twins = ()
         elif token.inner:
             if _is_twin_pair(token) and at(tokens, index + 1).means("RELATION", "="):
-                primed.add(token.inner[0].text)
-            token.inner = _renamed(token.inner, primed)
-        if out and out[-1].text in primed and _is_primed(tokens, index - 1):
-            out[-1].text, out[-1].end = out[-1].text + "2", token.end
+                twins += (token.inner[0].text,)
+            token.inner = _renamed(token.inner, indices, twins)
+        name = back(out).text
+        if (name in indices or name.endswith(twins)) and _is_primed(tokens, index - 1):
+            out[-1].text, out[-1].end = name + "2", token.end
         else:
             out.append(token)
     return out

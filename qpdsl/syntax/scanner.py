@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.syntax.characters import INVISIBLE, script_of
+from qpdsl.syntax.characters import INVISIBLE, is_circled, script_of
 from qpdsl.syntax.spellings import GREEK, SIGNS
 from qpdsl.syntax.tokens import APART, SPACED, TOUCHING, WIDE, Token
 
@@ -130,6 +130,8 @@ def _sign(token: Token) -> Iterator[Token]:
         yield token
     elif len(text) == 1 and unicodedata.decomposition(text).startswith("<fraction>"):
         yield token.recast("NUMBER", text)
+    elif len(text) == 1 and is_circled(text):
+        yield token.recast("LABEL", unicodedata.normalize("NFKC", text))
     else:
         yield token.recast("STRAY", text)
 

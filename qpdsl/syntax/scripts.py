@@ -32,7 +32,7 @@ _ORTHANTS: dict[tuple[str, ...], str] = {
     ("<=", "0"): "minus",
 }
 _INDICES_THEN_SYMBOL = re.compile(r"([ijkt]{1,2}|[a-z])([A-Z]*[A-Za-z])")
-_INDEX_THEN_SYMBOL = re.compile(r"([ijk])([A-Zfgu-z])")
+_INDEX_THEN_SYMBOL = re.compile("[ijk][A-Zfgu-z]")
 _KIND_THEN_INDEX = re.compile("[A-Z][ijkt]")
 """P_{Gi} is entry i of P_G."""
 _SHORT_WORDS = frozenset({"lb", "ub", "in", "eq", "up", "lo", "ij", "ik", "jk", "it", "ijk"})
@@ -132,9 +132,8 @@ def _subscript_length(run: str, base: Token, stack: list[Token], *, is_latex: bo
     if run in _SHORT_WORDS or run in GREEK:
         return len(run)
     if back(stack).type != "UNDERSCORE":
-        is_kernel = run[-1] == "K" and back(stack).type == "GROUP"
-        parts = _INDEX_THEN_SYMBOL.fullmatch(run) if is_latex or is_kernel else None
-        return len(parts[1] if parts else run)
+        is_kernel = run[1:] in ("K", "k") and holds(back(stack).inner, "_COMMA")
+        return 1 if is_kernel or (is_latex and _INDEX_THEN_SYMBOL.fullmatch(run)) else len(run)
     following = back(stack, 2).text
     is_symbol = len(base.text) <= 3 or base.whole or base.text in GREEK
     is_index = len(following) <= 2 or _INDICES_THEN_SYMBOL.fullmatch(following)
@@ -161,7 +160,18 @@ def _lower(script: Token) -> list[Token]:
         return [script.recast("MARK", mark)]
     if len(texts) == 1 and _KIND_THEN_INDEX.fullmatch(texts[0]) and script.inner[0].type == "NAME":
         return [replace(script, inner=[replace(script.inner[0], text=each)]) for each in texts[0]]
+    if len(texts) - texts.count(",") == 2 and "·" in texts:
+        script.inner = _with_colon(script.inner)
     return [script] if script.inner else []
+
+
+def _with_colon(subscripts: Sequence[Token]) -> list[Token]:
+    """The row `A_{i·}` as `A_{i,:}`, and likewise a column."""
+    first, last = (
+        each.recast("COLON", ":") if each.text == "·" else each
+        for each in (subscripts[0], subscripts[-1])
+    )
+    return [first, last.implying("_COMMA", ","), last]
 
 
 def _raise(script: Token, out: list[Token]) -> None:

@@ -22,7 +22,24 @@ FORM = "min 2x1^2 + 2x2^2 + 2x3^2 + 2x1 x2"
 ROWS = "x1 + 2x2 <= 7, 3x2 + 4x3 <= 8"
 
 SAME = {
+    # Ranges and conditions beside a sum
+    "a range beside a sum": (f"{COST} s.t. Σ_i x_i <= 1, i = 1..2", f"{COST} s.t. x1 + x2 <= 1"),
+    "a condition beside a sum": (f"{COST} s.t. Σ_i x_i <= 1, i ≠ 2", f"{COST} s.t. x1 + x3 <= 1"),
+    "a condition beside two sums": ("min Σ_i Σ_j A_ij u_i v_j, i ≠ j", "min 2u1 v2 + 4u2 v3 + 0v1"),
+    "a condition beside a sum and its row": (
+        "min c'x s.t. Σ_{j=1}^3 x_j <= d_i, i ≠ j",
+        f"{COST} s.t. x2 + x3 <= 4, x1 + x3 <= 5, x1 + x2 <= 6",
+    ),
+    "a condition on data alone": ("min c'x + Σ_{j: r > 1} x_j where r = 0", COST),
+    "a call leaves the outer index": (
+        "min c'x s.t. sum(A[i,j]*x[j]) <= b[i]",
+        f"{COST} s.t. {ROWS}",
+    ),
+    "an index after a call": ("min t s.t. sum(A_i) + b_i >= t", "min t s.t. 10 >= t, 15 >= t"),
     # Names
+    "a range as a value": ("min Σ_i v_i x_i where v = 1:3", COST),
+    "a dot for a whole row": ("min c'x s.t. A_{i·} x <= b_i", f"{COST} s.t. {ROWS}"),
+    "a bound on a family under min": ("min_{x1, x2 >= 0} x1 + x2", "min x1 + x2 s.t. x1, x2 >= 0"),
     "one entry, six spellings": ("min x_1 + x_{1} + x[1] + x(1) + x₁ + x1", "min 6x1"),
     "glued letters": ("min uv + u^2 + v^2", "min u*v + u^2 + v^2"),
     "glued numbered symbols": ("min x1x2", "min x1*x2"),
@@ -172,6 +189,12 @@ SAME = {
 }
 
 
+def assert_prints_without_data(text, data):
+    assert_same(
+        *(qpdsl.parse(each, **data).standard_form() for each in (str(qpdsl.parse(text)), text))
+    )
+
+
 def assert_same(found, expected):
     for block in BLOCKS:
         np.testing.assert_allclose(
@@ -226,6 +249,24 @@ def test_a_list_of_numbers_is_samples_of_one_feature(product):
 )
 def test_columns_follow_the_declaration_or_natural_order(text, columns):
     assert qpdsl.parse(text).standard_form().variables == columns
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "min_x Σ_{i∈J} c_i x_i + Σ_{j=1}^n (x_j − d_j)²",
+        "min_x Σ_{i∈J} c_i x_i s.t. x_i >= d_i, 1 <= i <= n",
+        "min_x ‖x − d‖² s.t. x_i = c_i, i ∈ J\n x_i >= d_i, i ∈ I",
+    ],
+)
+def test_a_set_that_may_be_a_subset_is_printed_as_a_set(text):
+    data = {"c": [1, 2, 3], "d": [4, 5, 6], "J": [1, 3], "I": [2]}
+    assert_prints_without_data(text, data)
+
+
+def test_a_frobenius_norm_is_of_a_matrix_even_without_data():
+    text, data = "min_X ‖AX − B‖_F² s.t. X = X'", {"A": DATA["A"], "B": [[1, 2, 3], [4, 5, 6]]}
+    assert_prints_without_data(text, data)
 
 
 def test_the_callers_value_wins_over_where():

@@ -34,3 +34,22 @@ states_left_out = Refusal(
     1,
     "variables",
 )
+
+flattened_letters = Refusal("min f(x, y) = x2 + y2\ns.t. x + y = 1", 1, "x^2")
+flattened_numbered = Refusal("min x12 + x22 - 4x1\ns.t. x1 + x2 <= 1\nx1, x2 >= 0", 1, "x1^2")
+integers_in_a_remark = Refusal(
+    "max x + y\ns.t. x + y <= 3.5\nx, y ≥ 0 (both integers)", 3, "integer"
+)
+integers_in_text = Refusal(
+    "\\max x + y \\\\\nx + y \\le 3.5 \\\\\nx, y \\ge 0 \\quad \\text{integer valued}", 3, "integer"
+)
+integers_in_portuguese = Refusal("max x + y\nx + y <= 3.5\nx, y ≥ 0 (inteiros)", 3, "integer")
+rows_without_a_space = Refusal("max x1 + x2\nx1 + x2 <= 4x1 - x2 <= 5", 2, "separator")
+both_directions = Refusal("z = x1 + x2 → min, max\nx1 + x2 <= 4", 1, "both")
+game = Refusal("\\min_x \\max_y x^2 - y^2 + xy", 1, "index")
+logarithms = Refusal("max ln x + ln y\ns.t. x + y <= 1", 1, "log")
+factor_with_a_value = Refusal("max x\ns.t. x <= 2 (budget)", 2, "factor", {"budget": 4})
+idle_condition = Refusal("min x'x\nx_1 <= 0 for all i with a_i > 5", 2, "restricts", {"a": [1, 2]})
+outer_indices = Refusal("min Σ_i Σ_j Σ_{i<j} a_i x_j", 1, "outside", {"a": [1, 2]})
+ragged_list = Refusal("min_x Σ_{n=1}^3 ‖[x_k - 1 for k = 1..n] + y‖²", 1, "length")
+entry_of_a_literal = Refusal("min x^2\ns.t. 4 >= [x; 1][2]", 2, "subscript")

@@ -332,3 +332,27 @@ x_1 + x_2 + \cdots + x_m = 1, \quad x_1, \ldots, x_m \ge 0""",
 def matrix_game(a):
     x = cp.Variable(3, nonneg=True)
     return cp.Maximize(cp.min(x @ a)), [cp.sum(x) == 1]
+
+
+@stated(
+    r"""\max_a \sum_{n=1}^N a_n - \frac12 \sum_{n=1}^N \sum_{m=1}^N a_na_mt_nt_mk(x_n, x_m) \\
+0 \le a_n \le 1, \ \sum_{n=1}^N a_nt_n = 0 \text{ where } k(x, x') = x^Tx'""",
+    x=POINTS,
+    t=SIGNS,
+)
+def kernel_glued_to_a_subscript(x, t):
+    a = cp.Variable(8, nonneg=True)
+    return cp.Maximize(cp.sum(a) - cp.sum_squares((x.T * t) @ a) / 2), [a <= 1, t @ a == 0]
+
+
+@stated(
+    "min Σ_{k=0}^1 (‖x_k‖²_Q + u_k²) + ‖x_2‖²_{Q_f} s.t. x_{k+1} = x_k + b u_k, k = 0..1, x_0 = s",
+    Q=np.eye(2),
+    Q_f=3 * np.eye(2),
+    b=np.array([1, 0.5]),
+    s=np.array([2.0, 1]),
+)
+def terminal_weight(Q, Q_f, b, s):
+    u = cp.Variable(2)
+    stages = s @ Q @ s + cp.quad_form(s + b * u[0], Q) + cp.sum_squares(u)
+    return cp.Minimize(stages + cp.quad_form(s + b * cp.sum(u), Q_f)), []

@@ -4,8 +4,9 @@
 # ruff: noqa: E501
 
 import cvxpy as cp
+import numpy as np
 
-from tests.statements.case import stated
+from tests.statements.case import Case, stated
 
 
 @stated("""Maximize   Profit = 45 desks + 80 shelves
@@ -119,7 +120,9 @@ def named_routes():
 \quad \text{subject to} \quad x_1 + x_2 = 1""")
 def matrices_in_full():
     x = cp.Variable(2)
-    return cp.Minimize(cp.quad_form(x, [[4, 1], [1, 2]]) / 2 + x[0] - 3 * x[1]), [cp.sum(x) == 1]
+    return cp.Minimize(cp.quad_form(x, np.array([[4, 1], [1, 2]])) / 2 + x[0] - 3 * x[1]), [
+        cp.sum(x) == 1
+    ]
 
 
 @stated("""minimize d1^+ + 2 d2^-
@@ -129,3 +132,32 @@ subject to 3x + 2y + d1^- - d1^+ = 12
 def goal_programme():
     x, y, a, b, c, d = cp.Variable(6, nonneg=True)
     return cp.Minimize(b + 2 * c), [3 * x + 2 * y + a - b == 12, x + 4 * y + c - d == 30, x >= 1]
+
+
+def three_limits():
+    x, y = cp.Variable(2, nonneg=True)
+    return cp.Maximize(3 * x + 2 * y), [x + y <= 4, x + 3 * y <= 6, x <= 3]
+
+
+circled_first = Case("max 3x + 2y\n① x + y ≤ 4\n② x + 3y ≤ 6\n③ x ≤ 3\nx, y ≥ 0", three_limits)
+circled_last = Case("max 3x+2y\nx+y≤4 ①\nx+3y≤6 ②\nx≤3 ③\nx,y≥0", three_limits)
+roman_numerals = Case(
+    "3x + 2y → Max!\nI  x + y ≤ 4\nII x + 3y ≤ 6\nIII 0 ≤ x ≤ 3\ny ≥ 0", three_limits
+)
+abbreviated = Case("F.O.: Máx 3x + 2y\nSub to x + y ≤ 4, x + 3y ≤ 6, x ≤ 3, x, y ≥ 0", three_limits)
+box = Case("max 3x + 2y s.t. x + y ≤ 4, x + 3y ≤ 6, (x, y) ∈ [0, 3] × R_+", three_limits)
+multipliers = Case(
+    r"\max 3x + 2y \\ x + y \le 4 \quad : \lambda \\ x + 3y \le 6 \quad : (\mu_2) \\ 0 \le x \le 3",
+    three_limits,
+)
+environment_in_a_macro = Case(
+    r"""\newcommand{\mat}[1]{\begin{bmatrix}#1\end{bmatrix}}
+\max \binom{3}{2}^T x \text{ s.t. } \mat{1&1\\1&3\\1&0} x \le \mat{4\\6\\3}, x \ge 0""",
+    three_limits,
+)
+
+
+@stated("min x + y s.t. x + 2y >= 3 (all variables non-negative)")
+def bounds_in_a_remark():
+    x, y = cp.Variable(2, nonneg=True)
+    return cp.Minimize(x + y), [x + 2 * y >= 3]

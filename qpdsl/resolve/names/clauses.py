@@ -145,8 +145,9 @@ def is_range(
         return bool(indexed or (qualifies and not shape))
     if indexed and not any(isinstance(side, t.Subscript | t.Product) for side in sides):
         return sides[0] is indexed[0] or len(sides) > 2
-    constrained = {name.text for name in names_in(*segment.items)}
-    return bool(conditional) and not words.declared and unknowns.isdisjoint(constrained)
+    if not conditional or words.declared:
+        return False
+    return unknowns.isdisjoint(name.text for name in names_in(*segment.items))
 
 
 def is_index(letter: str, words: Vocabulary) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from qpdsl.diagnostics import QpdslError
@@ -14,11 +15,11 @@ from qpdsl.resolve.names.vocabulary import Vocabulary
 
 def declare(items: Sequence[t.Item], words: Vocabulary, given: Supplied) -> list[t.Line]:
     """Names the variables in the list under `min`, and gives the constraints that stand there."""
-    restricted = False
+    restricted, dotted = False, any(isinstance(item, t.Dots) for item in items)
     for item in items:
         restricted = restricted or isinstance(item, t.Keyword)
         for spelling in () if restricted or is_constraint(item, words) else subjects(item, words):
-            name = spelling.stem if any(isinstance(i, t.Dots) for i in items) else spelling.name
+            name = spelling.stem if dotted else spelling.name
             if name in given.data:
                 hint = f"leave {name} out of the data, or out of the list of variables"
                 raise QpdslError(f"{name} is a variable, and has a value too", item.span, hint)
@@ -31,16 +32,21 @@ def declare(items: Sequence[t.Item], words: Vocabulary, given: Supplied) -> list
     bare = [item for item in items[: items.index(line[-1])] if isinstance(item, t.Expr)]
     if restricted or not bare or not bounds:
         return [tuple(line)]
-    if (
-        len(line) == 1
-        and isinstance(line[0], t.Relation)
-        and isinstance(line[0].operands[1], t.Group)
-    ):
+    if len(line) == 1 and bounds_the_list(line[0], items, words):
         return [tuple(items)]
     if len(bounds) == 1 or items.index(bare[-1]) > items.index(bounds[0]):
         hint = "list the variables under min, and put the bound among the constraints"
         raise QpdslError("this may bound one variable or the whole list", bounds[-1].span, hint)
     return [tuple(line)]
+
+
+def bounds_the_list(bound: t.Item, items: Sequence[t.Item], words: Vocabulary) -> bool:
+    """`x, y ∈ [0, 1]`, and `x_1, x_2 ≥ 0`, whose variables are of one family."""
+    if isinstance(bound, t.Relation) and isinstance(bound.operands[1], t.Group):
+        return True
+    names = (each.name for item in items for each in subjects(item, words))
+    families = {re.sub(r"\d+", "#", name.partition("_")[0]) for name in names}
+    return bound is items[-1] and len(families) == 1
 
 
 def is_shape(item: t.Item) -> bool:

@@ -28,6 +28,10 @@ class Range:
     """The list after `=`, or the one set after `∈`."""
     member: bool = False
 
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.values or self.first or self.last)
+
 
 @dataclass
 class Quantifier:
@@ -130,7 +134,8 @@ def compare(item: t.Relation, found: Quantifier, words: Vocabulary, outer: Colle
     """A comparison of an index with what is fixed is a limit. Any other is a condition."""
     letters = words.letters_in(item)
     own = [each for each in letters if each in found.ranges or each not in outer]
-    own = own if own or found.ranges else letters[:1]
+    if not own and not found.ranges:
+        own = bound_again(letters, item.span)
     for letter in own:
         found.ranges.setdefault(letter, Range((letter,), item.span))
     operands, operators = item.operands, item.operators
@@ -159,6 +164,16 @@ def compare(item: t.Relation, found: Quantifier, words: Vocabulary, outer: Colle
             found.conditions.append(
                 t.Relation(operands[left : left + 2], (operator,), (), item.span)
             )
+
+
+def bound_again(letters: list[str], span: Span) -> list[str]:
+    """Where all have a meaning already, Σ_{y_i = 1} and Σ_{j<i} still bind one. Σ_{i<j} may not."""
+    if not letters:
+        raise QpdslError("this condition is not on an index", span, "name one, as in Σ_{i: C > 0}")
+    if len(letters) > 1 and letters == sorted(letters):
+        hint = "give the sum letters of its own, or name the one that it binds, as in Σ_{i: i < j}"
+        raise QpdslError(f"{' and '.join(letters)} have a meaning outside this sum", span, hint)
+    return letters[:1]
 
 
 def limit(found: Quantifier, old: Range | None, end: str, value: t.Expr, operator: str) -> None:

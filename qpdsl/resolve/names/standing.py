@@ -36,12 +36,8 @@ class Standing:
             for node in self.nodes
             if isinstance(node, t.Product)
             for (left, right), joint in zip(pairwise(node.factors), node.joints, strict=True)
-            if isinstance(left, t.Transpose) or (joint == "·" and self.has_arrays)
+            if isinstance(left, t.Transpose) or (joint == "·" and self.words.shows_arrays)
         }
-
-    @cached_property
-    def has_arrays(self) -> bool:
-        return self.words.has_arrays or bool({t.Transpose, t.Matrix} & self.words.survey.kinds)
 
     @cached_property
     def like_variables(self) -> set[str | None]:
@@ -73,7 +69,7 @@ class Standing:
     def i_is_identity(self) -> bool:
         lists = self.words.survey.subscripts.get("I", ())
         indexed = any(self.words.letters_in(*items) for items in lists)
-        return self.is_free("I") and self.has_arrays and not indexed
+        return self.is_free("I") and self.words.shows_arrays and not indexed
 
     @cached_property
     def sigma_is_matrix(self) -> bool:

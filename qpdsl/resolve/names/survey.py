@@ -30,8 +30,6 @@ class Survey:
     """The other names in ranges and limits: sizes and sets."""
     ends: set[str] = field(default_factory=set)
     """The limits that end a pattern, as n does in `x_1 + … + x_n`."""
-    spans: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """For each index, the sets that it runs over, and "1" if it ever counts from there."""
     listed: set[str] = field(default_factory=set)
     """The names that are items of a list by themselves, as in `RS, RT ≥ 0`."""
     raised: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -160,8 +158,11 @@ def bound_by(item: t.Item) -> list[str]:
 def binder_letters(items: Sequence[t.Item]) -> list[str]:
     """The letters that the list under a sum may bind."""
     letters: list[str] = []
+    is_condition = False
     for item in items:
-        if not isinstance(item, t.Relation):
+        if isinstance(item, t.Keyword):
+            is_condition = item.word == "with"
+        elif not isinstance(item, t.Relation):
             follows_range = letters and any(isinstance(each, t.Dots) for each in items)
             letters += [] if follows_range else bound_by(item)
         elif item.operators[0] in ("=", "in", "not in"):
@@ -169,7 +170,8 @@ def binder_letters(items: Sequence[t.Item]) -> list[str]:
         else:
             sides = item.operands[1:-1] or item.operands
             named = [letter for side in sides for letter in letters_of(side)]
-            letters += [each for each in named if each in "ijk" or each == named[0]]
+            first = [] if is_condition else named[:1]
+            letters += [each for each in named if each in "ijk" or each in first]
     return letters
 
 
@@ -179,11 +181,6 @@ def note_ranges(found: Survey, items: Sequence[t.Item], letters: set[str]) -> No
     for position, item in enumerate(items):
         following = items[position + 1 : position + 4]
         quantified = quantified and not isinstance(item, t.Dots)
-        match item:
-            case t.Relation((t.Name(letter), t.Name(among)), ("in",)):
-                found.spans[letter].add(among)
-            case t.Relation((t.Name(letter), t.Number(1) | t.Range(t.Number(1))), ("=",)):
-                found.spans[letter].add("1")
         if isinstance(item, t.Keyword):
             quantified = item.word == "for"
         elif isinstance(item, t.Dots) and following:
@@ -198,6 +195,8 @@ def note_ranges(found: Survey, items: Sequence[t.Item], letters: set[str]) -> No
             if quantified and set(letters_of(item)) <= letters:
                 found.bound.update(letters_of(item))
         elif bound := range_letters(item, following, letters):
+            if bound[0] in found.subscripts and bound[0] not in letters:
+                continue  # c = 1:3 beside c_i is a vector
             found.bound.update(bound)
             ends = (side for side in item.operands if not set(bound_by(side)) & set(bound))
             found.limits.update(name.text for name in names_in(*ends))

@@ -65,6 +65,11 @@ class Vocabulary:
     def has_arrays(self) -> bool:
         return len(self.scalars) < len(self.valued)
 
+    @property
+    def shows_arrays(self) -> bool:
+        """Whether the data or the notation shows that some symbol is more than a number."""
+        return self.has_arrays or bool({t.Transpose, t.Matrix} & self.survey.kinds)
+
     def is_array(self, name: str) -> bool:
         return name in self.valued and name not in self.scalars
 
@@ -87,6 +92,7 @@ class Vocabulary:
         arrays = len(self.scalars) < len(self.data)
         for stem, lists in self.survey.subscripts.items():
             singles = {n.text for items in lists for n in names_in(*items) if len(n.text) == 1}
+            singles -= {letter for letter in singles if f"{stem}_{letter}" in self.data}
             shifted = any(isinstance(item, t.Sum) for items in lists for item in items)
             if shifted or singles & letters or (stem in self.data and stem not in self.scalars):
                 letters |= {letter for letter in singles if letter.islower()}
@@ -121,9 +127,7 @@ class Vocabulary:
 
     def is_listed(self, stem: str) -> bool:
         """Whether a name has entries, by its data or by its other subscripts."""
-        lists = self.survey.subscripts.get(stem, ())
-        indexed = any(n.text in self.indices for items in lists for n in names_in(*items))
-        return indexed or self.is_array(stem) or stem in self.numbered
+        return stem in self.indexed or self.is_array(stem) or stem in self.numbered
 
     def joined(self, stem: str, word: str) -> str:
         """The name that a word in a subscript makes: `umin`, `x_ref`."""
@@ -135,10 +139,26 @@ class Vocabulary:
 
     def arity(self, stem: str) -> int | None:
         """How many subscripts a name takes, if that is plain. It tells x_{12} from x_{1,2}."""
-        counts = {self.count_of(items) for items in self.survey.subscripts.get(stem, ())} - {None}
-        if counts or stem not in self.data:
-            return counts.pop() if len(counts) == 1 else None
-        return self.arity_of_data(stem)
+        if counts := self._counts.get(stem):
+            return min(counts) if len(counts) == 1 else None
+        return self.arity_of_data(stem) if stem in self.data else None
+
+    @cached_property
+    def _counts(self) -> dict[str, set[int]]:
+        """For each name, how many subscripts it plainly has in one place or another."""
+        return {
+            stem: {count for items in lists if (count := self.count_of(items))}
+            for stem, lists in self.survey.subscripts.items()
+        }
+
+    @cached_property
+    def indexed(self) -> set[str]:
+        """The names that have an index in a subscript somewhere."""
+        return {
+            stem
+            for stem, lists in self.survey.subscripts.items()
+            if any(name.text in self.indices for items in lists for name in names_in(*items))
+        }
 
     def arity_of_data(self, stem: str) -> int:
         return sum(length > 1 for length in getattr(self.data[stem].values, "shape", ()))

@@ -53,7 +53,7 @@ def call(reader: Reader, factors: Sequence[Factor]) -> tuple[e.Expr, int] | None
         return None
     group, span = following.core, (head.span[0], following.core.span[1])
     if not isinstance(group, t.Group):
-        if spelling.name not in e.FUNCTIONS or not known:
+        if spelling.name not in (*e.FUNCTIONS, "ln") or not known:
             return None
         # sin x
         if len(factors) > 2 and factors[2].joint == "":

@@ -77,7 +77,8 @@ def refuse_lost_separator(relation: t.Relation, values: dict[int, e.Expr]) -> No
         if not (varies.get(k - 1) and varies.get(k)):
             continue
         zero = is_zero_times(terms_of(side)[0])
-        if zero or (not varies.get(k + 1) and starts_with_constant(side, values[k])):
+        split = starts_with_constant(side, values[k]) or are_rows(relation.operands[k - 1], side)
+        if zero or (split and not varies.get(k + 1)):
             raise QpdslError("a separator seems to have been lost here", side.span, hint)
 
 
@@ -92,6 +93,12 @@ def refuse_implication(reader: Reader, relation: t.Relation) -> None:
 def is_zero_times(term: t.Expr) -> bool:
     first = factors_of(term)[0]
     return isinstance(first, t.Number) and first.value == Fraction(0)
+
+
+def are_rows(left: t.Expr, middle: t.Expr) -> bool:
+    """In `x + y ≤ 4x − y ≤ 5` the 4 may end one row, and x − y start the next."""
+    first, *others = terms_of(middle)
+    return len(terms_of(left)) > 1 and bool(others) and isinstance(factors_of(first)[0], t.Number)
 
 
 def starts_with_constant(side: t.Expr, value: e.Expr) -> bool:

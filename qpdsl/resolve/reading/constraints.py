@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import children
-from qpdsl.resolve.forms import OPERATORS, core_name, covering, factors_of, nodes, terms_of
+from qpdsl.resolve.forms import OPERATORS, core_name, covering, nodes, terms_of, wrapped
 from qpdsl.resolve.names.clauses import Clause
 from qpdsl.resolve.names.quantifiers import Quantifier
 from qpdsl.resolve.reading import ellipses
@@ -18,6 +19,8 @@ from qpdsl.resolve.reading.chains import read_chain
 from qpdsl.resolve.reading.emitter import Emitter
 from qpdsl.resolve.reading.frames import Frame
 from qpdsl.resolve.reading.lists import Subjects, boxed, listed, refuse_lost_comma, unpacked
+from qpdsl.resolve.reading.operators import is_call, is_quantifier
+from qpdsl.resolve.reading.products import Factor, factors_in
 from qpdsl.resolve.reading.sets import restrict
 
 if TYPE_CHECKING:
@@ -44,6 +47,13 @@ def read_line(reader: Reader, clauses: list[Clause]) -> None:
         else:
             read_relation(reader, clause, clause.relation, None)
     reader.range_beside = Quantifier()
+
+
+def refuse_idle_conditions(reader: Reader, quantifiers: Iterable[Quantifier]) -> None:
+    for condition in (each for said in quantifiers for each in said.conditions):
+        if condition.span not in reader.applied:
+            hint = "put it under the sum that it restricts, or after where if it describes the data"
+            raise QpdslError("this condition restricts nothing", condition.span, hint)
 
 
 def is_continued(clause: Clause, following: Clause) -> bool:
@@ -108,7 +118,8 @@ def read_relation(
 ) -> None:
     frame = Frame(reader, clause.quantifiers, for_all=True)
     operands = relation.operands if isinstance(relation, t.Relation) else (relation.subject,)
-    if reader.words.survey.subscripts or reader.words.survey.bound:
+    survey = reader.words.survey
+    if survey.subscripts or survey.bound or not survey.names.isdisjoint(OPERATORS):
         frame.outer = {each for side in operands if side for each in outside_sums(reader, side)}
     reader.frames = [frame]
     position, items = subjects or (0, ())
@@ -128,13 +139,24 @@ def read_value(
         read_chain(emit, relation, {position: value} if value else {})
 
 
-def outside_sums(reader: Reader, side: t.Expr) -> list[str]:
-    """The subscripts that a side has before its first sum."""
-    found = []
-    for factor in (factor for term in terms_of(side) for factor in factors_of(term)):
-        inside = list(nodes(factor))
-        if any(isinstance(node, t.Keyword) or core_name(node) in OPERATORS for node in inside):
-            break
-        lists = [node.items for node in inside if isinstance(node, t.Subscript)]
-        found += [each for items in lists for each in reader.words.letters_in(*items)]
-    return found
+def outside_sums(reader: Reader, side: t.Expr) -> Iterator[str]:
+    """The subscripts that a side has before its first Σ. A `sum(…)` ends with its bracket."""
+    for term in terms_of(side):
+        factors = factors_in(reader, term)
+        while factors:
+            factor, *factors = factors
+            if factors and is_closed_call(factor, factors[0]):
+                del factors[0]
+                continue
+            inside = list(nodes(wrapped(factor.core, factor.postfixes)))
+            if any(isinstance(node, t.Keyword) or core_name(node) in OPERATORS for node in inside):
+                return
+            for node in (each for each in inside if isinstance(each, t.Subscript)):
+                yield from reader.words.letters_in(*node.items)
+
+
+def is_closed_call(head: Factor, following: Factor) -> bool:
+    group = following.core
+    if head.name not in OPERATORS or head.postfixes or not isinstance(group, t.Group):
+        return False
+    return not is_quantifier(group.items) and is_call(head, following, group, OPERATORS[head.name])

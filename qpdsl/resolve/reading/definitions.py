@@ -13,7 +13,7 @@ from qpdsl.ir.model import Function
 from qpdsl.ir.walk import children, has_variables, walk
 from qpdsl.resolve.forms import names_in
 from qpdsl.resolve.names.outline import Definition
-from qpdsl.resolve.names.quantifiers import quantifier
+from qpdsl.resolve.names.quantifiers import Quantifier, quantifier
 from qpdsl.resolve.names.spelling import spelling_of
 from qpdsl.resolve.reading.calls import wrong_count
 from qpdsl.resolve.reading.frames import Frame, members_of
@@ -180,13 +180,13 @@ class Definitions:
         if len(self.reading) >= MAX_DEPTH:
             raise too_deep(span)
         reader = self.reader
-        outside = reader.frames, reader.arguments
-        reader.frames, reader.arguments = [], dict(arguments)
+        outside = reader.frames, reader.arguments, reader.range_beside
+        reader.frames, reader.arguments, reader.range_beside = [], dict(arguments), Quantifier()
         self.reading.append(name)
         with reader.constants(None):
             yield
         self.reading.pop()
-        reader.frames, reader.arguments = outside
+        reader.frames, reader.arguments, reader.range_beside = outside
 
     def note_use(self, name: str, span: Span) -> None:
         depth = self.depths.get(name, 0) + 1

@@ -47,9 +47,11 @@ def is_centre(reader: Reader, name: str) -> bool:
     """The x0 of ‖x − x0‖ is no entry of x."""
     draft = reader.draft
     stem, numbers = draft.members.get(name, (name, ()))
+    if numbers != (0,):
+        return False
     pair = {e.Variable(name), e.Variable(stem)}
     sums = (node for node in walk(*draft.expressions()) if isinstance(node, e.Add))
-    return numbers == (0,) and any(set(each.terms) == pair for each in sums)
+    return any(set(each.terms) == pair for each in sums)
 
 
 def only_bounds(reader: Reader) -> set[str]:

@@ -33,10 +33,14 @@ class Frame:
         """The letters that a constraint has outside its sums."""
         self.binding: set[str] = set()
 
+    @property
+    def letters(self) -> set[str]:
+        return self.outer | self.indices.keys()
+
     def says(self, letter: str) -> Quantifier | None:
         """The quantifier that gives an index its range, or else the one that names it."""
         naming = [each for each in self.quantifiers if letter in each.ranges]
-        ranges = (each for each in naming if is_limited(each.ranges[letter]))
+        ranges = (each for each in naming if each.ranges[letter].is_limited)
         return next(ranges, naming[0] if naming else None)
 
     def knows(self, letter: str) -> bool:
@@ -72,11 +76,16 @@ class Frame:
         with reader.constants("a condition"), reader.within(self):
             for source in self.used:
                 for said in source.conditions:
-                    letters = reader.words.letters_in(said)
-                    # A condition on a line may be meant for another of its constraints.
-                    if not (self.for_all and letters and self.indices.keys().isdisjoint(letters)):
+                    if not self.for_all or self.is_concerned(said):
                         self.conditions.append(condition_of(reader, said))
+                        reader.applied.add(said.span)
         return e.Domain(self.in_written_order(), tuple(self.conditions))
+
+    def is_concerned(self, condition: t.Relation) -> bool:
+        """A condition on a line may be meant for a sum, or for another of its constraints."""
+        letters = self.reader.words.letters_in(condition)
+        is_about_others = bool(letters) and self.indices.keys().isdisjoint(letters)
+        return not is_about_others and condition.span not in self.reader.in_sums
 
     def table(self, body: e.Expr, name: str, span: Span) -> e.Table:
         ranges = tuple(each for each in self.ranges if isinstance(each, e.Interval))
@@ -98,10 +107,6 @@ class Frame:
             return order.index(letter) if letter in order else len(order)
 
         return tuple(sorted(self.ranges, key=position))
-
-
-def is_limited(said: Range) -> bool:
-    return bool(said.values or said.first or said.last)
 
 
 def condition_of(reader: Reader, said: t.Relation) -> e.Condition:

@@ -30,7 +30,9 @@ def norm(reader: Reader, argument: t.Item, order: Sequence[t.Item], span: Span) 
         hint = "write ‖x‖_1, ‖x‖_2, ‖x‖_∞, or ‖x‖_Q for √(x'Qx)"
         raise QpdslError("only the 1-, 2- and ∞-norms are known", order[0].span, hint)
     found = e.Norm(reader.read(argument), ORDERS[written], span=span)
-    if order and written not in ("F", "fro"):
+    if written in ("F", "fro"):
+        reader.draft.matrix_norms.add(span)
+    elif order:
         reader.draft.vector_norms.add(span)
     return found
 

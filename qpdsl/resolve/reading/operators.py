@@ -48,8 +48,18 @@ def reduction(
         rest = rest[1:]
     body = [wrapped(each.core, each.postfixes) for each in rest]
     said = written_ranges(reader, items, head) if items else free_ranges(reader, body, head)
+    if kind != "sum":
+        refuse_inner_problem(reader, said, head)
     following = sums.Tail() if head.joint == "/" else tail
     return running(reader, kind, said, head, rest, following), len(factors)
+
+
+def refuse_inner_problem(reader: Reader, said: Quantifier, head: Factor) -> None:
+    """The y of `min_x max_y` is in no subscript, so it is no index."""
+    for letter, found in said.ranges.items():
+        if letter not in {*reader.words.in_subscripts, *"ijk"} and not found.is_limited:
+            hint = "work out the inner problem, or put its dual in its place"
+            raise QpdslError(f"a {head.name} can only run over an index", head.span, hint)
 
 
 def stands_as_operator(
@@ -159,13 +169,23 @@ def free_ranges(
     own = own or [each for each in letters if each not in summed and each not in reader.arguments]
     own = [each for each in own if each not in reader.words.declared]
     said = Quantifier({each: Range((each,), head.span if head else span) for each in own})
-    if head and head.postfixes:
-        return with_upper_limit(said, head)
-    # In `Σ x_i = 1, i = 1..3` the range can only be the sum's.
+    return with_upper_limit(said, head) if head else said
+
+
+def with_range_beside(reader: Reader, said: Quantifier) -> Quantifier:
+    """In `Σ_i x_i = 1, i = 1..3, i ≠ 2` the range and the condition can only be the sum's."""
     beside = reader.range_beside
-    said.ranges |= {each: beside.ranges[each] for each in own if each in beside.ranges}
-    said.conditions += beside.conditions if own and beside.ranges.keys() <= set(own) else []
-    return said
+    own = said.ranges.keys() - {letter for frame in reader.frames for letter in frame.outer}
+    unlimited = [each for each in own & beside.ranges.keys() if not said.ranges[each].is_limited]
+    meant = said.ranges.keys() | {each for frame in reader.frames for each in frame.letters}
+    conditions = [
+        each
+        for each in beside.conditions
+        if not own.isdisjoint(letters := reader.words.letters_in(each)) and meant >= set(letters)
+    ]
+    reader.in_sums.update(each.span for each in conditions)
+    ranges = said.ranges | {each: beside.ranges[each] for each in unlimited}
+    return Quantifier(ranges, said.conditions + conditions)
 
 
 def with_upper_limit(said: Quantifier, head: Factor) -> Quantifier:
@@ -181,6 +201,7 @@ def with_upper_limit(said: Quantifier, head: Factor) -> Quantifier:
 
 
 def opened(reader: Reader, said: Quantifier) -> Frame:
+    said = with_range_beside(reader, said)
     frame, outer = Frame(reader, [said]), outer_letters(reader)
     for letter, found in said.ranges.items():
         if letter not in frame.indices:

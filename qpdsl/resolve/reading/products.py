@@ -42,6 +42,8 @@ class Factor(NamedTuple):
 def factors_in(reader: Reader, term: t.Expr) -> list[Factor]:
     """The factors of a term, with glued names apart and `x(1)` and `x[i]` as subscripts."""
     joints = (" ", *term.joints) if isinstance(term, t.Product) else (" ",)
+    if len(joints) > MAX_FACTORS:
+        raise QpdslError(f"this product has more than {MAX_FACTORS:,} factors", term.span)
     found: list[Factor] = []
     for joint, written in zip(joints, factors_of(term), strict=True):
         factor = Factor(joint, *peeled(written), written.span)
@@ -130,8 +132,6 @@ def is_subscript(reader: Reader, head: Factor, factor: Factor) -> bool:
 def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
     """The product of some factors. A sum among them takes the rest, and may run on into `tail`."""
     span = factors[0].span[0], factors[-1].span[1]
-    if len(factors) > MAX_FACTORS:
-        raise QpdslError(f"this product has more than {MAX_FACTORS:,} factors", span)
     if (position := calls.infix_mod(reader, factors)) is not None:
         sides = (factors[:position], factors[position + 1 :])
         return e.Call("mod", tuple(multiplied(reader, side, tail) for side in sides), span=span)
@@ -227,6 +227,9 @@ def refuse_two_readings(reader: Reader, before: Factor, factor: Factor, value: e
             hint = "a relation, an operator or a separator may have been lost; a product needs *"
             raise QpdslError(f"nothing joins {factor.core.text} to what is before it", span, hint)
     match before.core, factor.core:
+        case t.Matrix(), t.Group("[", (t.Number(),)) if not factor.joint:
+            hint = "name the matrix after where to take an entry, or write * for a product"
+            raise QpdslError("this may be a subscript or a factor", factor.span, hint)
         case t.Number(text=whole), t.Construct("frac", (t.Number(), t.Number())):
             if factor.joint in ("", " ") and whole.isdecimal() and not before.postfixes:
                 hint = "write + between them for a mixed number, or * for a product"

@@ -26,9 +26,10 @@ from qpdsl.syntax.tokens import MAX_NESTING
 
 
 class Reader:
-    def __init__(self, outline: Outline, fixed: Collection[str]) -> None:
+    def __init__(self, outline: Outline, fixed: Collection[str], subsets: Collection[str]) -> None:
         self.outline, self.words, self.fixed = outline, outline.words, fixed
         """`fixed` are symbols without values that an earlier reading found to be no variables."""
+        self.subsets = subsets
         self.draft = Draft(outline.objective.sense)
         self.definitions, self.standing = Definitions(self), Standing(outline)
         self.frames: list[Frame] = []
@@ -42,6 +43,9 @@ class Reader:
         self.first_ranges: dict[str, str | None] = {}
         self.range_beside = Quantifier()
         """What follows the objective or a constraint that has its line to itself."""
+        self.applied: set[Span] = set()
+        self.in_sums: set[Span] = set()
+        """The conditions that restrict something, and those beside a sum that restrict the sum."""
         self.on_all_variables: list[Clause] = []
         self._numbers = count()
 
@@ -154,7 +158,7 @@ class Reader:
         spelling = spelling_of(expr, self.words)
         if not spelling or spelling.subscripts or spelling.stem in self.words.valued:
             return None
-        if self.words.survey.spans[letter] - self.words.valued - {spelling.stem}:
+        if spelling.stem in self.subsets:
             return None
         first = self.first_ranges.setdefault(letter, spelling.stem)
         return first if first == spelling.stem else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from qpdsl.diagnostics import QpdslError, Span
@@ -9,8 +10,9 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import has_variables
 from qpdsl.resolve.drafts import Declaration
-from qpdsl.resolve.forms import REALS, core_name, factors_of, infinity, peeled, unbracketed
+from qpdsl.resolve.forms import REALS, core_name, infinity, peeled, unbracketed
 from qpdsl.resolve.reading.frames import members_of
+from qpdsl.syntax.foreign import not_continuous
 
 if TYPE_CHECKING:
     from qpdsl.resolve.reading.emitter import Emitter
@@ -46,6 +48,11 @@ def belong(emit: Emitter, subject: e.Expr, said: t.Relation) -> None:
     if len(said.operands) > 2:
         raise QpdslError("∈ cannot stand in a chain", place, "write two constraints")
     among = reader.set_named(said.operands[1])
+    if isinstance(subject, e.Array) and len(sets := sides_of(among)) == len(subject.entries) > 1:
+        # (x, y) ∈ [0, 1] × R
+        for entry, own in zip(subject.entries, sets, strict=True):
+            belong(emit, entry, replace(said, operands=(said.operands[0], own)))
+        return
     core, postfixes = peeled(among)
     real = isinstance(core, t.Name) and core.text in REALS
     interval = isinstance(core, t.Group) and core.bracket != "{" and len(core.items) == 2
@@ -78,12 +85,12 @@ def belong(emit: Emitter, subject: e.Expr, said: t.Relation) -> None:
             emit(subject, operator, reader.read(high), core.span)
 
 
-def sides_of(exponent: t.Expr) -> list[t.Expr]:
+def sides_of(product: t.Expr) -> list[t.Expr]:
     """m and n of `m × n`."""
-    exponent = unbracketed(exponent)
-    if isinstance(exponent, t.Product) and set(exponent.joints) == {"*"}:
-        return list(factors_of(exponent))
-    return [exponent]
+    product = unbracketed(product)
+    if isinstance(product, t.Product) and set(product.joints) == {"*"}:
+        return list(product.factors)
+    return [product]
 
 
 def is_discrete(among: t.Expr) -> bool:
@@ -95,8 +102,3 @@ def is_discrete(among: t.Expr) -> bool:
 def unknown_set(span: Span) -> QpdslError:
     hint = "write R^n, R^n_+ or [a, b], or state the relations that define it as constraints"
     return QpdslError("this set is not known", span, hint)
-
-
-def not_continuous(span: Span) -> QpdslError:
-    hint = "variables are continuous: bound them by relations, or by an interval such as [0, 1]"
-    return QpdslError("integer and other discrete restrictions are not convex", span, hint)

@@ -62,7 +62,7 @@ def customary(reader: Reader, spelling: Spelling) -> e.Expr | None:
         case "e", () if standing.e_is_ones:
             return e.Filled("ones", ())
         case "I", (() | (t.Name() | t.Number(),)) as size if standing.i_is_identity:
-            if not spelling.numbers:
+            if not spelling.numbers and reader.constant_place not in ("a range", "a condition"):
                 return filled(reader, "identity", size)
         case "delta", (_, _) as pair if not spelling.numbers and standing.is_free("delta"):
             with reader.constants("a subscript"):

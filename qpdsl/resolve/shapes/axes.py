@@ -77,8 +77,13 @@ class Measures(NamedTuple):
     labels: Mapping[str, Labels] = {}
     unfixed: Sequence[tuple[str, Span | None]] = ()
     """The sizes and ranges that nothing fixes, in words."""
-    lacking_set: str | None = None
-    """A set without a value that cannot be a whole axis."""
+
+
+class SubsetError(Exception):
+    """Some sets without values were read as whole axes, and may be only parts of them."""
+
+    def __init__(self, names: set[str]) -> None:
+        self.names = names
 
 
 def join(a: Dim, b: Dim, span: Span | None) -> None:

@@ -146,6 +146,8 @@ def guess_leading(
         return 2 if capital else 0
     if following.row or (want == 0 and following.rank is None and not dotted):
         return 0
+    if want == 2 and capital:
+        return 2
     if not last_resort or want != 1:
         return None
     # In α_i y_i x_i the vector is the last constant.

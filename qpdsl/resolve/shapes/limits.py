@@ -8,11 +8,12 @@ from fractions import Fraction
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
-from qpdsl.ir.walk import walk
+from qpdsl.ir.walk import free_indices, walk
 from qpdsl.resolve.drafts import OPEN, written
-from qpdsl.resolve.shapes.axes import Dim, join
-from qpdsl.resolve.shapes.labels import running_index
+from qpdsl.resolve.shapes.axes import Dim, SubsetError, join
+from qpdsl.resolve.shapes.labels import meeting, running_index
 from qpdsl.resolve.shapes.reach import Ends
+from qpdsl.resolve.shapes.shaping import Shaper
 from qpdsl.resolve.shapes.sizes import ONE, Sizes, source_of
 
 Shifts = dict[Dim, set[Fraction]]
@@ -159,18 +160,28 @@ class Limits:
                     message = f"sizes disagree: {dim.owner} runs to {last}, and {data}"
                     raise QpdslError(message, self.shaper.draft.places[name])
 
-    def shared_sets(self, classes: list[list[Dim]]) -> str | None:
-        """A set without a value is a whole axis only if no other is said to be that axis too."""
-        sets = self.shaper.draft.sets
-        for dims in classes:
-            names = [
-                sets[name]
-                for name in sets
-                if name in self.open and self.open[name].keys() & set(dims)
-            ]
-            if len(set(names)) > 1:
-                return next(name for name in names if name != names[0])
-        return None
+
+def refuse_subsets(shaper: Shaper) -> None:
+    """A set without a value is a whole axis only if nothing else may be that whole axis."""
+    sets = shaper.draft.sets
+    for dims in meeting(shaper) if sets else ():
+        indices = {
+            index for dim in dims for use in dim.uses if (index := running_index(use.subscript))
+        }
+        named = {sets[index] for index in indices if index in sets}
+        rivals = (may_be_whole(shaper.ranges[index], shaper) for index in indices - sets.keys())
+        if named and len(named) + any(rivals) > 1:
+            raise SubsetError(named)
+
+
+def may_be_whole(part: e.Interval | e.Member, shaper: Shaper) -> bool:
+    """Whether a range counts from the start to a fixed end, or is another set without a value."""
+    match part:
+        case e.Interval(_, e.Number(first), last):
+            return first <= 1 and last != OPEN and not free_indices(last)
+        case e.Member((_,), e.Parameter(name)):
+            return name not in shaper.values and name not in shaper.definitions
+    return False
 
 
 def runs_ahead(dim: Dim) -> bool:

@@ -11,7 +11,7 @@ from qpdsl.ir.data import Datum, Labels
 from qpdsl.resolve.shapes import coverage, labels
 from qpdsl.resolve.shapes.assumptions import refuse_false, shaped
 from qpdsl.resolve.shapes.axes import Dim, Measures
-from qpdsl.resolve.shapes.limits import Limits
+from qpdsl.resolve.shapes.limits import Limits, refuse_subsets
 from qpdsl.resolve.shapes.reach import Reach
 from qpdsl.resolve.shapes.shaping import Shaper
 from qpdsl.resolve.shapes.sizes import Sizes
@@ -27,6 +27,7 @@ def measure(
     """`dims` are the axes of what has a name, and `taken` the names that a new size cannot have."""
     draft = shaper.draft
     assumptions = [shaped(each, shaper) for each in draft.assumptions]
+    refuse_subsets(shaper)
     names, positions = labels.align(shaper, data)
     reach = Reach(shaper, values_of(data) | {key: Fraction(k) for key, k in positions.items()})
     sizes = Sizes(shaper, reach, taken)
@@ -54,7 +55,6 @@ def measure(
         sizes.counts,
         dict(labelled(dims, names, axes, reach)),
         sizes.unfixed,
-        limits.shared_sets(labels.meeting(shaper)) if draft.sets else None,
     )
 
 

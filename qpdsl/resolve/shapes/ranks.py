@@ -115,16 +115,8 @@ class Ranks:
                 return None if rank is None else max(rank - count, 0)
             case e.MatrixOp(kind, argument):
                 return self.operation(kind, argument, want, firm)
-            case e.Total("sum", Chain((left, e.Variable() as right), (_, " " | "*" | ""))) if (
-                self.evidence >= Evidence.NORM and self.infer(left) == 1
-            ):
-                # sum(c * x) is c'x, whether the product is taken as NumPy's or as a row's.
-                self.infer(right, 1)
-                return 0
-            case e.Norm(argument) | e.Total(_, argument):
-                if self.infer(argument) != 1 and self.evidence >= Evidence.NORM:
-                    self.vector_inside(argument)
-                return 0
+            case e.Norm() | e.Total():
+                self.over_entries(expr)
             case e.Reduce(_, domain, body):
                 self.scalars(domain)
                 return self.infer(body, want)
@@ -181,11 +173,24 @@ class Ranks:
             return rank and 3 - rank
         return self.infer(argument, 2 if kind == "inverse" else want, firm=firm)
 
-    def vector_inside(self, argument: e.Expr) -> None:
-        terms = argument.terms if isinstance(argument, e.Add) else (argument,)
-        samples = (term for term in terms if isinstance(term, e.Entry) and not has_variables(term))
-        if self.infer(argument) is None:
-            self.infer(argument, 0 if any(self.infer(term) == 0 for term in samples) else 1)
+    def over_entries(self, expr: e.Norm | e.Total) -> None:
+        """What stands in a norm or in sum(…) is a vector, and in ‖·‖_F a matrix."""
+        argument = expr.argument
+        rank = self.infer(argument)
+        if self.evidence < Evidence.NORM:
+            return
+        match expr:
+            case e.Total("sum", Chain((left, e.Variable() as right), (_, " " | "*" | ""))) if (
+                self.infer(left) == 1
+            ):
+                # sum(c * x) is c'x, whether the product is taken as NumPy's or as a row's.
+                self.infer(right, 1)
+            case _ if rank is None:
+                terms = argument.terms if isinstance(argument, e.Add) else (argument,)
+                samples = (t for t in terms if isinstance(t, e.Entry) and not has_variables(t))
+                is_scalar = any(self.infer(sample) == 0 for sample in samples)
+                is_matrix = expr.span in self.draft.matrix_norms
+                self.infer(argument, 0 if is_scalar else 2 if is_matrix else 1)
 
     def application(self, expr: e.Apply, want: int | None) -> int | None:
         function = self.draft.functions.get(expr.function)

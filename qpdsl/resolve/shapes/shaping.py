@@ -8,8 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import Affine
 from qpdsl.ir.model import Constraint, Function
-from qpdsl.ir.walk import children, mapped
+from qpdsl.ir.walk import children, free_indices, mapped
 from qpdsl.resolve.drafts import OPEN, Chain, Draft, is_written_out, span_of, written
 from qpdsl.resolve.shapes import linear_algebra
 from qpdsl.resolve.shapes.axes import Dim, Use, join
@@ -222,6 +223,9 @@ class Shaper:
         for part in ranges:
             if part.step != 1:
                 raise QpdslError("the subscripts of a vector must count by 1", expr.span)
+            if any(map(free_indices, (Affine.of(part.last) - Affine.of(part.first)).weights)):
+                hint = "write a sum over the entries, as in Σ_{k=1}^i x_k²"
+                raise QpdslError("the length of this list depends on an index", expr.span, hint)
             fixed = None if OPEN in part[1:3] else e.Axis(part.first, part.last)
             dim = self.tables[part.name] = self.dim(
                 LITERAL, "variable", fixed=fixed, span=expr.span
