@@ -202,9 +202,9 @@ def integers(values: Any) -> Any:
 def holds(condition: e.Condition, scope: Scope, grid: Grid) -> Tensor:
     left, right = (scope.tensor(side, grid).dense() for side in (condition.left, condition.right))
     negated = condition.operator in ("<", ">", "!=", "not in")
-    if condition.operator in ("in", "not in") and not right.over:
-        doubles = (snapped(np.asarray(side.data, dtype=float)) for side in (left, right))
-        return labelled(np.isin(next(doubles), next(doubles), invert=negated), left.labels)
+    if condition.is_membership and not right.over:
+        values, members = (snapped(np.asarray(side.data, dtype=float)) for side in (left, right))
+        return labelled(np.isin(values, members, invert=negated), left.labels)
     sizes = joint_sizes((left, right))
     require_room(sizes.values())
     a, b = left.spread(tuple(sizes)), right.spread(tuple(sizes))
@@ -221,5 +221,5 @@ def holds(condition: e.Condition, scope: Scope, grid: Grid) -> Tensor:
             mask = np.asarray((a >= low) & (a <= high))
     over = tuple(sorted({*left.over, *right.over}))
     own = tuple(range(len(over), mask.ndim))
-    found = mask.any(axis=own) if condition.operator in ("in", "not in") else mask.all(axis=own)
+    found = mask.any(axis=own) if condition.is_membership else mask.all(axis=own)
     return labelled(found != negated, over)

@@ -53,10 +53,10 @@ def squares(expr: e.Expr, axes: Collection[int], scope: Scope, grid: Grid) -> Te
 
 
 def parts_of(expr: e.Expr, scope: Scope, grid: Grid) -> tuple[list[Tensor], tuple[Fraction, ...]]:
-    terms, weights = (
-        (expr.terms, expr.weights) if type(expr) is e.Add else ((expr,), (Fraction(1),))
-    )
-    return [scope.tensor(term, grid) for term in terms], weights
+    """The values of its terms, and their weights."""
+    if type(expr) is e.Add:
+        return [scope.tensor(term, grid) for term in expr.terms], expr.weights
+    return [scope.tensor(expr, grid)], (Fraction(1),)
 
 
 def norm(expr: e.Norm, scope: Scope, grid: Grid) -> Tensor:

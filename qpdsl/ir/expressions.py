@@ -66,6 +66,10 @@ class Condition(NamedTuple):
     operator: Literal["<=", ">=", "=", "<", ">", "!=", "in", "not in"]
     right: Expr
 
+    @property
+    def is_membership(self) -> bool:
+        return self.operator in ("in", "not in")
+
 
 class Domain(NamedTuple):
     """The points of some ranges, the last running fastest, at which all conditions hold."""

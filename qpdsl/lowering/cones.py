@@ -28,7 +28,7 @@ from qpdsl.lowering.places import region_of
 from qpdsl.lowering.quadratics import (
     Setting,
     convex_squares,
-    has_curvature,
+    curved_quadratics,
     linear_equality,
     quadratics_of,
 )
@@ -62,7 +62,7 @@ def conic_blocks(
     rows = list(strips("<=", lambda family: quadratic_cone(family, setting)))
     rows += [marked_cone(constraints[k], symbols, setting) for k in rewritten.cones]
     order = {id(constraint): k for k, constraint in enumerate(constraints)}
-    rows.sort(key=lambda x: -1 if x.cones is None else order[id(x.families[0].constraint)])
+    rows.sort(key=lambda strip: -1 if strip.cones is None else order[id(strip.constraint)])
     return block_of(rows, scope, columns.width), A
 
 
@@ -121,9 +121,7 @@ def quadratic_cone(family: Family, setting: Setting) -> Strip:
     if written := squares_as_written(excess(constraint), family, scope, columns):
         return parabola(*written)
     strip = strip_of(family, scope, columns)
-    if not strip.parts.quadratic or not has_curvature(
-        f := quadratics_of(strip, scope), columns.width
-    ):
+    if not (f := curved_quadratics(strip, scope, columns)):
         return strip
     f, squares = convex_squares(f, lambda squares, _: squares.concave, constraint.span, setting)
     # Completing the square helps only where it cancels the constant, as in ‖x − centre‖².

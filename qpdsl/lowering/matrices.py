@@ -83,6 +83,11 @@ def refuse_too_large(pieces: Sequence[AnyPiece], limit: int, entries: int = 0) -
         )
 
 
+def first_not_finite(block: Matrix) -> list[int]:
+    """The subscripts of such an entry. Zero times an entry is zero unless it is one."""
+    return [int(axis[0]) for axis in (0 * block).nonzero()] if block.ndim else []
+
+
 def is_finite(block: Matrix) -> bool:
     """One pass that stores nothing settles it, unless the sum overflows."""
     values = stored(block)

@@ -13,7 +13,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.ir.normal_form import Polynomial, Term
 from qpdsl.ir.standard_form import Contribution, Matrix
 from qpdsl.lowering.columns import Numbering
-from qpdsl.lowering.matrices import NOT_FINITE, hessian, is_finite, vector
+from qpdsl.lowering.matrices import NOT_FINITE, first_not_finite, hessian, is_finite, vector
 from qpdsl.lowering.parts import Parts, parts_by_row
 from qpdsl.lowering.pieces import AnyPiece, Array
 
@@ -78,7 +78,7 @@ class Ledger:
     def refuse_infinite(self, objective: Objective) -> None:
         for block in (objective.P, objective.q, np.asarray(objective.constant)):
             if not is_finite(block):
-                entry = [int(axis[0]) for axis in (0 * block).nonzero()] if block.ndim else []
+                entry = first_not_finite(block)
                 amounts = self.amounts(*entry) + self.amounts(*entry[::-1])
                 span = self.terms[0][int(np.argmax(abs(amounts)))]
                 raise QpdslError(NOT_FINITE, span or self.scope.model.span)

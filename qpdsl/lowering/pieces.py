@@ -135,7 +135,9 @@ def fold_into(target: Array, function: np.ufunc, parts: Sequence[Any]) -> None:
 
 
 def is_list(address: Address, count: int) -> bool:
-    return address[:2] == (0, (0,)) and getattr(address.listed, "shape", ()) == (count,)
+    """Whether it is nothing but a list of so many places, as those of `listed_piece` are."""
+    start, steps, listed = address
+    return start == 0 and steps == (0,) and listed is not None and listed.shape == (count,)
 
 
 def triplets(

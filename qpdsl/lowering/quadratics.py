@@ -33,7 +33,7 @@ class Setting(NamedTuple):
 def linear_equality(family: Family, scope: Scope, columns: Numbering) -> Strip:
     """An equality with quadratic terms, which the data must cancel."""
     strip = strip_of(family, scope, columns)
-    if strip.parts.quadratic and has_curvature(quadratics_of(strip, scope), columns.width):
+    if curved_quadratics(strip, scope, columns):
         raise NonconvexError(
             "an equality with quadratic terms is not convex",
             family.constraint.span,
@@ -50,8 +50,16 @@ def quadratics_of(strip: Strip, scope: Scope) -> Quadratics:
     Q, a = Entries(*triplets(quadratic, 3)), Entries(*triplets(linear, 2))
     c = vector([(strip.height, constant)], exact=False)
     if not (np.isfinite(Q.values).all() and np.isfinite(a.values).all() and (c < np.inf).all()):
-        raise QpdslError(NOT_FINITE, strip.families[0].constraint.span)
+        raise QpdslError(NOT_FINITE, strip.constraint.span)
     return Quadratics(Q.where(Q.values != 0), a.where(a.values != 0), c)
+
+
+def curved_quadratics(strip: Strip, scope: Scope, columns: Numbering) -> Quadratics | None:
+    """None if the strip is linear, as it is where the data cancels its quadratic terms."""
+    if not strip.parts.quadratic:
+        return None
+    f = quadratics_of(strip, scope)
+    return f if has_curvature(f, columns.width) else None
 
 
 def has_curvature(f: Quadratics, width: int) -> bool:

@@ -17,7 +17,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.normal_form import Family
 from qpdsl.ir.standard_form import Matrix, Rows
 from qpdsl.ir.walk import children, has_variables, walk
-from qpdsl.lowering.matrices import NOT_FINITE, is_finite, stack, vector
+from qpdsl.lowering.matrices import NOT_FINITE, first_not_finite, is_finite, stack, vector
 from qpdsl.lowering.pieces import Array
 from qpdsl.lowering.strips import Strip, refuse_too_many_rows
 
@@ -74,11 +74,12 @@ def without_infinite_bounds(block: Block, strips: Sequence[Strip]) -> Block:
 
 
 def refuse_infinite(block: Block, scope: Scope) -> None:
-    if is_finite(block.matrix) and is_finite(block.bounds):
+    faulty = [each for each in (block.matrix, block.bounds) if not is_finite(each)]
+    if not faulty:
         return
     if scope.exact:
         raise InexactError
-    row = np.flatnonzero(~np.isfinite(0 * block.bounds + (0 * block.matrix).sum(axis=1)))[0]
+    row = min(first_not_finite(each)[0] for each in faulty)
     rows = next(rows for rows in rows_of(block.origins, scope) if row < rows.stop)
     hint = "only a bound that constrains nothing may be infinite"
     raise QpdslError(NOT_FINITE, rows.constraint and rows.constraint.span, hint)
@@ -88,12 +89,12 @@ def rows_of(origins: Sequence[Origin], scope: Scope) -> Iterator[Rows]:
     top = 0
     for origin in origins:
         for k, family in enumerate(origin.families):
-            each = origin.grid.size if origin.cones is None else int(origin.cones.sum())
-            kept = None if origin.kept is None else origin.kept[k * each : (k + 1) * each]
-            count = each if kept is None else int(kept.sum())
+            height = origin.grid.size if origin.cones is None else int(origin.cones.sum())
+            kept = None if origin.kept is None else origin.kept[k * height : (k + 1) * height]
+            count = height if kept is None else int(kept.sum())
             constraint = family.constraint
             named = constraint.domain.indices
-            on_left = has_variables(constraint.right) and not has_variables(constraint.left)
+            bound_on_left = has_variables(constraint.right) and not has_variables(constraint.left)
             negated = constraint.relation == ">="
             yield Rows(
                 start=top,
@@ -101,7 +102,7 @@ def rows_of(origins: Sequence[Origin], scope: Scope) -> Iterator[Rows]:
                 label=constraint.label,
                 constraint=constraint,
                 negated=negated,
-                bound_sign=1 if negated == on_left else -1,
+                bound_sign=1 if negated == bound_on_left else -1,
                 indices=named + ("",) * (len(family.domain.indices) - len(named)),
                 points=partial(points_in, family, origin._replace(kept=kept), scope),
             )

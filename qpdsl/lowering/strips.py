@@ -11,7 +11,7 @@ from qpdsl.evaluation.errors import blamed
 from qpdsl.evaluation.grid import POINT, Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import MAX_POINTS
-from qpdsl.ir.model import EVERYWHERE
+from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.normal_form import Family
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.parts import Parts, parts_at, parts_by_row
@@ -28,6 +28,11 @@ class Strip(NamedTuple):
     grid: Grid = POINT
     cones: Array | None = None
     """The size of the cone at each point of the grid, if the rows are cones."""
+
+    @property
+    def constraint(self) -> Constraint:
+        """That of its first row."""
+        return self.families[0].constraint
 
 
 def strips_of(families: Iterable[Family], scope: Scope, columns: Numbering) -> Iterator[Strip]:

@@ -42,8 +42,8 @@ def on_equalities(
     subspace, constants = subspace_of(A, b, tied), c.copy()
     quadratic, linear = [Q.where(~mine)], [a.where(~my_linear)]
     for point in points:
-        own = (each.where(each.places[0] == point) for each in (Q, a))
-        found = restricted(Quadratics(next(own), next(own), c[point]), point, subspace, rounding)
+        own = Quadratics(Q.where(Q.places[0] == point), a.where(a.places[0] == point), c[point])
+        found = restricted(own, point, subspace, rounding)
         if found is None:
             return None
         quadratic.append(found.Q)

@@ -219,12 +219,9 @@ class Printer:
     def then(self, before: str, factor: e.Expr) -> str:
         """`Ax` and `x'y` are written close, and what could be read as one name is not."""
         matrix = re.search(r"(?:^|[' ])([A-ZΣ])$", before)
-        close = (
-            matrix
-            and isinstance(factor, e.Variable)
-            and (factor.name in "wxz" or factor.name in GREEK)
-            and matrix[1] + factor.name not in self.names
-        )
+        name = factor.name if isinstance(factor, e.Variable) else None
+        is_usual_vector = name in ("w", "x", "z") or name in GREEK
+        close = matrix and is_usual_vector and f"{matrix[1]}{name}" not in self.names
         after = self.chained(factor)
         if re.match(r"\(\w+\)", after):  # After a space, (2c) would be the number of an equation.
             before, close = before.rstrip(), close or before[-1] == " "
@@ -296,11 +293,12 @@ class Printer:
         """`i = 1, …, n with y_i = 1`."""
         sign = self.notation.sign
         ranges = (gap or sign("gap")).join(map(self.range, domain.ranges))
-        conditions = ", ".join(
-            f"{self(left)} {sign(test)} {self.among(right) if 'in' in test else self(right)}"
-            for left, test, right in domain.conditions
-        )
+        conditions = ", ".join(map(self.condition, domain.conditions))
         return (such_that or sign("with")).join(filter(None, (ranges, conditions)))
+
+    def condition(self, test: e.Condition) -> str:
+        right = self.among(test.right) if test.is_membership else self(test.right)
+        return f"{self(test.left)} {self.notation.sign(test.operator)} {right}"
 
     def range(self, part: e.Range) -> str:
         sign, symbol = self.notation.sign, self.notation.symbol

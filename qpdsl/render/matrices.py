@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from qpdsl.ir.standard_form import BLOCKS, ExactForm, StandardForm, dense
@@ -96,20 +97,21 @@ def matrices_text(form: StandardForm) -> str:
     header, *rows = table([names, *map(numbers, (*P, q, *G, *A))], right=True)
     lines = iter(rows)
 
-    def block(name: str, captions: Iterable[str], side: str = "", values: Any = ()) -> list[str]:
-        parts = [bracketed(name, [next(lines) for _ in range(len(values) if side else len(q))])]
-        if side:
-            parts.append(bracketed(side, table([[text] for text in numbers(values)], right=True)))
-        body = table(list(zip(*parts, captions, strict=True)), gap="   ")
+    def block(name: str, height: int, *beside: Iterable[str]) -> list[str]:
+        matrix = bracketed(name, list(islice(lines, height)))
+        body = table(list(zip(matrix, *beside, strict=True)), gap="   ")
         return [" " * 6 + header, *body] if body else []
+
+    def column(name: str, values: Any) -> list[str]:
+        return bracketed(name, table([[text] for text in numbers(values)], right=True))
 
     return paragraphs(
         [
             heading(form, offset, TEXT),
-            block("P", names),
+            block("P", len(P), names),
             bracketed("q", [next(lines)]),
-            block("G", row_captions(layout.inequalities), "h", h),
-            block("A", row_captions(layout.equalities), "b", b),
+            block("G", len(h), column("h", h), row_captions(layout.inequalities)),
+            block("A", len(b), column("b", b), row_captions(layout.equalities)),
         ]
     )
 

@@ -13,7 +13,7 @@ from qpdsl.render.expressions import Level, Piece, Printer
 from qpdsl.render.matrices import matrices_latex, matrices_text, shown, signed
 from qpdsl.render.notation import LATEX, TEXT, Notation
 from qpdsl.render.numbers import magnitude
-from qpdsl.render.tables import aligned, paragraphs, table
+from qpdsl.render.tables import aligned, paragraphs, table, typeset
 
 MAX_LINES = 40
 """The terms, and the rows of a block, that are explained before the rest are left out."""
@@ -48,9 +48,9 @@ def steps_text(form: StandardForm) -> str:
 def steps_latex(form: StandardForm) -> str:
     lines = []
     for number, (title, rows) in enumerate(Explanation(form, LATEX).steps(), 1):
-        body = r" \\ ".join(" & ".join(row) for row in rows)
         lines.append("& " + LATEX.words(f"{number}. {title}"))
-        lines += [rf"& \quad \begin{{array}}{{lll}} {body} \end{{array}}"] * bool(rows)
+        if rows:
+            lines.append(rf"& \quad {typeset(rows, 'l', '{}')}")
     return aligned([*lines, f"& {matrices_latex(form)}"])
 
 

@@ -38,7 +38,7 @@ def typeset(
     """An `array`, since a `bmatrix` holds only ten columns."""
     cells = [list(row) for row in rows]
     body = r" \\ ".join(" & ".join(row) for row in cells)
-    return frame.format(rf"\begin{{array}}{{{align * len(cells[0])}}} {body} \end{{array}}")
+    return frame.format(rf"\begin{{array}}{{{align * max(map(len, cells))}}} {body} \end{{array}}")
 
 
 def aligned(lines: Iterable[str]) -> str:

@@ -218,7 +218,8 @@ class Epigraphs:
 
 def can_unfold(kink: e.Expr, way: int, other: e.Expr) -> bool:
     """Whether `kink ≤ other`, or `≥` if `way` is −1, says just what `unfolded` makes of it."""
-    if not is_kink(kink) or way not in bends(kink) or getattr(kink, "order", None) == "1":
+    is_sum_of_sizes = isinstance(kink, e.Norm) and kink.order == "1"
+    if not is_kink(kink) or way not in bends(kink) or is_sum_of_sizes:
         return False
     if is_cone(kink) and (way < 0 or is_kinked(children(kink)[0])):
         return False

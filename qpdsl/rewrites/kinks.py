@@ -16,7 +16,9 @@ NOUNS = {"abs": "absolute value", "sqrt": "square root", "max": "maximum", "min"
 
 
 def kind_of(kink: e.Expr) -> str:
-    return getattr(kink, "function", None) or getattr(kink, "reduction", "norm")
+    if isinstance(kink, e.Call):
+        return kink.function
+    return kink.reduction if isinstance(kink, e.Total | e.Reduce) else "norm"
 
 
 def bends(kink: e.Expr) -> tuple[int, ...]:
@@ -29,7 +31,7 @@ def bends(kink: e.Expr) -> tuple[int, ...]:
 
 def is_size(kink: e.Expr) -> bool:
     """Whether the kink depends only on the sizes of its argument's entries."""
-    return kind_of(kink) in ("abs", "norm") and isinstance(kink, e.Call | e.Norm)
+    return isinstance(kink, e.Norm) or kind_of(kink) == "abs"
 
 
 def pieces(kink: e.Expr) -> tuple[list[e.Expr], e.Domain]:

@@ -22,5 +22,6 @@ def rewritten(model: Model) -> Rewritten:
     from qpdsl.rewrites.squares import with_squares_renamed
 
     result = lifted(with_squares_renamed(with_epigraphs(result)))
-    lefts = enumerate(each.left for each in result.model.constraints)
-    return result._replace(cones=frozenset(k for k, x in lefts if is_cone(x) and is_kink(x)))
+    lefts = (each.left for each in result.model.constraints)
+    cones = frozenset(k for k, left in enumerate(lefts) if is_cone(left) and is_kink(left))
+    return result._replace(cones=cones)

@@ -174,7 +174,8 @@ def penalty(part: Part, rows: BallRows) -> Penalty | None:
 
 def membership(index: e.Expr, points: e.Range, known: e.Domain) -> tuple[e.Condition, ...]:
     """The tests that an index in the known domain must pass to be in a range."""
-    if points[1:] == known.ranges[0][1:]:
+    is_same_range = points[1:] == known.ranges[0][1:]  # But for the name of its index.
+    if is_same_range:
         return ()
     if isinstance(points, e.Member):
         return (e.Condition(index, "in", points.among),)

@@ -23,18 +23,18 @@ def with_squares_renamed(start: Rewritten) -> Rewritten:
         return start
     names = Names(model)
     squares = {root: e.Variable(names.new("suvrz")) for root in model.variables if root in roots}
-    signs = {root: Constraint(square, ">=", e.ZERO) for root, square in squares.items()}
+    floors = {root: Constraint(square, ">=", e.ZERO) for root, square in squares.items()}
 
     def renamed(expr: e.Expr) -> e.Expr:
         if isinstance(expr, e.Variable):  # In R ≥ 0, which keeps its label and place.
-            signs.pop(expr, None)
+            floors.pop(expr, None)
             return squares.get(expr, expr)
         return replaced(expr, lambda node: squares.get(root) if (root := root_of(node)) else None)
 
     model = mapped_model(model, renamed)
     model = replace(
         model,
-        constraints=(*model.constraints, *signs.values()),
+        constraints=(*model.constraints, *floors.values()),
         variables=tuple(squares.get(variable, variable) for variable in model.variables),
     )
     added = {square.name: e.Power(root, e.TWO) for root, square in squares.items()}
