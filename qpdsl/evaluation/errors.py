@@ -35,7 +35,3 @@ def blamed(error: QpdslError | ArithmeticError, span: Span | None) -> QpdslError
     else:
         message = "this has no finite value"
     return QpdslError(message, span)
-
-
-def placed(error: ArithmeticError, node: object) -> QpdslError:
-    return blamed(error, getattr(node, "span", None))
