@@ -22,7 +22,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from qpdsl.svm.box import Settings
+from qpdsl.svm.box import Settings, patience
 from qpdsl.svm.cores import Cores, all_cores
 from qpdsl.svm.duals import SOLVERS, Solution, solve_dual
 from qpdsl.svm.errors import EstimatorError
@@ -38,6 +38,8 @@ POSITIVE = Interval(Real, 0, None, closed="neither")
 NON_NEGATIVE = Interval(Real, 0, None, closed="left")
 SHARE = Interval(Real, 0, 1, closed="right")
 ARRAYS = {"accept_sparse": "csr", "dtype": np.float64, "order": "C"}
+HARD_PATIENCE, SOFT_PATIENCE = 5, 100
+"""A finite penalty has an optimum, however slow to reach. An infinite one may have none."""
 
 
 class KernelMachine(BaseEstimator):
@@ -69,18 +71,13 @@ class KernelMachine(BaseEstimator):
         self._validate_params()
         X, y = self._checked_input(X, y)
         samples = self._training_samples(X)
-        self._check_definite(samples)
-        settings = Settings(
-            self.tol,
-            int(self.cache_size * 2**20),
-            self.shrinking,
-            self.max_iter,
-            self.solver,
-            progress,
-        )
+        definite = self._check_definite(samples)
+        cache = int(self.cache_size * 2**20)
+        settings = Settings(self.tol, cache, self.shrinking, solver=self.solver, watch=progress)
         with all_cores(len(samples) ** 2 * samples.cost * samples.threadsafe) as cores:
             solutions = self._train(samples, y, _weights(sample_weight, X), settings, cores)
-        if self._needs_definite_kernel:
+        if definite:
+            # Negative curvature draws the solver to the samples that have it.
             self._check_definite(samples[self.support_])
         self._keep_support(X, solutions)
         if progress:
@@ -108,10 +105,21 @@ class KernelMachine(BaseEstimator):
         self, samples: Samples, y: Any, weights: Floats | None, settings: Settings, cores: Cores
     ) -> Solution:
         shape, total = template_shape(self._template), _total(samples, weights)
-        values = {name: float(value) for name, value in self._values(total).items()} | {"y": y}
-        settings = settings._replace(tolerance=self.tol / self._magnification(total))
-        solution = solve_dual(shape, values, samples, settings, cores, weights)
+        values = {name: float(value) for name, value in self._values(total).items()}
+        hard, limited = np.inf in values.values(), self.max_iter >= 0
+        usual = patience(len(samples)) * (HARD_PATIENCE if hard else SOFT_PATIENCE)
+        settings = settings._replace(
+            tolerance=settings.tolerance / self._magnification(total),
+            max_steps=self.max_iter if limited else usual,
+        )
+        solution = solve_dual(shape, values | {"y": y}, samples, settings, cores, weights)
         assert solution is not None
+        if hard and not (limited or solution.converged):
+            raise EstimatorError(
+                f"in {solution.steps:,} steps no machine was found that meets every constraint "
+                "exactly, and there may be none",
+                hint="give the penalty a finite value, or allow more steps with max_iter",
+            )
         return solution
 
     def _values(self, total: float) -> dict[str, Any]:
@@ -156,9 +164,9 @@ class KernelMachine(BaseEstimator):
     def _kernel(self) -> Kernel:
         return Kernel(self.kernel, self._gamma, float(self.coef0), int(self.degree))
 
-    def _check_definite(self, samples: Samples) -> None:
+    def _check_definite(self, samples: Samples) -> bool:
         if samples.looks_definite():
-            return
+            return True
         finding = "the kernel is not positive semidefinite on these samples"
         if self._needs_definite_kernel:
             raise EstimatorError(
@@ -166,6 +174,7 @@ class KernelMachine(BaseEstimator):
                 hint="use rbf, linear, or poly with coef0 ≥ 0",
             )
         warnings.warn(f"{finding}: the result is only a stationary point", stacklevel=3)
+        return False
 
     def _keep_support(self, X: Any, solutions: Sequence[Solution]) -> None:
         if not (np.isfinite(self.dual_coef_).all() and np.isfinite(self.intercept_).all()):

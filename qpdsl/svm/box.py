@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
@@ -112,11 +113,16 @@ def middle(first: float, second: float) -> float:
     return sum(finite) / max(1, len(finite))
 
 
+def patience(count: int) -> int:
+    """Far more steps than a well-scaled problem of so many samples takes."""
+    return 2_000 * max(1_000, count)
+
+
 class Settings(NamedTuple):
     tolerance: float = 1e-3
     cache_bytes: int = 200 << 20
     shrinking: bool = True
-    max_steps: int = -1
+    max_steps: int = sys.maxsize
     solver: str = "smo"
     watch: Callable[[float], None] | None = None
     """Is told after each round roughly what share of the work is done."""

@@ -67,7 +67,6 @@ class _Solver:
         self.samples = (large and samples.single()) or samples
         self.memory = np.empty(min(settings.cache_bytes // 8, 2 * len(samples) ** 2) * large)
         self.point = working_sets.starting_point(box, self.samples, cores)
-        self.steps_left = settings.max_steps if settings.max_steps >= 0 else math.inf
         self.steps = self.rounds = 0
         self.first_gap = self.done = 0.0
         self.too_coarse = self.stalled = False
@@ -96,7 +95,8 @@ class _Solver:
             size = max(abs(middle(*ends)) for ends in slopes.ends)
             if slopes.gap <= max(target, ROUNDING * size):
                 return True
-            if self.stalled or self.too_coarse or not self.steps_left or self.cores.abandoned():
+            spent = self.steps >= self.settings.max_steps
+            if self.stalled or self.too_coarse or spent or self.cores.abandoned():
                 return False
             if len(part.point) <= working_sets.WHOLE:
                 self._solve_whole(part, slopes, max(target, ROUNDING * size))
@@ -154,11 +154,11 @@ class _Solver:
         for group, ends in enumerate(slopes.ends):
             gradient[edges[group] : edges[group + 1]] -= middle(*ends)
         bounds = box.lower[chosen], box.upper[chosen]
-        limit = int(min(limit, self.steps_left))
+        limit = min(limit, self.settings.max_steps - self.steps)
         steps = smo.optimise(
             block, box.ridge[chosen], gradient, point, *bounds, edges, tolerance, limit
         )
-        self.steps, self.steps_left = self.steps + steps, self.steps_left - steps
+        self.steps += steps
         part.point[chosen] = self.point[part.variables[chosen]] = point
         change = point - before
         if not np.abs(change).max() < RUNAWAY:

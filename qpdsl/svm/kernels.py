@@ -82,10 +82,17 @@ class Samples(ABC):
         return None
 
     def looks_definite(self) -> bool:
-        """Whether β'Kβ ≥ 0 wherever Σβ = 0, on evenly spaced samples. Only a no is certain."""
-        if self.definite or len(self) < 2:
-            return True
-        gram = self._sampled_gram()
+        """Whether β'Kβ ≥ 0 wherever Σβ = 0, within blocks that together hold every sample.
+
+        Only a no is certain, since two samples may be at fault that share no block.
+        """
+        count = math.ceil(len(self) / DEFINITE_SAMPLES)
+        return self.definite or all(self[k::count]._block_is_definite() for k in range(count))
+
+    def _block_is_definite(self) -> bool:
+        gram = self.against(self)
+        if np.abs(gram - gram.T).max() > ASYMMETRY * np.abs(gram).max():
+            raise EstimatorError("the kernel matrix is not symmetric", hint="use (K + K') / 2")
         rounding = DEFINITE_ROUNDING * math.sqrt(len(gram)) * np.abs(gram).max()
         gram -= gram.mean(axis=0)
         gram -= gram.mean(axis=1, keepdims=True)
@@ -95,13 +102,6 @@ class Samples(ABC):
         except np.linalg.LinAlgError:
             return False
         return True
-
-    def _sampled_gram(self) -> Floats:
-        some = self[:: math.ceil(len(self) / DEFINITE_SAMPLES)]
-        gram = some.against(some)
-        if np.abs(gram - gram.T).max() > ASYMMETRY * np.abs(gram).max():
-            raise EstimatorError("the kernel matrix is not symmetric", hint="use (K + K') / 2")
-        return gram
 
 
 @dataclass(frozen=True)

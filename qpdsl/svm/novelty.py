@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, OutlierMixin
+from sklearn.utils.extmath import row_norms
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.svm.base import PENALTY, SHARE, KernelMachine, Progress
@@ -15,7 +16,7 @@ from qpdsl.svm.box import Settings
 from qpdsl.svm.cores import Cores
 from qpdsl.svm.duals import Solution
 from qpdsl.svm.errors import EstimatorError, InfeasibleError
-from qpdsl.svm.kernels import Floats, Precomputed, Samples
+from qpdsl.svm.kernels import Floats, Precomputed, Samples, Vectors
 from qpdsl.svm.one_vs_one import encoded
 from qpdsl.svm.rows import weighted_sum
 from qpdsl.templates.requirements import INSIDE_PENALTIES, ROUNDING, check_ball
@@ -96,12 +97,26 @@ class _Ball(KernelMachine):
             check_ball(name, penalty, inside)
         except QpdslError as error:
             raise InfeasibleError(error.message, hint=error.hint) from None
+        points = _plain_points(samples)
+        if points is not None:
+            # A ball moves with its samples, and far from the origin u'v loses their differences.
+            samples = Vectors.of(self._kernel(), points - points.mean(axis=0))
+        diagonal = samples.diagonal()
+        settings = settings._replace(tolerance=self.tol * min(1.0, _spread(samples, diagonal)))
         solution = super()._solve(samples, y, weights, settings, cores)
         centre = float(solution.coefficients @ solution.values)
-        # Where the penalties add up to 1, every radius up to the nearest sample costs the same.
-        flat = penalty * inside <= 1 + ROUNDING
-        squared = 0.0 if flat else max(0.0, solution.multipliers["bias"] + centre)
+        squared = max(0.0, solution.multipliers["bias"] + centre)
+        if penalty * inside <= 1 + ROUNDING:
+            # Every radius up to the nearest sample costs the same.
+            squared = 0.0
+        elif y is None:
+            # The samples on the surface are there only to within tol. None is left outside.
+            held = solution.coefficients < penalty * each * (1 - ROUNDING)
+            distances = centre - 2 * solution.values + diagonal * (1 + ROUNDING)
+            squared = distances[held].max(initial=squared)
         self.radius_ = math.sqrt(squared)
+        if points is not None:
+            centre = float(np.sum((solution.coefficients @ points) ** 2))
         return solution._replace(multipliers={"bias": squared - centre})
 
     def _magnification(self, total: float) -> float:
@@ -111,6 +126,9 @@ class _Ball(KernelMachine):
     def decision_function(self, X: Any) -> Floats:
         """R² − ‖φ(z) − a‖², which is positive inside the ball."""
         with self._predicting(X) as (support, new, cores):
+            if (points := _plain_points(new)) is not None:
+                centre = self._coefficients()[0] @ self.support_vectors_
+                return self.radius_**2 - row_norms(points - centre, squared=True)
             sums = weighted_sum(support, self._coefficients()[0], new, cores)
         own = self._diagonal if isinstance(new, Precomputed) else new.diagonal()
         return 2 * sums + self.intercept_[0] - own
@@ -210,6 +228,19 @@ class TwoClassSVDD(ClassifierMixin, _Ball):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _plain_points(samples: Samples) -> Floats | None:
+    """The samples as a dense array, if their kernel is linear."""
+    plain = isinstance(samples, Vectors) and samples.linear
+    return samples.points if plain and isinstance(samples.points, np.ndarray) else None
+
+
+def _spread(samples: Samples, diagonal: Floats) -> float:
+    """A typical squared distance in feature space. A ball's gradient is on that scale."""
+    distances = diagonal[0] - 2 * samples[:1].against(samples)[0] + diagonal
+    apart = distances[distances > ROUNDING * diagonal]
+    return float(np.median(apart)) if len(apart) else 1.0
 
 
 def _constant(diagonal: Floats) -> float:

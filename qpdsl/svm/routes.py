@@ -26,7 +26,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Constraint, Function, Model
 from qpdsl.ir.walk import expressions_of, mapped, walk
-from qpdsl.svm.box import Settings
+from qpdsl.svm.box import Settings, patience
 from qpdsl.svm.coefficients import Coefficients
 from qpdsl.svm.cores import all_cores
 from qpdsl.svm.duals import Solution, solve_dual
@@ -43,8 +43,6 @@ KERNEL_SOLVER, DUAL, PRIMAL = (
     "general solver, on the dual",
     "general solver, on the primal",
 )
-STEPS_A_SAMPLE, LEAST_STEPS = 2_000, 2_000_000
-"""SMO would go on for ever on a hard margin that no machine meets."""
 REFINEMENTS, SLACK = 5, 4
 """How often the tolerance may be tightened, and by what factor it may be too loose."""
 DUST = 1e-10
@@ -107,10 +105,7 @@ def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optim
     samples = samples_under(shape.kernel, Scope(model), model.values["x"])
     if len(samples) != Scope(model).whole(shape.size):
         return None
-    if not samples.looks_definite():
-        raise EstimatorError(
-            f"the kernel {shape.kernel} is indefinite on these samples, so it has no feature map"
-        )
+    _check_definite(shape.kernel, samples)
     small = len(samples) <= MAX_VARIABLES
     try:
         solution = _refined(shape, samples, settings)
@@ -121,6 +116,7 @@ def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optim
         ) from None
     if not solution or (small and not solution.converged):
         return None
+    _check_definite(shape.kernel, samples[np.flatnonzero(solution.coefficients)])
     if not solution.converged:
         message = f"the solver stopped after {solution.steps:,} steps, short of its tolerance"
         warnings.warn(f"{message}: scale the data, or lower the penalty", ConvergenceWarning, 2)
@@ -136,6 +132,13 @@ def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optim
         # f uses a slack, which is the multiplier of a bound. The kernel solver gives none of those.
         return None
     return found and found._replace(support=found.support | (solution.coefficients != 0))
+
+
+def _check_definite(kernel: str, samples: Samples) -> None:
+    if not samples.looks_definite():
+        raise EstimatorError(
+            f"the kernel {kernel} is indefinite on these samples, so it has no feature map"
+        )
 
 
 def _with_inner_products(model: Model) -> Model:
@@ -165,7 +168,7 @@ def _refined(shape: DualShape, samples: Samples, settings: Settings) -> Solution
     """
     scale = Coefficients(shape, {}, samples, None).number((shape.scale,))
     asked = settings.tolerance
-    settings = settings._replace(max_steps=max(LEAST_STEPS, STEPS_A_SAMPLE * len(samples)))
+    settings = settings._replace(max_steps=patience(len(samples)))
     with all_cores(len(samples) ** 2 * samples.cost * samples.threadsafe) as cores:
         for _ in range(REFINEMENTS):
             solution = solve_dual(shape, {}, samples, settings, cores)

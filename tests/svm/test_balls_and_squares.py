@@ -105,3 +105,32 @@ def test_a_ball_finds_the_diagonal_of_a_callable_kernel():
         for kernel in ("linear", lambda u, v: u @ v.T)
     )
     assert_allclose(called, named, atol=1e-6)
+
+
+@pytest.mark.parametrize("estimator", [svm.SVDD(C=0.13), svm.TwoClassSVDD(C1=0.17, C2=0.06)])
+@pytest.mark.parametrize(("unit", "origin"), [(1e-4, 0), (1e4, 0), (1, 1e8)])
+def test_a_ball_depends_on_neither_the_unit_nor_the_origin(estimator, unit, origin):
+    y = Y if hasattr(estimator, "C1") else np.ones(60)
+    radius, inside = ball(X, y, np.where(y > 0, getattr(estimator, "C1", 0.13), 0.06))
+    model = estimator.set_params(kernel="linear").fit(unit * X + origin, y)
+    assert_allclose(model.radius_ / unit, radius, atol=1e-3)
+    assert_allclose(model.decision_function(unit * X + origin) / unit**2, inside, atol=1e-2)
+
+
+def test_a_very_wide_gaussian_gives_the_linear_ball():
+    # There ‖φ(u) − φ(v)‖² is 2γ‖u − v‖², to first order.
+    _, inside = ball(X, np.ones(60), np.full(60, 0.13))
+    model = svm.SVDD(C=0.13, gamma=1e-7).fit(X)
+    assert_allclose(model.decision_function(X) / 2e-7, inside, atol=1e-2)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_samples_on_the_surface_are_inside(kernel):
+    assert (svm.SVDD(C=1, **KERNELS[kernel]).fit(X).predict(X) == 1).all()
+    assert (svm.SVDD(nu=0.11, **KERNELS[kernel]).fit(X).predict(X) == -1).mean() <= 0.11
+
+
+def test_a_linear_balls_attributes_give_its_decision():
+    model, z = svm.SVDD(kernel="linear").fit(X + 3), 2 * X
+    by_hand = 2 * z @ model.coef_[0] + model.intercept_ - (z**2).sum(axis=1)
+    assert_allclose(model.decision_function(z), by_hand)

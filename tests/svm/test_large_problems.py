@@ -13,6 +13,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from qpdsl import svm
+from qpdsl.svm import tiles
 from tests.svm.samples import KERNELS, classes, data_for, scores
 
 
@@ -112,3 +113,35 @@ def test_a_blas_library_without_threads_does_not_take_the_second_core_away():
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stdout == "2\n", run.stderr
+
+
+def gaussian(u, v):
+    return pairwise_kernels(u, v, metric="rbf", gamma=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "features", "kernel"),
+    [("SVC", 300, "rbf"), ("SVR", 300, "rbf"), ("SVC", 40, gaussian)],
+)
+@pytest.mark.parametrize("threads", [1, 2])
+def test_dear_rows_that_borrow_from_held_ones_give_libsvms_scores(
+    name, features, kernel, threads, monkeypatch
+):
+    x, y = data_for(name, 1300, features)
+    copied, mirror = [], tiles.mirror
+    monkeypatch.setattr(tiles, "mirror", lambda *each: (copied.extend(each[-1]), mirror(*each)))
+    with threadpool_limits(threads):
+        ours = getattr(svm, name)(kernel=kernel, tol=1e-4).fit(x, y)
+    assert copied
+    theirs = getattr(libsvm, name)(kernel=kernel, tol=1e-5).fit(x, y)
+    assert_allclose(scores(ours, 0.9 * x[:200]), scores(theirs, 0.9 * x[:200]), atol=5e-4)
+
+
+@pytest.mark.parametrize("where", [(1, 1), (701, 701), (0, 1)])
+def test_one_entry_that_makes_a_large_kernel_matrix_indefinite_is_found(where):
+    x, _ = classes(1100)
+    x[:2, 0] = -0.01, 0.01
+    gram = pairwise_kernels(x, metric="rbf", gamma=0.02)
+    gram[where] = gram[where[::-1]] = 0.5 if where[0] == where[1] else 3
+    with pytest.warns(UserWarning, match="not positive semidefinite"):
+        svm.SVC(kernel="precomputed", C=10).fit(gram, x[:, 0] > 0)

@@ -173,3 +173,11 @@ def test_probabilities_are_libsvms_but_for_the_choice_of_folds(kinds):
     assert_allclose(ours.sum(axis=1), 1)
     assert np.abs(ours - theirs).mean() < 0.025
     assert not hasattr(svm.SVC(), "predict_proba")
+
+
+def test_a_hard_margin_is_found_where_there_is_one_and_else_the_fit_ends():
+    x, y = classes(30, features=4)
+    ours, theirs = svm.SVC(C=np.inf, tol=1e-6).fit(x, y), libsvm.SVC(C=1e9, tol=1e-6).fit(x, y)
+    assert_allclose(ours.decision_function(x), theirs.decision_function(x), atol=1e-3)
+    with pytest.raises(ValueError, match="no machine"):
+        svm.SVC(C=np.inf, kernel="linear").fit(x, np.resize([0, 1], 30))
