@@ -137,6 +137,11 @@ def read_assignments(
     texts = dict(map(split_assignment, words))
     for name in sorted(texts.keys() & {"x", "y"}):
         raise QpdslError(f"{name} comes from {table.name}", hint="choose with --label and --drop")
+    if not texts.get("class_weight", "none").isalpha():
+        raise QpdslError(
+            "class_weight can only be balanced here",
+            hint=f"put other weights in a column, and give sample_weight={table.name}:COLUMN",
+        )
     literal = {k: v for k, v in texts.items() if k in worded and v.isalpha()}
     values = read_data(word for word in words if split_assignment(word)[0] not in literal) | literal
     others, taken = dict[str, Any](), list[int]()

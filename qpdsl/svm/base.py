@@ -29,6 +29,7 @@ from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.kernels import Called, Floats, Kernel, Precomputed, Samples, Vectors
 from qpdsl.svm.rows import weighted_sum
 from qpdsl.svm.shapes import template_shape
+from qpdsl.svm.support import Support
 from qpdsl.templates import catalogue
 
 Progress = Callable[[float], None]
@@ -58,6 +59,14 @@ class KernelMachine(BaseEstimator):
         "verbose": ["verbose"],
         "max_iter": [Interval(Integral, -1, None, closed="left")],
         "solver": [StrOptions(set(SOLVERS))],
+        **{name: [PENALTY] for name in ("C", "C1", "C2")},
+        "nu": [SHARE],
+        "epsilon": [NON_NEGATIVE],
+        "class_weight": [StrOptions({"balanced"}), dict, None],
+        "decision_function_shape": [StrOptions({"ovr", "ovo"})],
+        "break_ties": ["boolean"],
+        "probability": ["boolean", StrOptions({"deprecated"})],
+        "random_state": ["random_state"],
     }
 
     def _keep(self, arguments: Mapping[str, Any]) -> None:
@@ -74,7 +83,7 @@ class KernelMachine(BaseEstimator):
         definite = self._check_definite(samples)
         cache = int(self.cache_size * 2**20)
         settings = Settings(self.tol, cache, self.shrinking, solver=self.solver, watch=progress)
-        with all_cores(len(samples) ** 2 * samples.cost * samples.threadsafe) as cores:
+        with all_cores(samples.work(samples)) as cores:
             solutions = self._train(samples, y, _weights(sample_weight, X), settings, cores)
         if definite:
             # Negative curvature draws the solver to the samples that have it.
@@ -92,7 +101,7 @@ class KernelMachine(BaseEstimator):
         if weights is not None:
             samples, y, weights = samples[used], None if y is None else y[used], weights[used]
         solution = self._solve(samples, y, weights, settings, cores)
-        factor, intercept = self._rule(solution, _total(samples, weights))
+        factor, intercept = self._rule(solution, total_weight(samples, weights))
         support = np.flatnonzero(solution.coefficients)
         self.support_ = used[support].astype(np.int32)
         self.n_support_ = np.array([len(support)], np.int32)
@@ -104,7 +113,7 @@ class KernelMachine(BaseEstimator):
     def _solve(
         self, samples: Samples, y: Any, weights: Floats | None, settings: Settings, cores: Cores
     ) -> Solution:
-        shape, total = template_shape(self._template), _total(samples, weights)
+        shape, total = template_shape(self._template), total_weight(samples, weights)
         values = {name: float(value) for name, value in self._values(total).items()}
         hard, limited = np.inf in values.values(), self.max_iter >= 0
         usual = patience(len(samples)) * (HARD_PATIENCE if hard else SOFT_PATIENCE)
@@ -149,13 +158,13 @@ class KernelMachine(BaseEstimator):
     def _training_samples(self, X: Any) -> Samples:
         self.shape_fit_ = getattr(X, "shape", (_num_samples(X),))
         if callable(self.kernel):
-            return Called(self.kernel, X, np.arange(self.shape_fit_[0]))
+            return Called.of(self.kernel, X)
         if self.kernel == "precomputed":
             if X.shape[0] != X.shape[1]:
                 raise EstimatorError(
                     f"a precomputed kernel must be a square matrix, not {X.shape[0]}×{X.shape[1]}"
                 )
-            return Precomputed(X, np.arange(len(X)))
+            return Precomputed.of(X)
         X = without_duplicates(X)
         rule = isinstance(self.gamma, str)
         self._gamma = catalogue.gamma_of(self.gamma, X) if rule else float(self.gamma)
@@ -200,12 +209,13 @@ class KernelMachine(BaseEstimator):
         self._prepare()
 
     def _prepare(self) -> None:
-        """Puts the support vectors in the form in which they meet new samples, quickest first."""
-        self._prepared: list[Vectors] = []
-        if self.kernel in tuple(catalogue.KERNELS):
+        if callable(self.kernel):
+            exact: Samples = Called.of(self.kernel, self._support_items)
+        elif self.kernel == "precomputed":
+            exact = Precomputed(np.empty((0, 0)), self.support_)
+        else:
             exact = Vectors.of(self._kernel(), self.support_vectors_)
-            quick = exact.single() if self._single else None
-            self._prepared = [exact] if quick is None else [quick, exact]
+        self._prepared = Support(exact, self._single)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key != "_prepared"}
@@ -216,32 +226,20 @@ class KernelMachine(BaseEstimator):
             self._prepare()
             # The compiled loops check no bounds, so a damaged file must not reach them.
             count, features = len(self.support_), state.get("n_features_in_")
-            fits = not self._prepared or self.support_vectors_.shape == (count, features)
+            exact = self._prepared.exact
+            fits = len(exact) == count and (
+                not isinstance(exact, Vectors) or exact.points.shape[1] == features
+            )
             if not (fits and self.dual_coef_.shape[1] == self.n_support_.sum() == count):
                 raise ValueError("the support vectors and their coefficients do not match")
 
-    def _meeting(self, X: Any) -> tuple[Samples, Samples]:
-        """The support vectors, and the new samples in a form to stand against them."""
-        check_is_fitted(self, "support_vectors_")
-        if callable(self.kernel):
-            support = Called(self.kernel, self._support_items, np.arange(len(self.support_)))
-            return support, Called(self.kernel, X, np.arange(_num_samples(X)))
-        X = validate_data(self, X, reset=False, **ARRAYS)
-        if self.kernel == "precomputed":
-            X = X.toarray() if sparse.issparse(X) else X
-            return Precomputed(np.empty((0, 0)), self.support_), Precomputed(X, np.arange(len(X)))
-        for vectors in self._prepared:
-            with np.errstate(over="ignore", invalid="ignore"):
-                new = vectors.alike(without_duplicates(X))
-            if new.dtype == np.float64 or new.fits_single():
-                break
-        return vectors, new
-
     @contextmanager
     def _predicting(self, X: Any) -> Iterator[tuple[Samples, Samples, Cores]]:
-        support, new = self._meeting(X)
-        work = len(support) * len(new) * support.cost
-        with all_cores(work * support.threadsafe * (not support.linear)) as cores:
+        check_is_fitted(self, "support_vectors_")
+        if not callable(self.kernel):
+            X = without_duplicates(validate_data(self, X, reset=False, **ARRAYS))
+        support, new = self._prepared.meeting(X)
+        with all_cores(0 if support.linear else support.work(new)) as cores:
             yield support, new, cores
 
     def _decisions(self, X: Any) -> Floats:
@@ -268,7 +266,7 @@ class KernelMachine(BaseEstimator):
         return tags
 
 
-def _total(samples: Samples, weights: Floats | None) -> float:
+def total_weight(samples: Samples, weights: Floats | None) -> float:
     return len(samples) if weights is None else float(weights.sum())
 
 

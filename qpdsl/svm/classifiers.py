@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import sklearn.svm
 
-from qpdsl.svm.base import PENALTY, POSITIVE, SHARE
+from qpdsl.svm.base import POSITIVE
 from qpdsl.svm.box import Settings
 from qpdsl.svm.cores import Cores
 from qpdsl.svm.duals import Solution
@@ -25,10 +25,6 @@ class SVC(Calibrated):
     """Support vector classification, from the template `svc`. As `sklearn.svm.SVC`."""
 
     _template = "svc"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Calibrated._parameter_constraints,
-        "C": [PENALTY],
-    }
 
     def __init__(
         self,
@@ -57,10 +53,6 @@ class NuSVC(Calibrated):
     """ν-classification, from the template `nu-svc`. As `sklearn.svm.NuSVC`."""
 
     _template = "nu-svc"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Calibrated._parameter_constraints,
-        "nu": [SHARE],
-    }
 
     def __init__(
         self,
@@ -126,11 +118,7 @@ class L2NuSVC(OneVsOne):
 
     _template = "l2-nu-svc"
     _needs_definite_kernel = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **OneVsOne._parameter_constraints,
-        "C": [POSITIVE],
-        "nu": [POSITIVE],
-    }
+    _parameter_constraints = OneVsOne._parameter_constraints | {"C": [POSITIVE], "nu": [POSITIVE]}
 
     def __init__(
         self,

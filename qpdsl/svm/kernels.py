@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import _safe_indexing
 from sklearn.utils.extmath import row_norms
+from sklearn.utils.validation import _num_samples
 
 from qpdsl.ir.standard_form import dense
 from qpdsl.svm import tiles
@@ -65,6 +66,10 @@ class Samples(ABC):
     def __getitem__(self, which: slice | Positions) -> Self: ...
 
     @abstractmethod
+    def alike(self, x: Any) -> Self:
+        """Other samples, fit to stand against these."""
+
+    @abstractmethod
     def against(self, columns: Self) -> Floats:
         """A new C-ordered array of the kernel: a row for each of these, a column for each other."""
 
@@ -73,6 +78,10 @@ class Samples(ABC):
     def cost(self) -> float:
         """The rough cost of an entry, in nanoseconds. Only its ratio to other costs matters."""
 
+    def work(self, columns: Samples) -> float:
+        """The cost of their kernel matrix with the columns, as far as threads can share it."""
+        return len(self) * len(columns) * self.cost * self.threadsafe
+
     def diagonal(self) -> Floats:
         parts = (self[start : start + 64] for start in range(0, len(self), 64))
         return np.concatenate([part.against(part).diagonal() for part in parts])
@@ -80,6 +89,9 @@ class Samples(ABC):
     def single(self) -> Self | None:
         """The same in single precision, if that is quicker and keeps most of its digits."""
         return None
+
+    def fits_single(self) -> bool:
+        return False
 
     def looks_definite(self) -> bool:
         """Whether β'Kβ ≥ 0 wherever Σβ = 0, within blocks that together hold every sample.
@@ -125,7 +137,6 @@ class Vectors(Samples):
         return cls._placed(kernel, x, x.mean(axis=0) if centred else None, np.float64)
 
     def alike(self, x: Any) -> Vectors:
-        """Other samples, fit to stand against these."""
         if sparse.issparse(x) and self.centre is not None:
             x = x.toarray()
         return self._placed(self.kernel, x, self.centre, self.dtype)
@@ -221,11 +232,18 @@ class Precomputed(Samples):
     positions: Positions
     cost = 2.0
 
+    @classmethod
+    def of(cls, matrix: Floats) -> Precomputed:
+        return cls(matrix, np.arange(len(matrix)))
+
     def __len__(self) -> int:
         return len(self.positions)
 
     def __getitem__(self, which: slice | Positions) -> Precomputed:
         return Precomputed(self.matrix, self.positions[which])
+
+    def alike(self, x: Any) -> Precomputed:
+        return Precomputed.of(dense(x))
 
     def against(self, columns: Precomputed) -> Floats:
         if columns.matrix is self.matrix:
@@ -246,11 +264,18 @@ class Called(Samples):
     cost = 50.0
     threadsafe = False
 
+    @classmethod
+    def of(cls, function: Callable[[Any, Any], Any], items: Any) -> Called:
+        return cls(function, items, np.arange(_num_samples(items)))
+
     def __len__(self) -> int:
         return len(self.positions)
 
     def __getitem__(self, which: slice | Positions) -> Called:
         return Called(self.function, self.items, self.positions[which])
+
+    def alike(self, x: Any) -> Called:
+        return Called.of(self.function, x)
 
     def against(self, columns: Called) -> Floats:
         # As in scikit-learn, new samples are the first argument and training samples the second.

@@ -39,6 +39,7 @@ class Learnt(NamedTuple):
     values: dict[str, Any]
     coefficients: dict[str, Floats]
     support: Positions
+    single: bool
 
 
 class _Machine(BaseEstimator):
@@ -119,7 +120,7 @@ class _Machine(BaseEstimator):
         formula, x = Formula(problem.model), data["x"]
         tolerance = self.tol or (FINE if x.shape[0] <= FEW_SAMPLES else COARSE)
         settings = Settings(tolerance, int(self.cache_size * 2**20), watch=watch)
-        self.route_, values, coefficients, used = optimum_of(
+        self.route_, values, coefficients, used, single = optimum_of(
             problem, formula, settings, self.solver
         )
         support = np.flatnonzero(used)
@@ -128,9 +129,10 @@ class _Machine(BaseEstimator):
             formula.data() | values,
             {name: each[..., support] for name, each in coefficients.items()},
             support if rows is None else rows[support],
+            single,
         )
         self._learnt.append(learnt)
-        self._rules.append(Rule(formula, learnt.values, learnt.coefficients, x[support]))
+        self._rules.append(Rule(formula, learnt.values, learnt.coefficients, x[support], single))
 
     def _checked_input(self, X: Any, y: Any) -> tuple[Any, Any]:
         return validate_data(self, X, y, **ARRAYS)
@@ -160,11 +162,11 @@ class _Machine(BaseEstimator):
         if self.support_vectors_.shape != (len(self.support_), self.n_features_in_):
             raise ValueError("the support vectors and their positions do not match")
         self._rules = []
-        for shapes, values, coefficients, support in self._learnt:
+        for shapes, values, coefficients, support, single in self._learnt:
             blanks = {name: _blank(shape) for name, shape in shapes.items()}
             formula = Formula(self._problem(blanks).model)
             vectors = self.support_vectors_[np.searchsorted(self.support_, support)]
-            self._rules.append(Rule(formula, values, coefficients, vectors))
+            self._rules.append(Rule(formula, values, coefficients, vectors, single))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, OutlierMixin
 from sklearn.utils.extmath import row_norms
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.svm.base import PENALTY, SHARE, KernelMachine, Progress
+from qpdsl.svm.base import PENALTY, KernelMachine, Progress
 from qpdsl.svm.box import Settings
 from qpdsl.svm.cores import Cores
 from qpdsl.svm.duals import Solution
@@ -38,10 +38,6 @@ class OneClassSVM(_Detector):
     """The one-class machine, from the template `one-class`. As `sklearn.svm.OneClassSVM`."""
 
     _template = "one-class"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **KernelMachine._parameter_constraints,
-        "nu": [SHARE],
-    }
 
     def __init__(
         self,
@@ -141,11 +137,7 @@ class SVDD(_Detector, _Ball):
     """
 
     _template = "svdd"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **KernelMachine._parameter_constraints,
-        "C": [PENALTY, None],
-        "nu": [SHARE],
-    }
+    _parameter_constraints = KernelMachine._parameter_constraints | {"C": [PENALTY, None]}
 
     def __init__(
         self,
@@ -184,11 +176,6 @@ class TwoClassSVDD(ClassifierMixin, _Ball):
     """
 
     _template = "two-class-svdd"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **KernelMachine._parameter_constraints,
-        "C1": [PENALTY],
-        "C2": [PENALTY],
-    }
 
     def __init__(
         self,

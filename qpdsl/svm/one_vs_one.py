@@ -5,16 +5,15 @@ from __future__ import annotations
 import threading
 from collections.abc import Sequence
 from itertools import combinations, pairwise
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import ClassifierMixin
 from sklearn.utils import compute_class_weight
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.multiclass import _ovr_decision_function, check_classification_targets
 
-from qpdsl.svm.base import KernelMachine, Progress
+from qpdsl.svm.base import KernelMachine, Progress, total_weight
 from qpdsl.svm.box import Settings
 from qpdsl.svm.cores import ONE_CORE, Cores
 from qpdsl.svm.duals import Solution
@@ -59,13 +58,6 @@ def encoded(y: Any, weights: Floats | None) -> tuple[Any, Positions]:
 
 
 class OneVsOne(ClassifierMixin, KernelMachine):
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **KernelMachine._parameter_constraints,
-        "class_weight": [StrOptions({"balanced"}), dict, None],
-        "decision_function_shape": [StrOptions({"ovr", "ovo"})],
-        "break_ties": ["boolean"],
-    }
-
     def _train(
         self, samples: Samples, y: Any, weights: Floats | None, settings: Settings, cores: Cores
     ) -> Sequence[Solution]:
@@ -114,7 +106,7 @@ class OneVsOne(ClassifierMixin, KernelMachine):
     def _outcome(self, contest: Contest, settings: Settings, cores: Cores) -> Outcome:
         _, samples, y, weights = contest
         solution = self._solve(samples, y, weights, settings, cores)
-        factor, intercept = self._rule(solution, len(y) if weights is None else weights.sum())
+        factor, intercept = self._rule(solution, total_weight(samples, weights))
         return Outcome(contest.positions, factor * solution.coefficients, intercept, solution)
 
     def _gather(self, codes: Positions, outcomes: list[Outcome]) -> None:

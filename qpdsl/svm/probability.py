@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.metaestimators import available_if
 
 from qpdsl.svm.box import Settings
@@ -29,12 +28,6 @@ def _asked_for(estimator: Any) -> bool:
 
 class Calibrated(OneVsOne):
     """With `probability=True`, fits Platt's sigmoid to each pair's cross-validated decisions."""
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **OneVsOne._parameter_constraints,
-        "probability": ["boolean", StrOptions({"deprecated"})],
-        "random_state": ["random_state"],
-    }
 
     def _weighted(self, y: Any, codes: Positions, weights: Floats | None) -> Floats | None:
         # Drawn before the pairs go to their threads, so that their order does not matter.

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any
 
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_array
 
-from qpdsl.svm.base import NON_NEGATIVE, PENALTY, POSITIVE, SHARE, KernelMachine
+from qpdsl.svm.base import POSITIVE, KernelMachine
 from qpdsl.svm.duals import Solution
 from qpdsl.svm.kernels import Floats
 
@@ -25,11 +25,6 @@ class SVR(_Regressor):
     """Support vector regression, from the template `svr`. As `sklearn.svm.SVR`."""
 
     _template = "svr"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **KernelMachine._parameter_constraints,
-        "C": [PENALTY],
-        "epsilon": [NON_NEGATIVE],
-    }
 
     def __init__(
         self,
@@ -54,11 +49,7 @@ class NuSVR(_Regressor):
     """ν-regression, from the template `nu-svr`. As `sklearn.svm.NuSVR`, and also `epsilon_`."""
 
     _template = "nu-svr"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **KernelMachine._parameter_constraints,
-        "C": [POSITIVE],
-        "nu": [SHARE],
-    }
+    _parameter_constraints = KernelMachine._parameter_constraints | {"C": [POSITIVE]}
 
     def __init__(
         self,

@@ -59,6 +59,8 @@ class Optimum(NamedTuple):
     """Of each variable in feature space, as Σ c_i φ(x_i)."""
     support: Any
     """Whether each sample takes part in it."""
+    single: bool = False
+    """Whether single precision proved enough for the kernel."""
 
 
 def optimum_of(
@@ -131,7 +133,8 @@ def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optim
     except KeyError:
         # f uses a slack, which is the multiplier of a bound. The kernel solver gives none of those.
         return None
-    return found and found._replace(support=found.support | (solution.coefficients != 0))
+    used = solution.coefficients != 0
+    return found and found._replace(support=found.support | used, single=solution.single)
 
 
 def _check_definite(kernel: str, samples: Samples) -> None:
@@ -169,7 +172,7 @@ def _refined(shape: DualShape, samples: Samples, settings: Settings) -> Solution
     scale = Coefficients(shape, {}, samples, None).number((shape.scale,))
     asked = settings.tolerance
     settings = settings._replace(max_steps=patience(len(samples)))
-    with all_cores(len(samples) ** 2 * samples.cost * samples.threadsafe) as cores:
+    with all_cores(samples.work(samples)) as cores:
         for _ in range(REFINEMENTS):
             solution = solve_dual(shape, {}, samples, settings, cores)
             if not (solution and solution.converged):

@@ -39,7 +39,7 @@ def weighted_sum(
     total = np.zeros((*weights.shape[:-1], len(columns)))
     if not total.size or not len(rows):
         return total
-    work = len(rows) * len(columns) * rows.cost * rows.threadsafe
+    work = rows.work(columns)
     entries = TILE_BYTES // np.dtype(rows.dtype).itemsize
     bands = _pieces(len(rows), max(TILE_ROWS, entries // len(columns)))
     parts = [(band, rows[band], np.arange(band.stop - band.start)) for band in bands]

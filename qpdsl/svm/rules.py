@@ -26,7 +26,8 @@ from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.feature_space import Summand, inner_product, is_implicit, spaces_of, whole
 from qpdsl.svm.kernels import Floats, Samples
 from qpdsl.svm.rows import weighted_sum
-from qpdsl.svm.written_kernels import alike, rows_along, samples_under
+from qpdsl.svm.support import Support
+from qpdsl.svm.written_kernels import rows_along, samples_under
 
 BATCH_ENTRIES = 1 << 22
 """The most numbers in the points of a batch, or in their kernel with data that f uses itself."""
@@ -48,9 +49,15 @@ class Formula:
         self.model, self.spaces = model, spaces_of(model)
         functions = {name: f for name, f in model.outputs.items() if f.arguments}
         function = functions.get("f") or (len(functions) == 1 and next(iter(functions.values())))
-        if not function or len(function.arguments) != 1 or shape_of(function.body):
+        if not function or len(function.arguments) != 1:
             message = "the statement must define f(z): one number for a point z, from its variables"
             raise EstimatorError(message, hint=EXAMPLE)
+        if shape_of(function.body):
+            raise EstimatorError(
+                "f(z) must be one number, and is a vector",
+                hint="a variable that is added to a vector, as b in x w + b, is one too: "
+                "declare b ∈ R",
+            )
         (self.point,) = function.arguments
         self.products: dict[str, Product] = {}
         self.body = self._through_kernel(function.body)
@@ -156,17 +163,19 @@ class Rule:
         values: Mapping[str, Any],
         coefficients: Mapping[str, Floats],
         support: Any,
+        single: bool,
     ) -> None:
         self.formula, self.coefficients = formula, coefficients
         if any(each.shape[-1] != support.shape[0] for each in coefficients.values()):
             raise ValueError("the support vectors and their coefficients do not match")
         scope = Scope(formula.model, values)
-        self.support = {
+        exact = {
             feature: samples_under(formula.model.features[feature].kernel, scope, support)
             for feature in {each.feature for each in formula.products.values()}
         }
+        self.support = {feature: Support(each, single) for feature, each in exact.items()}
         constants = {
-            name: np.moveaxis(self._sums(left, self.support[feature], feature), 0, -1)
+            name: np.moveaxis(self._sums(left, exact[feature], exact[feature]), 0, -1)
             @ coefficients[right].T
             for name, (feature, left, right) in formula.products.items()
             if left and right
@@ -187,17 +196,16 @@ class Rule:
         arguments = {}
         if self.needs_points:
             arguments[formula.point.name] = rows_along(0, points, formula.point)
-        new = {feature: alike(support, points) for feature, support in self.support.items()}
+        met = {feature: support.meeting(points) for feature, support in self.support.items()}
         for name, (feature, left, right) in formula.products.items():
             if not right:
-                samples = new[feature]
-                values = self._sums(left, samples, feature) if left else samples.diagonal()
+                support, new = met[feature]
+                values = self._sums(left, support, new) if left else new.diagonal().astype(float)
                 arguments[name] = Tensor(values, (0,))
         value = evaluate(formula.body, self.scope, Grid((count,), {}, arguments))
         return np.broadcast_to(np.asarray(value, float), count)
 
-    def _sums(self, variable: str, new: Samples, feature: str) -> Floats:
+    def _sums(self, variable: str, support: Samples, new: Samples) -> Floats:
         """The variable's product with each new φ(z), along the first axis."""
-        support, weights = self.support[feature], self.coefficients[variable]
-        with all_cores(len(support) * len(new) * support.cost * support.threadsafe) as cores:
-            return weighted_sum(support, weights, new, cores).T
+        with all_cores(support.work(new)) as cores:
+            return weighted_sum(support, self.coefficients[variable], new, cores).T

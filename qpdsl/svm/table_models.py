@@ -49,6 +49,10 @@ class TableModel(NamedTuple):
         else:
             predicted = model.predict(x)
             columns["prediction"] = predicted.tolist()
+        if hasattr(model, "predict_proba"):
+            columns["confidence"] = model.predict_proba(x)[
+                predicted[:, None] == model.classes_
+            ].tolist()
         if task == "detect":
             return Predictions(columns, scores(task, predicted, None), len(predicted))
         if label is None:

@@ -64,15 +64,7 @@ def samples_under(kernel: str, scope: Scope, x: Any) -> Samples:
     """The samples under one of the model's functions."""
     if known := recognised(scope.model.functions[kernel], scope):
         return Vectors.of(known, x)
-    return Called(partial(gram, kernel, scope), x, np.arange(x.shape[0]))
-
-
-def alike(samples: Samples, x: Any) -> Samples:
-    """Other samples, fit to stand against those of `samples_under`."""
-    if isinstance(samples, Called):
-        return Called(samples.function, x, np.arange(x.shape[0]))
-    assert isinstance(samples, Vectors)
-    return samples.alike(x)
+    return Called.of(partial(gram, kernel, scope), x)
 
 
 def gram(kernel: str, scope: Scope, first: Any, second: Any) -> Floats:

@@ -74,6 +74,14 @@ def test_a_saved_model_scales_and_finds_its_columns_by_name(problem):
     assert found["predictions"] == list(theirs.predict(X))
 
 
+def test_a_model_with_probabilities_gives_that_of_each_prediction():
+    run("fit svc parts.csv probability=true random_state=0 --positive =new --scale -o m")
+    found, model = answer("predict m parts.csv"), svm.load("m")
+    new, worn = model.predict_proba(X).T[::-1]
+    assert found["confidences"] == close(np.where(model.predict(X) == "worn", worn, new))
+    assert np.median(found["confidences"]) > 0.6
+
+
 def test_cross_validation_scales_each_fold_by_its_own_training_samples():
     folds = StratifiedKFold(4, shuffle=True, random_state=0)
     predicted = cross_val_predict(scaled(sklearn.svm.SVC()), X, STATE, cv=folds)
@@ -215,6 +223,7 @@ REFUSED = [
     "fit svc parts.csv --cv 30",
     "fit svc parts.csv c=1 -o new",
     "fit svc parts.csv C=-1 -o new",
+    "fit svc parts.csv class_weight={worn:2} -o new",
     "fit svc parts.csv degree=2 -o new",
     "fit svc parts.csv kernel=gaussian -o new",
     "fit svc parts.csv K(u,v)=u'v gamma=2 -o new",

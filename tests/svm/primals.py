@@ -130,7 +130,7 @@ PRIMALS = {
     "absolute errors": Primal(
         "min_{w, b} 1/2 ||w||^2 + 3 sum_i |y_i - w'phi(x_i) - b|" + RBF + F,
         penalised(lambda f: 3 * cp.norm1(f - TARGETS)),
-        DUAL,
+        KERNEL_SOLVER,
         TARGETS,
     ),
     "squared tube": Primal(
@@ -142,7 +142,7 @@ PRIMALS = {
     "Huber": Primal(
         "min_{w, b, e} 1/2 ||w||^2 + sum_i (e_i^2 + |y_i - w'phi(x_i) - b - e_i|)" + RBF + F,
         penalised(lambda f: cp.sum(cp.huber(f - TARGETS, 0.5))),
-        DUAL,
+        KERNEL_SOLVER,
         TARGETS,
     ),
     "ball": Primal(

@@ -77,8 +77,17 @@ def test_a_sample_too_far_for_single_precision_is_predicted_in_double():
     assert_allclose(model.decision_function(np.full((1, 6), 1e60)), model.intercept_)
 
 
-def test_memory_stays_within_the_cache_and_a_few_copies_of_the_data():
-    x, y = classes(6000, features=60)
+def far_apart(count, features):
+    x = np.random.default_rng(0).normal(size=(count, features))
+    x[::2, :4] += 4
+    return x, np.arange(count) % 2
+
+
+@pytest.mark.parametrize(
+    ("made", "count", "features"), [(classes, 6000, 60), (far_apart, 200_000, 20)]
+)
+def test_memory_stays_within_the_cache_and_a_few_copies_of_the_data(made, count, features):
+    x, y = made(count, features=features)
     svm.SVC().fit(x[:1000], y[:1000])
     tracemalloc.start()
     try:

@@ -6,6 +6,7 @@ import pytest
 import sklearn.svm
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -57,6 +58,9 @@ def test_the_typed_primal_takes_the_very_steps_of_svc_and_forms_no_kernel_matrix
     order = np.argsort(shipped.support_)
     assert np.array_equal(typed.support_, shipped.support_[order])
     assert np.array_equal(typed._learnt[0].coefficients["w"], shipped.dual_coef_[0, order])
+    theirs = sklearn.svm.SVC(**params).fit(x, y).decision_function(x[:200])
+    assert typed.decision_function(x[:200]) == pytest.approx(theirs, abs=5e-3)
+    assert typed.decision_function(np.full((1, 5), 1e60)) == pytest.approx(shipped.intercept_)
 
 
 def test_the_tolerance_follows_a_margin_that_shrinks_with_n():
@@ -131,11 +135,11 @@ def test_a_named_kernel_replaces_the_statements_and_its_gamma_is_saved(tmp_path)
 def test_a_written_kernel_is_recognised_only_as_what_it_equals(definition, name, oracle):
     from qpdsl import parse
     from qpdsl.evaluation.scope import Scope
-    from qpdsl.svm.written_kernels import HOST, alike, samples_under
+    from qpdsl.svm.written_kernels import HOST, samples_under
 
     samples = samples_under("K", Scope(parse(HOST, x=X, K=f"K(u, v) = {definition}").model), X)
     assert (samples.kernel.name if hasattr(samples, "kernel") else None) == name
-    assert pytest.approx(oracle(Z, X)) == samples.against(alike(samples, Z)).T
+    assert pytest.approx(oracle(Z, X)) == samples.against(samples.alike(Z)).T
 
 
 def test_an_estimator_with_a_written_kernel_can_be_saved(tmp_path):
@@ -148,6 +152,7 @@ def test_an_estimator_with_a_written_kernel_can_be_saved(tmp_path):
 HARD = "min_{w, b} ||w||^2 \n s.t. y_i (w'phi(x_i) + b) >= 1 \n where K(u, v) = u'v" + F
 REFUSED = {
     "no f": (C_SVM + RBF, {}, {}),
+    "a vector for f": ("min_{w, b} ||x w + b - y||^2 where f(z) = w'z + b", {}, {}),
     "a missing value": (TYPED, {"C": 1}, {}),
     "a misspelt parameter": (C_SVM + RBF + F, {"cost": 1}, {}),
     "weights that the statement lacks": (C_SVM + RBF + F, {}, {"sample_weight": WEIGHTS}),
@@ -211,3 +216,9 @@ def test_each_task_may_have_its_own_vector_in_feature_space():
     one, two = (np.linalg.solve(rbf(X, X) + np.eye(len(X)) / k, TARGETS) for k in (1, 2))
     found = svm.MachineRegressor(statement).fit(X, TARGETS).predict(Z)
     assert found == pytest.approx(rbf(Z, X) @ (one - 2 * two), abs=1e-5)
+
+
+def test_a_primal_may_be_in_matrix_notation():
+    ridge = "min_{w, b} ||X w + b - y||^2 + 2 ||w||^2 s.t. b in R where X = x, f(z) = w'z + b"
+    expected = Ridge(alpha=2).fit(X, TARGETS).predict(Z)
+    assert svm.MachineRegressor(ridge).fit(X, TARGETS).predict(Z) == pytest.approx(expected)

@@ -1,9 +1,11 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+import sklearn.svm
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
@@ -50,6 +52,18 @@ def test_a_file_keeps_scaling_names_labels_and_notes(path):
     assert list(loaded.feature_names_in_) == list(table)
     assert_array_equal(loaded.predict(table), model.predict(table))
     assert_array_equal(loaded.predict_proba(table), model.predict_proba(table))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("name", ["svc", "own-machine"])
+def test_a_stored_file_of_version_1_is_still_read(name):
+    """Each holds a scaler and a C-SVM of these samples. If this fails, the format has changed."""
+    x = np.array([[k % 4, 10 * (k * k % 7)] for k in range(12)], float)
+    y = np.array(list("aabcabccbacb"))
+    theirs = make_pipeline(StandardScaler(), sklearn.svm.SVC(C=2, gamma=0.5, tol=1e-8)).fit(x, y)
+    stored = svm.load(Path(__file__).with_name("version_1") / f"{name}.model")
+    assert_allclose(stored.decision_function(x + 0.3), theirs.decision_function(x + 0.3), atol=1e-4)
+    assert_array_equal(stored.classes_, ["a", "b", "c"])
 
 
 def test_a_function_is_not_saved_and_leaves_no_file(path):
