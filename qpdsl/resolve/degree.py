@@ -7,8 +7,7 @@ from fractions import Fraction
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
-from qpdsl.ir.walk import PARTS, children, has_variables, walk
-from qpdsl.resolve.drafts import span_of
+from qpdsl.ir.walk import PARTS, children, has_variables, span_of, walk
 
 PIECEWISE = ("abs", "max", "min")
 

@@ -9,7 +9,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.resolve.drafts import Draft
-from qpdsl.resolve.forms import nodes, unlabelled
+from qpdsl.resolve.forms import factors_of, nodes, terms_of, unlabelled
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.syntax.foreign import not_continuous
 from qpdsl.syntax.labels import label_or_factor
@@ -63,10 +63,29 @@ def refuse_flattened_squares(draft: Draft, outline: Outline, uses: Mapping[str, 
 
 def refuse_valued_labels(draft: Draft, outline: Outline) -> None:
     """`≤ 2 (budget)` looks labelled, unless budget has a value that nothing else uses."""
-    for name in sorted(outline.words.data.keys() - draft.places.keys()):
-        for item in (outline.objective, *outline.items):
-            if getattr(item, "label", None) != name:
-                continue
-            trailing = re.compile(rf" *(\({re.escape(name)}\))")
+    unused = outline.words.data.keys() - draft.places.keys()
+    for item in (outline.objective, *outline.items) if unused else ():
+        label = getattr(item, "label", None) or ""
+        if label.lstrip("0123456789") in unused:
+            trailing = re.compile(rf" *(\({re.escape(label)}\))")
             if found := trailing.match(outline.source.text, item.span[1]):
-                raise label_or_factor(name, found.span(1))
+                raise label_or_factor(label, found.span(1))
+
+
+def refuse_unbraced_shifts(outline: Outline) -> None:
+    """Beside another x_k, the `x_k+1` of a forum is more likely x_{k+1} than x_k + 1."""
+    text = outline.source.text
+    if not outline.words.survey.subscripts or not re.search(r"_[a-z][-+]1\b", text):
+        return
+    for node in nodes(*outline.items):
+        sides = node.operands if isinstance(node, t.Relation) else ()
+        sides = (node,) if isinstance(node, t.Sum) else sides
+        ends = [factors_of(term)[-1] for side in sides for term in terms_of(side)]
+        entries = [text[slice(*end.span)][-3:] for end in ends]
+        for end, entry in zip(ends, entries, strict=True):
+            shift = re.compile(r"(?<=_[a-z])[-+]1(?![\w.])").match(text, end.span[1])
+            if shift and entries.count(entry) > 1:
+                stem, index = entry[0], entry[-1]
+                hint = f"write {stem}_{{{index}{shift[0]}}}, or put spaces around the sign"
+                span = end.span[0], shift.end()
+                raise QpdslError(f"{entry}{shift[0]} has two readings", span, hint)

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from qpdsl.diagnostics import Span
@@ -16,8 +15,6 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Function
 from qpdsl.ir.nodes import node
 from qpdsl.ir.walk import PARTS, children, mapped
-
-PLUS, MINUS = Fraction(1), Fraction(-1)
 
 OPEN = e.Parameter("?")
 """A limit that the statement leaves out."""
@@ -114,10 +111,6 @@ def is_written_out(expr: e.Expr) -> bool:
 def written(name: str) -> str:
     """An index's or an argument's name as the user wrote it."""
     return name.partition("#")[0]
-
-
-def span_of(expr: e.Expr) -> Span | None:
-    return getattr(expr, "span", None)
 
 
 def chain(factors: Sequence[e.Expr], joint: str, span: Span | None) -> Chain:

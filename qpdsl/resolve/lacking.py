@@ -59,7 +59,7 @@ def hint_for(name: str, draft: Draft, outline: Outline, forgotten: bool) -> str:
     give = f"give it as data, or write where {name} = …"
     if forgotten and is_word(name):
         return f"leave it out if it is a unit or a remark, or {give}"
-    if forgotten:
+    if forgotten and not outline.words.declared:
         return f"as a variable it would make its constraint say nothing: {give}"
     if name in outline.words.survey.limits:
         return f"it gives a range, and follows from no data: {give}"

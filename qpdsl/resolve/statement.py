@@ -11,20 +11,15 @@ from qpdsl.ir import tree as t
 from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of
+from qpdsl.resolve import doubts
 from qpdsl.resolve.bulk import refuse_bulk, too_deep
 from qpdsl.resolve.degree import NotQuadraticError, degree
-from qpdsl.resolve.doubts import (
-    refuse_counted_variables,
-    refuse_exponent_or_symbol,
-    refuse_flattened_squares,
-    refuse_valued_labels,
-)
 from qpdsl.resolve.families import join_families
 from qpdsl.resolve.given import Supplied, supplied
 from qpdsl.resolve.lacking import lacking, listed, refuse_near_misses, refuse_unusable
 from qpdsl.resolve.names.clauses import Clause, clauses_of, range_after_objective
 from qpdsl.resolve.names.outline import Outline, outline_of
-from qpdsl.resolve.reading.constraints import bound_all_variables, read_line, refuse_idle_conditions
+from qpdsl.resolve.reading.constraints import bound_all_variables, read_idle_conditions, read_line
 from qpdsl.resolve.reading.forgotten import forgotten
 from qpdsl.resolve.reading.reader import Reader
 from qpdsl.resolve.shapes.assembly import Assembly
@@ -42,14 +37,15 @@ def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -
 
 def model_of(outline: Outline, given: Supplied, subsets: Set[str] = frozenset()) -> Model:
     """`subsets` are sets without values that an earlier reading found to be no whole axes."""
-    refuse_exponent_or_symbol(outline)
+    doubts.refuse_exponent_or_symbol(outline)
+    doubts.refuse_unbraced_shifts(outline)
     reader, unbound = read(outline, subsets)
     draft = reader.draft
     refuse_unusable(draft, given)
     refuse_near_misses(draft, outline, given)
-    refuse_counted_variables(draft, outline)
-    refuse_flattened_squares(draft, outline, reader.uses)
-    refuse_valued_labels(draft, outline)
+    doubts.refuse_counted_variables(draft, outline)
+    doubts.refuse_flattened_squares(draft, outline, reader.uses)
+    doubts.refuse_valued_labels(draft, outline)
     try:
         assembly = Assembly(draft, outline, join_families(draft, outline.words))
         model = assembly.model()
@@ -91,7 +87,7 @@ def read_once(reader: Reader, lines: list[list[Clause]]) -> Reader:
         read_line(reader, line)
     bound_all_variables(reader)
     quantifiers = (each for line in lines for clause in line for each in clause.quantifiers)
-    refuse_idle_conditions(reader, (beside, *quantifiers))
+    read_idle_conditions(reader, (beside, *quantifiers))
     written = {*reader.draft.symbols, *map(reader.draft.stem, reader.draft.symbols)}
     for name in outline.words.declared:
         if name not in written:

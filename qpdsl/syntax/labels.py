@@ -49,8 +49,12 @@ class Labels:
 
     def _remark(self, tokens: Sequence[Token]) -> Token:
         """The label that some words after a constraint make, unless they restrict it."""
-        for word in (each for each in tokens if each.means("QUALITY", "integer", "binary")):
-            raise not_continuous(word.span)
+        for word in tokens:
+            if word.means("QUALITY", "integer", "binary"):
+                raise not_continuous(word.span)
+            if word.means("PROSE", "exception"):
+                hint = "write the exception as a condition, as in i ≠ 1, or put # before a remark"
+                raise QpdslError("this remark may change its constraint", span_of(tokens), hint)
         return self._label(tokens)
 
     def _label(self, tokens: Sequence[Token]) -> Token:

@@ -38,9 +38,10 @@ def with_keywords(tokens: Sequence[Token]) -> list[Token]:
 
 
 def _names_an_index(tokens: Sequence[Token]) -> bool:
-    """The noun of `for each product j`."""
+    """The noun of `for each product j`, and not the word of `for some j` or `for odd j`."""
     noun, index = at(tokens, 0), at(tokens, 1)
     is_noun = noun.type == "NAME" and len(noun.text) > 2 and noun.text not in GREEK
+    is_noun = is_noun and (noun.text.lower(),) not in PHRASES
     return is_noun and index.type == "NAME" and len(index.text) == 1 and index.space > 0
 
 

@@ -30,6 +30,10 @@ SAME = {
         "min c'x s.t. Σ_{j=1}^3 x_j <= d_i, i ≠ j",
         f"{COST} s.t. x2 + x3 <= 4, x1 + x3 <= 5, x1 + x2 <= 6",
     ),
+    "a remark on the data": (
+        "min c'x s.t. Σ_i y_i x_i = 0, y_i ∈ {-1, 1}",
+        f"{COST} s.t. x1 - x2 + x3 = 0",
+    ),
     "a condition on data alone": ("min c'x + Σ_{j: r > 1} x_j where r = 0", COST),
     "a call leaves the outer index": (
         "min c'x s.t. sum(A[i,j]*x[j]) <= b[i]",

@@ -52,16 +52,23 @@ def clauses_of(outline: Outline) -> Iterator[list[Clause]]:
         # A line of ranges alone covers the constraints above it, or else those below.
         nearest = [k for k in alone if k >= number] + [k for k in alone[::-1] if k < number]
         shared = [each for k in nearest for each in said[k]]
-        found, passed = [], 0
-        for segment in line:
-            own = said[number][passed:] + (said[number][:1] if passed and not line[0].items else [])
-            own = own if segment.ranges else [Quantifier(), *own] if own or shared else []
-            passed += bool(segment.ranges)
-            found += [
-                Clause(*each[:3], each.label or segment.label, own + shared, remark)
-                for each in grouped(segment.items)
-            ]
-        yield found
+        yield [
+            Clause(*each[:3], each.label or segment.label, quantifiers, remark)
+            for segment, quantifiers in covered(line, said[number], shared)
+            for each in grouped(segment.items)
+        ]
+
+
+def covered(
+    line: Sequence[Segment], own: list[Quantifier], shared: list[Quantifier]
+) -> Iterator[tuple[Segment, list[Quantifier]]]:
+    """Each segment with its own range, those after it, one that opens the line, and the shared."""
+    opening = [] if line[0].items else own[:1]
+    for position, segment in enumerate(line):
+        # Only the last segment can lack ranges, so `own` goes with the segments.
+        found = own[position:] + (opening if position else []) + shared
+        # The first in the list is always the segment's own.
+        yield segment, [Quantifier(), *found] if found and not segment.ranges else found
 
 
 def range_after_objective(outline: Outline) -> Quantifier:

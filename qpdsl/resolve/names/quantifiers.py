@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import covering
+from qpdsl.resolve.forms import covering, terms_of
 from qpdsl.resolve.names.survey import bound_by, letters_of
 from qpdsl.resolve.names.vocabulary import Vocabulary
 
@@ -162,8 +162,14 @@ def compare(item: t.Relation, found: Quantifier, words: Vocabulary, outer: Colle
                 limit(found, index_at(k), "last", operands[left + 1], operator)
         else:
             found.conditions.append(
-                t.Relation(operands[left : left + 2], (operator,), (), item.span)
+                t.Relation(operands[left : left + 2], (operator,), (item.span,), item.span)
             )
+
+
+def compares_an_index(condition: t.Relation, words: Vocabulary) -> bool:
+    """`i ≠ j` and `i + j ≤ n` do, and `y_i = 1` does not."""
+    terms = (term for side in condition.operands for term in terms_of(side))
+    return any(words.indices.intersection(letters_of(term)) for term in terms)
 
 
 def bound_again(letters: list[str], span: Span) -> list[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from qpdsl.diagnostics import Span
 from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import Postfix, names_in, peeled, unbracketed
+from qpdsl.resolve.names.survey import USUAL_INDICES
 from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
 from qpdsl.syntax.spellings import GREEK
 
@@ -78,20 +79,21 @@ def spelled(name: t.Name, postfixes: Sequence[Postfix], words: Vocabulary) -> Sp
         else:
             subscripts += items
         end = max(end, postfix.span[1])
-    span = (min([name.span[0], *(postfix.span[0] for postfix in postfixes)]), end)
-    found = NUMBERED.fullmatch(stem)
-    if (
-        found
-        and not subscripts
-        and not words.is_taken(stem + marks)
-        and stem not in words.survey.bound
-    ):
-        stem, subscripts = found[1], digits_of(found[2], found[1], name.span, words)
-    spelling = Spelling(stem + marks, tuple(subscripts), tuple(rest), span)
+    span = min([name.span[0], *(postfix.span[0] for postfix in postfixes)]), end
+    return with_numbers(Spelling(stem, tuple(subscripts), tuple(rest), span), marks, name, words)
+
+
+def with_numbers(plain: Spelling, marks: str, name: t.Name, words: Vocabulary) -> Spelling:
+    """A spelling with its marks put on, and the 1 of x1 as a subscript."""
+    stem, subscripts, rest, span = plain
+    is_own_name = words.is_taken(stem + marks) or stem in words.survey.bound
+    if not subscripts and not is_own_name and (found := NUMBERED.fullmatch(stem)):
+        stem, subscripts = found[1], tuple(digits_of(found[2], found[1], name.span, words))
     # C_1^* may be given as C1_star.
-    if marks and words.is_taken(other := spelling._replace(stem=stem).name + marks):
-        return Spelling(other, (), tuple(rest), span) if spelling.numbers else spelling
-    return spelling
+    unmarked = Spelling(stem, subscripts, rest, span)
+    if marks and unmarked.numbers and words.is_taken(unmarked.name + marks):
+        return Spelling(unmarked.name + marks, (), rest, span)
+    return unmarked._replace(stem=stem + marks) if marks else unmarked
 
 
 def sample_index(postfix: Postfix, stem: str, words: Vocabulary) -> t.Name | None:
@@ -144,7 +146,7 @@ def subscripts_of(items: Sequence[t.Item], stem: str, words: Vocabulary) -> list
     """The list under a name, with `ij`, `i j`, `12` and `1j` taken apart. None if it is a word."""
     match items:
         case [t.Name(text, span)]:
-            if text not in {*words.survey.bound, *"ijk"} and is_label(text, stem, words):
+            if text not in words.survey.bound | USUAL_INDICES and is_label(text, stem, words):
                 return [t.Text(text, span)]
             parts = words.subscript_parts(stem, text)
             return None if parts is None else [part_of(part, span) for part in parts]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -14,6 +14,8 @@ from qpdsl.syntax.spellings import GREEK
 
 ATOM = re.compile(r"[^\W\d_]\d*")
 """A letter and its digits, which cannot be several symbols."""
+USUAL_INDICES, USUAL_SIZES = frozenset("ijk"), frozenset("nmNMT")
+"""The letters that are these in a subscript even if no range says so."""
 
 
 @dataclass
@@ -56,16 +58,36 @@ class Survey:
         }
 
 
-def survey(lines: Iterable[Sequence[t.Item]], keys: Collection[str]) -> Survey:
+def survey(lines: Sequence[Sequence[t.Item]], keys: Collection[str]) -> Survey:
     found = Survey(keys)
-    lists = list(lines)
-    written = [item for line in lists for item in line]
-    for item, following in (pair for line in lists for pair in pairwise(line)):
+    written = [item for line in lines for item in line]
+    note_listed(found, lines)
+    scripted, groups = note_nodes(found, written)
+    lists = [*lines, *(group.items for group in groups)]
+    # Whether max_day binds an index depends on the other subscripts, so they come first.
+    for node in sorted(scripted, key=lambda node: core_name(node) in OPERATORS):
+        note_script(found, node)
+    letters = found.subscript_letters() | USUAL_INDICES
+    for items in lists:
+        note_ranges(found, [unlabelled(item) for item in items], letters)
+    if t.Dots in found.kinds:
+        for items in (*lists, *map(parts, nodes(*written))):
+            note_ends(found, items)
+    note_last_entries(found)
+    found.limits = (found.limits | found.ends) - set("ij")
+    return found
+
+
+def note_listed(found: Survey, lines: Sequence[Sequence[t.Item]]) -> None:
+    for item, following in (pair for line in lines for pair in pairwise(line)):
         if isinstance(item, t.Name):
             beside = following.operands[0] if isinstance(following, t.Relation) else item
             found.listed.update(each.text for each in (item, beside) if isinstance(each, t.Name))
-    stack = list(written)
-    scripted: list[t.Item] = []
+
+
+def note_nodes(found: Survey, written: Sequence[t.Item]) -> tuple[list[t.Item], list[t.Group]]:
+    """Notes the names and the kinds of node. Gives what carries a script, and the brackets."""
+    stack, scripted, groups = list(written), list[t.Item](), list[t.Group]()
     # A written-out problem is nearly all names, numbers, products and sums.
     while stack:
         node = stack.pop()
@@ -83,25 +105,18 @@ def survey(lines: Iterable[Sequence[t.Item]], keys: Collection[str]) -> Survey:
             found.kinds.add(type(node))
             stack += parts(node)
             if type(node) is t.Group:
-                lists.append(node.items)
+                groups.append(node)
             elif type(node) is t.Power:
                 scripted.append(node)
-    # Whether max_day binds an index depends on the other subscripts, so they come first.
-    for node in sorted(scripted, key=lambda node: core_name(node) in OPERATORS):
-        note_script(found, node)
-    letters = found.subscript_letters() | set("ijk")
-    for items in lists:
-        note_ranges(found, [unlabelled(item) for item in items], letters)
-    if t.Dots in found.kinds:
-        for items in (*lists, *(parts(node) for node in nodes(*written))):
-            note_ends(found, items)
+    return scripted, groups
+
+
+def note_last_entries(found: Survey) -> None:
+    """Beside x_i, x_n is the last entry."""
     for under in found.subscripts.values():
-        # Beside x_i, x_n is the last entry.
         singles = {name.text for items in under for name in names_in(*items)}
-        if singles & (found.bound | set("ijk")):
-            found.limits |= singles & set("nmNMT") - found.bound
-    found.limits = (found.limits | found.ends) - set("ij")
-    return found
+        if singles & (found.bound | USUAL_INDICES):
+            found.limits |= (singles & USUAL_SIZES) - found.bound
 
 
 def note_ends(found: Survey, items: Sequence[t.Item]) -> None:
@@ -171,7 +186,7 @@ def binder_letters(items: Sequence[t.Item]) -> list[str]:
             sides = item.operands[1:-1] or item.operands
             named = [letter for side in sides for letter in letters_of(side)]
             first = [] if is_condition else named[:1]
-            letters += [each for each in named if each in "ijk" or each in first]
+            letters += [each for each in named if each in USUAL_INDICES or each in first]
     return letters
 
 

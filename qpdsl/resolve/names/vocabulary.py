@@ -11,7 +11,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.data import Datum
 from qpdsl.resolve.forms import OPERATORS, names_in
-from qpdsl.resolve.names.survey import ATOM, Survey
+from qpdsl.resolve.names.survey import ATOM, USUAL_INDICES, Survey
 from qpdsl.syntax.spellings import GREEK
 
 NUMBERED = re.compile(r"(\w*[^\W\d])(\d{1,9})")
@@ -88,7 +88,7 @@ class Vocabulary:
     @cached_property
     def indices(self) -> frozenset[str]:
         """The letters that are indices in a subscript. Any other is part of a name, as in x_A."""
-        letters = self.survey.bound | set("ijk")
+        letters = self.survey.bound | USUAL_INDICES
         arrays = len(self.scalars) < len(self.data)
         for stem, lists in self.survey.subscripts.items():
             singles = {n.text for items in lists for n in names_in(*items) if len(n.text) == 1}

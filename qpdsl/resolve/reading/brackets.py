@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
+from qpdsl.ir.affine import MINUS
 from qpdsl.ir.building import scaled
 from qpdsl.ir.walk import walk
-from qpdsl.resolve.drafts import MINUS, Chain, transposed
+from qpdsl.resolve.drafts import Chain, transposed
 from qpdsl.resolve.forms import Postfix
 from qpdsl.resolve.names.quantifiers import quantifier
 from qpdsl.resolve.names.spelling import subscripts_of
+from qpdsl.resolve.reading.ellipses import runs_in
 from qpdsl.resolve.reading.frames import Frame
 from qpdsl.resolve.reading.norms import norm
 from qpdsl.resolve.reading.symbols import entry, filled
@@ -59,8 +61,6 @@ def enclosed(reader: Reader, core: t.Expr, postfixes: Sequence[Postfix]) -> e.Ex
 
 def listed(reader: Reader, items: Sequence[t.Item], span: Span) -> e.Expr:
     """A vector, perhaps written (x_1, …, x_n)."""
-    from qpdsl.resolve.reading.ellipses import runs_in
-
     if not any(isinstance(item, t.Dots) for item in items):
         return reader.array(items, span)
     match runs_in(reader, items):

@@ -13,7 +13,7 @@ from qpdsl.resolve.drafts import chain, transposed
 from qpdsl.resolve.forms import factors_of, wrapped
 from qpdsl.resolve.names.spelling import Spelling, spelled
 from qpdsl.resolve.names.vocabulary import NUMBERED
-from qpdsl.resolve.reading import brackets
+from qpdsl.resolve.reading import brackets, products
 from qpdsl.resolve.reading.norms import norm
 from qpdsl.resolve.reading.symbols import filled
 from qpdsl.syntax.spellings import GREEK
@@ -146,12 +146,10 @@ def feature_at(reader: Reader, name: str, mark: str, item: t.Item, span: Span) -
 
 def gram_entry(reader: Reader, name: str, items: Sequence[t.Item], span: Span) -> e.Expr:
     """K(x_i, x_j) of a matrix K is K_ij, and x needs no value."""
-    from qpdsl.resolve.reading.products import factors_in
-
     subscripts = []
     for item in items:
         assert isinstance(item, t.Expr)
-        sample = factors_in(reader, item)[0]
+        sample = products.factors_in(reader, item)[0]
         assert isinstance(sample.core, t.Name)
         under = spelled(sample.core, sample.postfixes, reader.words).subscripts
         if len(under) != 1:

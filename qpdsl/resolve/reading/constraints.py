@@ -13,7 +13,7 @@ from qpdsl.ir import tree as t
 from qpdsl.ir.walk import children
 from qpdsl.resolve.forms import OPERATORS, core_name, covering, nodes, terms_of, wrapped
 from qpdsl.resolve.names.clauses import Clause
-from qpdsl.resolve.names.quantifiers import Quantifier
+from qpdsl.resolve.names.quantifiers import Quantifier, compares_an_index
 from qpdsl.resolve.reading import ellipses
 from qpdsl.resolve.reading.chains import read_chain
 from qpdsl.resolve.reading.emitter import Emitter
@@ -49,11 +49,16 @@ def read_line(reader: Reader, clauses: list[Clause]) -> None:
     reader.range_beside = Quantifier()
 
 
-def refuse_idle_conditions(reader: Reader, quantifiers: Iterable[Quantifier]) -> None:
+def read_idle_conditions(reader: Reader, quantifiers: Iterable[Quantifier]) -> None:
+    """A condition that restricts no index describes the data, as `y_i ∈ {−1, 1}` does."""
     for condition in (each for said in quantifiers for each in said.conditions):
-        if condition.span not in reader.applied:
-            hint = "put it under the sum that it restricts, or after where if it describes the data"
+        if condition.span in reader.applied:
+            continue
+        if compares_an_index(condition, reader.words):
+            hint = "put it under the sum that it restricts"
             raise QpdslError("this condition restricts nothing", condition.span, hint)
+        reader.applied.add(condition.span)
+        read_relation(reader, Clause(condition, remark=True), condition, None)
 
 
 def is_continued(clause: Clause, following: Clause) -> bool:

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 def forgotten(reader: Reader) -> set[str]:
     """The symbols that cost nothing, and could always be chosen to satisfy their constraints."""
     draft = reader.draft
-    if reader.words.declared:
-        return set()
+    if declared := reader.words.declared:
+        return {name for name in draft.members.keys() - declared if is_centre(reader, name)}
     variables = [name for name, each in draft.symbols.items() if isinstance(each, e.Variable)]
     suspects = only_bounds(reader) | {name for name in variables if reader.uses[name] == 1}
     if not suspects:
@@ -51,7 +51,7 @@ def is_centre(reader: Reader, name: str) -> bool:
         return False
     pair = {e.Variable(name), e.Variable(stem)}
     sums = (node for node in walk(*draft.expressions()) if isinstance(node, e.Add))
-    return any(set(each.terms) == pair for each in sums)
+    return any(pair <= set(each.terms) for each in sums)
 
 
 def only_bounds(reader: Reader) -> set[str]:

@@ -10,7 +10,7 @@ from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.affine import Affine
-from qpdsl.ir.walk import children, free_indices
+from qpdsl.ir.walk import free_indices
 from qpdsl.resolve.drafts import OPEN, written
 from qpdsl.resolve.forms import covering, infinity
 from qpdsl.resolve.names.quantifiers import Quantifier, Range
@@ -98,7 +98,7 @@ class Frame:
         if len(self.ranges) < 2:
             return tuple(self.ranges)
         # A range that depends on another was bound after it, and must stay there.
-        if any(map(free_indices, children(e.Domain(tuple(self.ranges))))):
+        if any(map(free_indices, self.ranges)):
             return tuple(self.ranges)
         order = [letter for source in self.used for letter in source.ranges]
 
@@ -131,40 +131,47 @@ def members_of(reader: Reader, among: t.Expr) -> e.Expr:
 
 
 def range_of(reader: Reader, names: tuple[str, ...], said: Range) -> e.Interval | e.Member:
-    name = names[0]
-    if not said.values:
-        low, high = (reader.read(end) if end else OPEN for end in (said.first, said.last))
-        return e.Interval(name, low, high)
-    values = said.values
-    if said.member or (len(values) == 1 and isinstance(values[0], t.Group)):
-        among = values[0]
-        assert isinstance(among, t.Expr)
-        among = reader.set_named(among)
-        match among:
-            case t.Group(_, (_, t.Keyword(), *_), span):
-                hint = "write the condition beside the index, as in Σ_{i: y_i = 1}"
-                raise QpdslError("a set must list its members", span, hint)
-            case t.Group("[", (last,)) if not isinstance(last, t.Range):
-                return e.Interval(name, e.ONE, reader.read(last))
-            case t.Group("[", (first, last)):
-                return e.Interval(name, reader.read(first), reader.read(last))
-            case t.Group(_, items):
-                values = items
-            case t.Range():
-                values = (among,)
-            case _ if len(names) == 1 and (whole := reader.whole_set(among, said.letters[0])):
-                reader.draft.sets[name] = whole
-                return e.Interval(name, e.ONE, OPEN)
-            case _:
-                return e.Member(names, reader.read(among))
+    match said.values:
+        case ():
+            low, high = (reader.read(end) if end else OPEN for end in (said.first, said.last))
+            return rising(names[0], low, high, said.span)
+        case (among,) if isinstance(among, t.Expr) and (said.member or isinstance(among, t.Group)):
+            return range_over_set(reader, names, said, reader.set_named(among))
+    return range_over_list(reader, names, said, said.values)
+
+
+def range_over_set(
+    reader: Reader, names: tuple[str, ...], said: Range, among: t.Expr
+) -> e.Interval | e.Member:
+    match among:
+        case t.Group(_, (_, t.Keyword(), *_), span):
+            hint = "write the condition beside the index, as in Σ_{i: y_i = 1}"
+            raise QpdslError("a set must list its members", span, hint)
+        case t.Group("[", (last,)) if not isinstance(last, t.Range):
+            return e.Interval(names[0], e.ONE, reader.read(last))
+        case t.Group("[", (first, last)):
+            return rising(names[0], reader.read(first), reader.read(last), among.span)
+        case t.Group(_, items):
+            return range_over_list(reader, names, said, items)
+        case t.Range():
+            return interval_of(reader, names[0], (among,))
+    if len(names) == 1 and (whole := reader.whole_set(among, said.letters[0])):
+        reader.draft.sets[names[0]] = whole
+        return e.Interval(names[0], e.ONE, OPEN)
+    return e.Member(names, reader.read(among))
+
+
+def range_over_list(
+    reader: Reader, names: tuple[str, ...], said: Range, values: Sequence[t.Item]
+) -> e.Interval | e.Member:
     if any(isinstance(item, t.Dots | t.Range) for item in values):
-        return interval_of(reader, name, values)
+        return interval_of(reader, names[0], values)
     listed = reader.array(values, said.span)
     if len(listed.sizes) == 1 and len(set(listed.entries)) < len(listed.entries):
         raise QpdslError(f"a value of {said.letters[0]} is listed twice", said.span)
     steps = {step_between(a, b) for a, b in pairwise(listed.entries)}
     if len(names) == 1 and steps <= {1} and not isinstance(listed.entries[0], e.Label):
-        return e.Interval(name, listed.entries[0], listed.entries[-1])
+        return e.Interval(names[0], listed.entries[0], listed.entries[-1])
     return e.Member(names, listed)
 
 
@@ -177,7 +184,8 @@ def interval_of(reader: Reader, name: str, items: Sequence[t.Item]) -> e.Interva
     dots = [position for position, item in enumerate(flat) if isinstance(item, t.Dots)]
     if len(dots) > 1 or dots[0] == 0 or any(map(infinity, flat)):
         raise QpdslError("a range needs a first and a last value", span, "write i = 1, …, n")
-    before, after = ([reader.read(item) for item in side] for side in split_at(flat, dots[0]))
+    before = [reader.read(item) for item in flat[: dots[0]]]
+    after = [reader.read(item) for item in flat[dots[0] + 1 :]]
     steps = {step_between(a, b) for side in (before, after) for a, b in pairwise(side)}
     if isinstance(items[0], t.Range) and items[0].step:
         steps.add(step_between(e.ZERO, reader.read(items[0].step)))
@@ -187,13 +195,13 @@ def interval_of(reader: Reader, name: str, items: Sequence[t.Item]) -> e.Interva
     first, last = before[0], after[-1] if after else OPEN
     if step < 0 and after:
         return e.Interval(name, last, first) if step == -1 else e.Interval(name, first, last, step)
-    if (gap := step_between(first, last)) is not None and gap < 0:
+    return rising(name, first, last, span)._replace(step=step)
+
+
+def rising(name: str, first: e.Expr, last: e.Expr, span: Span) -> e.Interval:
+    if OPEN not in (first, last) and (step_between(first, last) or 0) < 0:
         raise QpdslError("this range runs backwards", span, "write the smaller limit first")
-    return e.Interval(name, first, last, step)
-
-
-def split_at(items: list[t.Item], position: int) -> tuple[list[t.Item], list[t.Item]]:
-    return items[:position], items[position + 1 :]
+    return e.Interval(name, first, last)
 
 
 def step_between(a: e.Expr, b: e.Expr) -> int | None:

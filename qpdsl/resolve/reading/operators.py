@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, cast
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
+from qpdsl.ir.affine import UNIT
 from qpdsl.ir.walk import walk
-from qpdsl.resolve.drafts import PLUS
 from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, infinity, names_in, nodes, wrapped
-from qpdsl.resolve.names.quantifiers import Quantifier, Range, quantifier
-from qpdsl.resolve.names.survey import binder_letters
+from qpdsl.resolve.names.quantifiers import Quantifier, Range, compares_an_index, quantifier
+from qpdsl.resolve.names.survey import USUAL_INDICES, binder_letters
 from qpdsl.resolve.reading import brackets, ellipses, products, sums
 from qpdsl.resolve.reading.frames import Frame
 
@@ -57,7 +57,7 @@ def reduction(
 def refuse_inner_problem(reader: Reader, said: Quantifier, head: Factor) -> None:
     """The y of `min_x max_y` is in no subscript, so it is no index."""
     for letter, found in said.ranges.items():
-        if letter not in {*reader.words.in_subscripts, *"ijk"} and not found.is_limited:
+        if letter not in reader.words.in_subscripts | USUAL_INDICES and not found.is_limited:
             hint = "work out the inner problem, or put its dual in its place"
             raise QpdslError(f"a {head.name} can only run over an index", head.span, hint)
 
@@ -181,7 +181,9 @@ def with_range_beside(reader: Reader, said: Quantifier) -> Quantifier:
     conditions = [
         each
         for each in beside.conditions
-        if not own.isdisjoint(letters := reader.words.letters_in(each)) and meant >= set(letters)
+        if compares_an_index(each, reader.words)
+        and own & (letters := set(reader.words.letters_in(each)))
+        and letters <= meant
     ]
     reader.in_sums.update(each.span for each in conditions)
     ranges = said.ranges | {each: beside.ranges[each] for each in unlimited}
@@ -229,7 +231,7 @@ def running(
     domain = frame.domain()
     tail.open += said.ranges
     with reader.within(frame):
-        body.add(products.multiplied(reader, rest, tail), PLUS, (rest[0].span[0], span[1]))
+        body.add(products.multiplied(reader, rest, tail), UNIT, (rest[0].span[0], span[1]))
         while (term := tail.peek()) and runs_into(reader, term, said, tail):
             body.take(reader, tail)
     del tail.open[-len(said.ranges) :]

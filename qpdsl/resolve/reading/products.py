@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
+from qpdsl.ir.affine import UNIT
 from qpdsl.ir.building import scaled
 from qpdsl.ir.walk import has_variables
-from qpdsl.resolve.drafts import PLUS, Chain
+from qpdsl.resolve.drafts import Chain
 from qpdsl.resolve.forms import Postfix, factors_of, nodes, peeled
 from qpdsl.resolve.names.spelling import spelled
 from qpdsl.resolve.names.vocabulary import NUMBERED
@@ -135,7 +136,7 @@ def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
     if (position := calls.infix_mod(reader, factors)) is not None:
         sides = (factors[:position], factors[position + 1 :])
         return e.Call("mod", tuple(multiplied(reader, side, tail) for side in sides), span=span)
-    weight, kept, joints, position = PLUS, list[e.Expr](), list[str](), 0
+    weight, kept, joints, position = UNIT, list[e.Expr](), list[str](), 0
     while position < len(factors):
         factor, before = factors[position], factors[position - 1] if position else None
         value, taken = leading(reader, factors[position:], before, tail)
@@ -158,7 +159,7 @@ def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
     if not kept:
         return e.Number(weight)
     if joints[0] == "/":
-        kept, joints, weight = [e.Number(weight), *kept], [" ", *joints], PLUS
+        kept, joints, weight = [e.Number(weight), *kept], [" ", *joints], UNIT
     joints[0] = " "
     product = kept[0] if len(kept) == 1 else Chain(tuple(kept), tuple(joints), span=span)
     return scaled(product, weight, span)

@@ -99,7 +99,8 @@ class Reader:
         if name not in draft.symbols:
             valued = name in words.valued or (family is not None and words.is_array(family))
             if words.declared:
-                varies = name in words.declared or (family in words.declared and not valued)
+                is_entry = family in words.declared and not valued and name not in self.fixed
+                varies = name in words.declared or is_entry
             else:
                 # An underline marks a lower bound. Some mark vectors so, and must be asked.
                 fixed = name in self.fixed or family in self.fixed or name.endswith("_underline")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from qpdsl.diagnostics import QpdslError, Span
@@ -24,18 +23,20 @@ SIGNS: dict[str, t.Operator] = {
 
 
 def restrict(emit: Emitter, said: t.Relation | t.Property, subject: e.Expr | None) -> None:
+    """`subject` is an item of the list that stands before the relation, if there is one."""
     reader = emit.reader
-    written = said.operands[0] if isinstance(said, t.Relation) else said.subject
-    if isinstance(said, t.Property) and (said.quality in ("integer", "binary") or not written):
-        if said.quality in ("integer", "binary"):
-            if written and not has_variables(subject or reader.read(written)):
-                return
-            raise not_continuous(said.span)
-        raise QpdslError(f"what is {said.quality}?", said.span, "name the variables before it")
-    assert written
-    subject = subject or reader.read(written)
     if isinstance(said, t.Relation):
-        belong(emit, subject, said)
+        if len(said.operands) > 2:
+            raise QpdslError("∈ cannot stand in a chain", said.places[0], "write two constraints")
+        subject = subject or reader.read(said.operands[0])
+        belong(emit, subject, reader.set_named(said.operands[1]), said)
+        return
+    subject = subject or (reader.read(said.subject) if said.subject else None)
+    if said.quality in ("integer", "binary"):
+        if not subject or has_variables(subject):
+            raise not_continuous(said.span)
+    elif not subject:
+        raise QpdslError(f"what is {said.quality}?", said.span, "name the variables before it")
     elif said.quality in SIGNS:
         emit(subject, SIGNS[said.quality], e.ZERO, said.span)
     elif isinstance(subject, e.Variable):
@@ -43,46 +44,50 @@ def restrict(emit: Emitter, said: t.Relation | t.Property, subject: e.Expr | Non
         reader.uses[subject.name] += 1
 
 
-def belong(emit: Emitter, subject: e.Expr, said: t.Relation) -> None:
-    reader, place = emit.reader, said.places[0]
-    if len(said.operands) > 2:
-        raise QpdslError("∈ cannot stand in a chain", place, "write two constraints")
-    among = reader.set_named(said.operands[1])
-    if isinstance(subject, e.Array) and len(sets := sides_of(among)) == len(subject.entries) > 1:
+def belong(emit: Emitter, subject: e.Expr, among: t.Expr, said: t.Relation) -> None:
+    core, sets, (operator,) = peeled(among)[0], sides_of(among), said.operators
+    is_real = isinstance(core, t.Name) and core.text in REALS
+    is_interval = isinstance(core, t.Group) and core.bracket != "{" and len(core.items) == 2
+    if operator == "in" and (is_real or is_interval):
+        lie_in_box(emit, subject, among, said)
+    elif operator == "in" and isinstance(subject, e.Array) and len(subject.entries) == len(sets):
         # (x, y) ∈ [0, 1] × R
         for entry, own in zip(subject.entries, sets, strict=True):
-            belong(emit, entry, replace(said, operands=(said.operands[0], own)))
-        return
-    core, postfixes = peeled(among)
-    real = isinstance(core, t.Name) and core.text in REALS
-    interval = isinstance(core, t.Group) and core.bracket != "{" and len(core.items) == 2
-    if said.operators[0] == "not in" or not (real or interval):
-        if has_variables(subject):
-            raise not_continuous(among.span) if is_discrete(core) else unknown_set(among.span)
-        if isinstance(among, t.Group):
-            emit(subject, said.operators[0], members_of(reader, among), place)
-        return
+            belong(emit, entry, own, said)
+    elif has_variables(subject):
+        raise not_continuous(among.span) if is_discrete(core) else unknown_set(among.span)
+    elif isinstance(among, t.Group):
+        emit(subject, operator, members_of(emit.reader, among), said.places[0])
+
+
+def lie_in_box(emit: Emitter, subject: e.Expr, box: t.Expr, said: t.Relation) -> None:
+    """The reals or an interval, with a power that gives the shape and a mark that gives a sign."""
+    reader, (core, postfixes) = emit.reader, peeled(box)
     with reader.constants("a size"):
         exponents = [each.exponent for each in postfixes if isinstance(each, t.Power)]
         exponents += [t.Name("T", p.span) for p in postfixes if isinstance(p, t.Transpose)]
         lengths = tuple(reader.read(each) for power in exponents for each in sides_of(power))
-    if real or lengths:
+    if lengths or isinstance(core, t.Name):
         declaration = Declaration(subject, lengths, emit.domain(subject), said.span)
         reader.draft.declarations.append(declaration)
     for postfix in postfixes:
         if isinstance(postfix, t.Marked) and postfix.mark in SIGNS:
-            emit(subject, SIGNS[postfix.mark], e.ZERO, place)
+            emit(subject, SIGNS[postfix.mark], e.ZERO, said.places[0])
         elif isinstance(postfix, t.Marked | t.Subscript):
-            raise unknown_set(among.span)
+            raise unknown_set(box.span)
     if isinstance(core, t.Group):
-        low, high = core.items
-        operator: t.Operator = "<=" if core.bracket == "[" else "<"
-        if infinity(low) > 0 or infinity(high) < 0:
-            raise QpdslError("no number lies in this interval", core.span)
-        if not infinity(low):
-            emit(reader.read(low), operator, subject, core.span)
-        if not infinity(high):
-            emit(subject, operator, reader.read(high), core.span)
+        lie_in_interval(emit, subject, core)
+
+
+def lie_in_interval(emit: Emitter, subject: e.Expr, interval: t.Group) -> None:
+    low, high = interval.items
+    operator: t.Operator = "<=" if interval.bracket == "[" else "<"
+    if infinity(low) > 0 or infinity(high) < 0:
+        raise QpdslError("no number lies in this interval", interval.span)
+    if not infinity(low):
+        emit(emit.reader.read(low), operator, subject, interval.span)
+    if not infinity(high):
+        emit(subject, operator, emit.reader.read(high), interval.span)
 
 
 def sides_of(product: t.Expr) -> list[t.Expr]:

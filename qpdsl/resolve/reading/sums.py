@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from qpdsl.diagnostics import Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
+from qpdsl.ir.affine import MINUS, UNIT
 from qpdsl.ir.building import scaled
-from qpdsl.resolve.drafts import MINUS, PLUS
 from qpdsl.resolve.reading import ellipses, products
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Terms:
         start = sign_of(reader.outline.source.text, term.span[0]) if sign < 0 else term.span[0]
         tail.position += 1
         value = products.multiplied(reader, products.factors_in(reader, term), tail)
-        self.add(value, PLUS if sign > 0 else MINUS, (start, tail.terms[tail.position - 1].span[1]))
+        self.add(value, UNIT if sign > 0 else MINUS, (start, tail.terms[tail.position - 1].span[1]))
 
     def total(self, span: Span) -> e.Expr:
         if len(self.terms) == 1:
@@ -66,7 +66,7 @@ def added(reader: Reader, terms: Sequence[t.Expr], signs: Sequence[int], span: S
     plain = {} if reader.arguments or reader.constant_place else reader.plain
     while tail.position < len(terms):
         term, sign = terms[tail.position], signs[tail.position]
-        name, weight = term, PLUS
+        name, weight = term, UNIT
         if type(term) is t.Product and len(term.joints) == 1 and term.joints[0] != "/":
             number = term.factors[0]
             if type(number) is t.Number and type(number.value) is Fraction:

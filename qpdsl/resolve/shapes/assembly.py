@@ -8,7 +8,7 @@ from typing import Any
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
-from qpdsl.ir.model import FeatureMap, Model
+from qpdsl.ir.model import Constraint, FeatureMap, Function, Model
 from qpdsl.ir.walk import walk
 from qpdsl.resolve.drafts import Draft, is_written_out
 from qpdsl.resolve.names.outline import Outline
@@ -45,16 +45,19 @@ class Assembly:
         constraints = [shaper.constraint(each) for each in draft.constraints]
         shaper.declare()
         outputs = {name: shaper.function(each) for name, each in draft.outputs.items()}
-        for symbol in draft.symbols.values():
-            if isinstance(symbol, e.Variable):
-                shaper.symbol(symbol)
-        for pin in self.pins:
-            shaper.symbol(pin.value)
+        variables = (each for each in draft.symbols.values() if isinstance(each, e.Variable))
+        for symbol in (*variables, *(pin.value for pin in self.pins)):
+            shaper.symbol(symbol)
         if self.ranks:
             refuse_primed_scalars(draft.expressions(), shaper)
         self.measure({name: dims for name, (_, dims) in outputs.items()})
 
-        measures = self.measures
+        return self.finished(objective, constraints, {n: each for n, (each, _) in outputs.items()})
+
+    def finished(
+        self, objective: e.Expr, constraints: list[Constraint], outputs: dict[str, Function]
+    ) -> Model:
+        draft, shaper, outline, measures = self.draft, self.shaper, self.outline, self.measures
         taken = {*shaper.symbols, *measures.extents}
         finish = Finisher(measures.stand_ins, shaper.ranges, taken, measures.number)
         symbols: dict[str, Any] = {
@@ -73,7 +76,7 @@ class Assembly:
             {**measures.counts, **definitions},
             {name: finish.function(each) for name, (each, _) in shaper.functions.items()},
             {name: self.feature_map(name) for name in shaper.samples},
-            {name: finish.function(each) for name, (each, _) in outputs.items()},
+            {name: finish.function(each) for name, each in outputs.items()},
             measures.values,
             measures.labels,
             any(datum.single for datum in self.data.values()),

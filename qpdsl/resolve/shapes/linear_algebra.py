@@ -43,18 +43,11 @@ def two_vectors(span: Span | None) -> QpdslError:
 def product(shaper: Shaper, factors: Sequence[Shaped], chain: Chain) -> Shaped:
     span, guessed = chain.span, False
     if chain.inner and all(len(factor.dims) == 2 for factor in factors):
-        left = operation("transpose", factors[0], span)
-        left = left._replace(expr=getattr(factors[0].expr, "argument", left.expr))
-        return Shaped(
-            e.Total("sum", entry_by_entry(shaper, left, factors[1], "∘", span).expr, span=span)
-        )
+        return inner_product_of_matrices(shaper, factors[0], factors[1], span)
+    refuse_mixed_products(factors, chain)
     scalars: list[e.Expr] = []
     divisors: list[e.Expr] = []
     array: Shaped | None = None
-    by_entry = [j for f, j in zip(factors, chain.joints, strict=True) if f.dims and j in ("∘", "/")]
-    if by_entry and sum(bool(factor.dims) for factor in factors) > len(by_entry) + 1:
-        hint = "put brackets around what is multiplied or divided entry by entry"
-        raise QpdslError("the order of these products is not clear", span, hint)
     dotted = False
     for position, (factor, joint) in enumerate(zip(factors, chain.joints, strict=True)):
         last = not any(later.dims for later in factors[position + 1 :])
@@ -77,6 +70,22 @@ def product(shaper: Shaper, factors: Sequence[Shaped], chain: Chain) -> Shaped:
     if divisors:
         value = e.Divide(value, multiplied(divisors, span), span=span)
     return array._replace(expr=value) if array else Shaped(value, guessed=guessed)
+
+
+def inner_product_of_matrices(shaper: Shaper, a: Shaped, b: Shaped, span: Span | None) -> Shaped:
+    """⟨A, B⟩ comes as A' beside B, and is the sum of the entries of A ∘ B."""
+    plain = operation("transpose", a, span)
+    plain = plain._replace(expr=getattr(a.expr, "argument", plain.expr))
+    return Shaped(e.Total("sum", entry_by_entry(shaper, plain, b, "∘", span).expr, span=span))
+
+
+def refuse_mixed_products(factors: Sequence[Shaped], chain: Chain) -> None:
+    """A u ∘ v is (A u) ∘ v or A (u ∘ v)."""
+    joints = [joint for each, joint in zip(factors, chain.joints, strict=True) if each.dims]
+    by_entry = sum(joint in ("∘", "/") for joint in joints)
+    if by_entry and len(joints) > by_entry + 1:
+        hint = "put brackets around what is multiplied or divided entry by entry"
+        raise QpdslError("the order of these products is not clear", chain.span, hint)
 
 
 def multiplied(factors: Sequence[e.Expr], span: Span | None) -> e.Expr:
@@ -160,13 +169,9 @@ def refuse_primed_scalars(roots: Sequence[e.Expr], shaper: Shaper) -> None:
 
 def refuse_prime(expr: e.Expr | None, shaper: Shaper) -> None:
     match expr:
-        case e.MatrixOp("transpose", e.Variable(name)) if not shaper.ranks[name]:
-            pass
-        case e.MatrixOp("transpose", e.Entry(e.Variable(name), at)) if shaper.ranks[name] == len(
-            at
-        ):
-            pass
-        case _:
-            return
-    hint = f"a prime transposes; for a second variable write {name}^* or another letter"
-    raise QpdslError(f"this {name} is one number, and has no transpose", expr.span, hint)
+        case e.MatrixOp("transpose", (e.Variable(name) | e.Entry(e.Variable(name))) as primed):
+            if shaper.ranks[name] == len(getattr(primed, "subscripts", ())):
+                hint = f"a prime transposes; for a second variable write {name}^* or another letter"
+                raise QpdslError(
+                    f"this {name} is one number, and has no transpose", expr.span, hint
+                )

@@ -15,8 +15,9 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine, times
+from qpdsl.ir.domains import relevant
 from qpdsl.ir.model import Model
-from qpdsl.ir.walk import children, free_indices, mapped
+from qpdsl.ir.walk import free_indices, mapped
 from qpdsl.resolve.drafts import OPEN
 from qpdsl.resolve.shapes.axes import Use
 from qpdsl.resolve.shapes.shaping import Shaper
@@ -67,7 +68,7 @@ class Reach:
         return mapped(expr, self.closed)
 
     def domain(self, domain: e.Domain) -> e.Domain:
-        ranges = (self.ranges[e.Domain((part,)).indices[0]] for part in domain.ranges)
+        ranges = (self.ranges[part.names[0]] for part in domain.ranges)
         return domain._replace(ranges=tuple(ranges))
 
     def is_open(self, name: str) -> bool:
@@ -84,7 +85,7 @@ class Reach:
     def ends_anew(self, use: Use) -> Ends | None:
         value = Affine.of(use.subscript)
         own = free_indices(use.subscript).keys()
-        tested = free_indices(e.Array(tuple(children(e.Domain((), use.domain.conditions))), ()))
+        tested = (name for each in use.domain.conditions for name in free_indices(each))
         if not isinstance(use.subscript, e.Index) and not own.isdisjoint(tested):
             return None
         low, high = (self.extreme(value, use.domain, sign) for sign in (-1, 1))
@@ -119,7 +120,7 @@ class Reach:
 
     def measured(self, use: Use) -> Ends | None:
         """The least and greatest value of a subscript by the data. None if it takes none."""
-        grid = self.grid(relevant(use))
+        grid = self.grid(relevant(use.domain, use.subscript))
         values = self.taken(use.subscript, grid, use) if grid and grid.size else None
         if values is None:
             return None
@@ -138,20 +139,3 @@ class Reach:
 
     def same(self, a: Affine, b: Affine) -> bool:
         return self.number(a - b) == 0
-
-
-def relevant(use: Use) -> e.Domain:
-    """The ranges and conditions on which the values of a subscript depend."""
-    needed = set(free_indices(use.subscript))
-    parts = [e.Domain((part,)) for part in use.domain.ranges]
-    parts += [e.Domain((), (each,)) for each in use.domain.conditions]
-    names = [{*part.indices, *free_indices(e.Array(tuple(children(part)), ()))} for part in parts]
-    count = -1
-    while count != len(needed):
-        count = len(needed)
-        needed.update(*(each for each in names if not needed.isdisjoint(each)))
-    kept = [part for part, own in zip(parts, names, strict=True) if not needed.isdisjoint(own)]
-    return e.Domain(
-        tuple(each for part in kept for each in part.ranges),
-        tuple(each for part in kept for each in part.conditions),
-    )

@@ -10,11 +10,15 @@ from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.model import Constraint, Function
-from qpdsl.ir.walk import children, free_indices, mapped
-from qpdsl.resolve.drafts import OPEN, Chain, Draft, is_written_out, span_of, written
+from qpdsl.ir.walk import children, free_indices, mapped, span_of
+from qpdsl.resolve.drafts import OPEN, Chain, Draft, is_written_out, written
 from qpdsl.resolve.shapes import linear_algebra
 from qpdsl.resolve.shapes.axes import Dim, Use, join
 from qpdsl.resolve.shapes.linear_algebra import Shaped, described
+
+LITERAL = "the list"
+"""What messages call an array that has no name."""
+SETS = "an index runs over a list of numbers or labels, and (i, j) over a list of pairs"
 
 
 class Reading(NamedTuple):
@@ -52,9 +56,8 @@ class Shaper:
         if name not in self.symbols:
             rank, span = self.ranks.get(name, 0), self.draft.places.get(name)
             if name in self.draft.definitions:
-                outside, self.domain = self.domain, e.Domain()
-                body = self.shaped(self.draft.definitions[name])
-                self.definitions[name], dims, self.domain = body.expr, body.dims, outside
+                body = self.under(e.Domain(), self.draft.definitions[name])
+                self.definitions[name], dims = body.expr, body.dims
                 for dim in (each for each in dims if each.owner == LITERAL):
                     dim.owner = name
             else:
@@ -94,26 +97,15 @@ class Shaper:
             case e.Norm() | e.Total():
                 return self.over_entries(expr, self.shaped(expr.argument))
             case e.Reduce(_, domain, body):
-                inner, outside = self.entered(domain), self.domain
-                self.domain = joined(outside, inner)
-                value, self.domain = self.shaped(body), outside
+                inner = self.entered(domain)
+                value = self.under(joined(self.domain, inner), body)
                 return value._replace(expr=replace(expr, domain=inner, body=value.expr))
             case e.Table():
                 return self.table(expr)
-            case e.Array(entries, sizes):
-                rank = len(sizes)
-                dims = tuple(
-                    self.dim(LITERAL, "literal", position=k, rank=rank, count=size, span=span)
-                    for k, size in enumerate(sizes)
-                )
-                hint = "write each block as a constraint of its own"
-                scalars = (self.scalar(each, "an entry of a list", span, hint) for each in entries)
-                return Shaped(replace(expr, entries=tuple(scalars)), dims)
-            case e.Filled(kind, shape):
-                size = e.Axis(e.ONE, self.scalar(shape[0].last, "a size", None)) if shape else None
-                dims = (self.dim("I" if kind == "identity" else "1", "free", fixed=size),)
-                dims *= 2 if kind == "identity" else 1
-                return Shaped(e.Filled(kind, tuple(dim.placeholder for dim in dims)), dims)
+            case e.Array():
+                return self.array(expr)
+            case e.Filled():
+                return self.filled(expr)
             case e.Apply():
                 return self.application(expr)
             case e.Feature():
@@ -122,6 +114,31 @@ class Shaper:
                 self.labels[key := f"#label{len(self.labels)}"] = text
                 return Shaped(e.Parameter(key))
         return Shaped(expr)
+
+    def under(self, domain: e.Domain, expr: e.Expr) -> Shaped:
+        """An expression that stands inside other ranges than those now in force."""
+        outside, self.domain = self.domain, domain
+        value, self.domain = self.shaped(expr), outside
+        return value
+
+    def array(self, expr: e.Array) -> Shaped:
+        dims = tuple(
+            self.dim(LITERAL, "literal", position=k, rank=len(expr.sizes), count=n, span=expr.span)
+            for k, n in enumerate(expr.sizes)
+        )
+        hint = "write each block as a constraint of its own"
+        entries = (
+            self.scalar(each, "an entry of a list", expr.span, hint) for each in expr.entries
+        )
+        return Shaped(replace(expr, entries=tuple(entries)), dims)
+
+    def filled(self, expr: e.Filled) -> Shaped:
+        size = (
+            e.Axis(e.ONE, self.scalar(expr.shape[0].last, "a size", None)) if expr.shape else None
+        )
+        owner, rank = ("I", 2) if expr.kind == "identity" else ("1", 1)
+        dim = self.dim(owner, "free", fixed=size)
+        return Shaped(e.Filled(expr.kind, (dim.placeholder,) * rank), (dim,) * rank)
 
     def scalar(self, expr: e.Expr, what: str, span: Span | None, hint: str | None = None) -> e.Expr:
         value = self.shaped(expr)
@@ -204,7 +221,7 @@ class Shaper:
                     self.scalar(end, "a limit", place) for end in (part.first, part.last)
                 )
                 part = part._replace(first=first, last=last)
-            self.ranges.update(dict.fromkeys(e.Domain((part,)).indices, part))
+            self.ranges.update(dict.fromkeys(part.names, part))
             ranges.append(part)
             self.domain = joined(outside, e.Domain(tuple(ranges)))
         conditions = []
@@ -217,8 +234,8 @@ class Shaper:
         return e.Domain(tuple(ranges), tuple(conditions))
 
     def table(self, expr: e.Table) -> Shaped:
-        inner, outside = self.entered(e.Domain(expr.ranges)), self.domain
-        self.domain = joined(outside, inner)
+        inner = self.entered(e.Domain(expr.ranges))
+        domain = joined(self.domain, inner)
         ranges = tuple(part for part in inner.ranges if isinstance(part, e.Interval))
         for part in ranges:
             if part.step != 1:
@@ -230,15 +247,14 @@ class Shaper:
             dim = self.tables[part.name] = self.dim(
                 LITERAL, "variable", fixed=fixed, span=expr.span
             )
-            dim.uses.append(Use(e.Index(part.name), self.domain, expr.span))
-        body, self.domain = self.shaped(expr.body), outside
+            dim.uses.append(Use(e.Index(part.name), domain, expr.span))
+        body = self.under(domain, expr.body)
         dims = tuple(self.tables[part.name] for part in ranges) + body.dims
         return Shaped(e.Table(ranges, body.expr, span=expr.span), dims)
 
     def function(self, function: Function) -> tuple[Function, tuple[Dim, ...]]:
-        outside, self.domain = self.domain, e.Domain()
         arguments: Any = tuple(self.symbol(each).expr for each in function.arguments)
-        body, self.domain = self.shaped(function.body), outside
+        body = self.under(e.Domain(), function.body)
         return Function(arguments, body.expr), body.dims
 
     def bind(self, name: str, arguments: Sequence[Shaped], span: Span | None) -> tuple[Dim, ...]:
@@ -264,7 +280,8 @@ class Shaper:
     def feature(self, expr: e.Feature) -> Shaped:
         argument, kernel = self.shaped(expr.argument), self.draft.kernels[expr.name]
         if kernel in self.draft.functions and self.bind(kernel, [argument] * 2, expr.span):
-            raise QpdslError(f"the kernel {kernel} must give one number", expr.span)
+            hint = "write it in ‖u − v‖² or u'v, even for samples of one feature"
+            raise QpdslError(f"the kernel {kernel} must give one number", expr.span, hint)
         match argument.expr:
             case e.Entry(e.Parameter(name), (_,)) if "#" not in name:
                 rows = self.symbols[name].dims[0]
@@ -317,10 +334,6 @@ class Shaper:
                 )
                 join(dim, known, span)
         self.domain = e.Domain()
-
-
-LITERAL = "the list"
-SETS = "an index runs over a list of numbers or labels, and (i, j) over a list of pairs"
 
 
 def joined(outer: e.Domain, inner: e.Domain) -> e.Domain:
