@@ -10,8 +10,8 @@ from qpdsl.ir.model import Model
 from qpdsl.ir.walk import PARTS, children, expressions_of, span_of
 from qpdsl.resolve.drafts import is_written_out
 
-MAX_LEVELS = 200
-"""Operations within one another. A pair of brackets may hold three: f(2(… + 1))."""
+MAX_LEVELS = 120
+"""Operations within one another. A pass may take seven of Python's 1,000 frames for each."""
 MAX_APPLIED = 100_000
 """The symbols and operations that one use of a function comes to, with those that it uses."""
 
@@ -62,5 +62,5 @@ def refuse_bulk(model: Model) -> None:
 
 
 def too_deep(span: Span | None) -> QpdslError:
-    message = "with its definitions put in, this is nested too deep"
+    message = f"with any definitions put in, operations are nested more than {MAX_LEVELS} deep"
     return QpdslError(message, span, "work out the inner parts, and give them as data")

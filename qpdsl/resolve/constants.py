@@ -20,7 +20,7 @@ from qpdsl.resolve.forms import covering, infinity, peeled, unlabelled
 from qpdsl.resolve.matlab import FUNCTIONS, Arithmetic, is_number
 from qpdsl.syntax.parser import parse_matrix_text
 
-EXAMPLE = "write P = [2 0; 0 2]"
+EXAMPLE = "P = [2 0; 0 2]"
 SIGNED = {1: operator.add, -1: operator.sub}
 
 
@@ -31,9 +31,13 @@ def read_constants(source: Source, known: Mapping[str, Any] | None = None) -> di
     with source.placing_errors(), np.errstate(all="raise", under="ignore"):
         for item in (unlabelled(item) for line in parse_matrix_text(source) for item in line):
             if not isinstance(item, t.Relation) or set(item.operators) != {"="}:
-                raise QpdslError("this is not a definition", item.span, EXAMPLE)
+                raise QpdslError("this is not a definition", item.span, f"write {EXAMPLE}")
             value = reader.value(item.operands[-1])
-            reader.values.update({name_of(side): value for side in item.operands[:-1]})
+            for side in item.operands[:-1]:
+                if isinstance(side, t.Transpose):
+                    reader.values[name_of(side.base)] = reader.postfixed(value, side)
+                else:
+                    reader.values[name_of(side)] = value
     return reader.values
 
 
@@ -45,7 +49,7 @@ def name_of(expr: t.Expr) -> str:
             return name_of(base) + ("" if text.isdecimal() else "_") + text
         case t.Marked(base, mark):
             return f"{name_of(base)}_{mark}"
-    raise QpdslError("only a name can be given a value", expr.span, EXAMPLE)
+    raise QpdslError("only a name can be given a value", expr.span, f"write it whole, as {EXAMPLE}")
 
 
 class Reader:
@@ -74,6 +78,8 @@ class Reader:
                 return np.array(text)
             case t.Name("pi") if "pi" not in self.values:
                 return math.pi
+            case t.Name("None"):
+                return np.zeros((0, 0))
             case t.Name() | t.Subscript() | t.Marked():
                 if (name := name_of(expr)) in self.values:
                     return self.values[name]
@@ -96,6 +102,9 @@ class Reader:
                 return arithmetic.called(name, [self.value(argument)])
             case t.Group("(" | "{", (item,)):
                 return self.value(item)
+            case t.Group("[", (t.Product(joints=joints),)) if " " in joints:
+                hint = "put a comma between blocks, or * between factors"
+                raise QpdslError("this could be blocks side by side or a product", expr.span, hint)
             case t.Group(_, items):
                 return self.listed(items)
             case t.Matrix(rows):
@@ -156,6 +165,12 @@ class Reader:
             elif infinity(factor) and joints[k + 1 : k + 2] == ("",):  # inf(n, 1)
                 before = next(pending)[1]
                 value = math.inf * self.call(t.Name("ones", factor.span), before)
+            elif self.is_unknown(factor) and joints[k + 1 : k + 2] == ("",):
+                raise QpdslError(
+                    f"{name_of(factor)} is not known here, as a value or as a function",
+                    factor.span,
+                    f"the functions are {', '.join(FUNCTIONS)}",
+                )
             else:
                 before, value = factor, self.value(factor)
             if joint in ("", " ") and joints[k - 1] == "/" and is_number(value):
@@ -168,6 +183,11 @@ class Reader:
 
     def is_function(self, expr: t.Expr) -> bool:
         return isinstance(expr, t.Name) and expr.text in FUNCTIONS and expr.text not in self.values
+
+    def is_unknown(self, expr: t.Expr) -> bool:
+        """A word, and so neither pi nor I3, that has no value."""
+        is_word = isinstance(expr, t.Name) and len(expr.text) > 2 and expr.text.isalpha()
+        return is_word and name_of(expr) not in self.values
 
     def call(self, function: t.Expr, bracket: t.Expr) -> Any:
         name, (group, postfixes) = name_of(function), peeled(bracket)

@@ -18,7 +18,22 @@ MAX_ENTRIES = 100_000_000
 """Of all the arrays that one text makes, those on the way to its results included."""
 
 ENTRYWISE = ("sqrt", "abs", "exp", "log")
-FUNCTIONS = (*ENTRYWISE, "eye", "ones", "zeros", "diag", "inv")
+FUNCTIONS = (
+    *ENTRYWISE,
+    *(
+        "eye",
+        "ones",
+        "zeros",
+        "diag",
+        "inv",
+        "blkdiag",
+        "kron",
+        "repmat",
+        "length",
+        "numel",
+        "size",
+    ),
+)
 
 
 class Arithmetic:
@@ -90,6 +105,22 @@ class Arithmetic:
                 return np.diagflat(doubles(value))
             case "diag", _ if all(map(is_number, arguments)):
                 return self.called(name, [self.blocks([arguments])])
+            case "blkdiag", [_, *_]:
+                from scipy.linalg import block_diag
+
+                self.count(*np.sum([matrix(each).shape for each in arguments], axis=0).tolist())
+                return block_diag(*map(matrix, arguments))
+            case "kron", [a, b]:
+                self.count(np.size(a), np.size(b))
+                return np.kron(matrix(a), matrix(b))
+            case "repmat", [value, *counts] if len(counts) in (1, 2):
+                return self.called("kron", [self.called("ones", counts), value])
+            case "length", [value]:
+                return Fraction(max(matrix(value).shape) if np.size(value) else 0)
+            case "numel", [value]:
+                return Fraction(np.size(value))
+            case "size", [value, axis] if whole(axis) in (1, 2):
+                return Fraction(matrix(value).shape[whole(axis) - 1])
         raise UndefinedError(f"{name} does not take these {len(arguments)} arguments")
 
     def blocks(self, rows: Sequence[Sequence[Any]]) -> Any:
