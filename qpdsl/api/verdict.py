@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, require_within
+from qpdsl.ir.standard_form import stored
 from qpdsl.render import verdict as report
 from qpdsl.render.display import displayed
 from qpdsl.render.verdict_mistakes import fix_text, mistake_lines
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from qpdsl.api.problem import Problem
 
 TRIALS = 20
+MAX_EXPLAINED = 2_000_000
+"""The variables, rows and non-zeros up to which matrices are written out as a statement."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -213,4 +216,7 @@ def explain(hand: Any, call: int = 1, time_limit: float = TIME_LIMIT) -> tuple[P
     from qpdsl.verification.judgement import as_understood
 
     form, notes = as_understood(as_hand(hand, call, time_limit))
+    nonzeros = sum(int(np.count_nonzero(stored(block))) for block in (form.P, form.G, form.A))
+    size = len(form.q) + len(form.h) + len(form.b) + nonzeros
+    require_within(MAX_EXPLAINED, size, "these matrices have {} variables, rows and non-zeros")
     return Problem.from_form(form), notes

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import click
 
 from qpdsl.cli.arguments import json_option
+from qpdsl.cli.outputs import json_text
 from qpdsl.cli.verify import call_option, given, time_limit_option
 
 
@@ -37,7 +37,7 @@ def command(hand: str, language: str, as_json: bool, **options: Any) -> None:
     problem, notes = explain(hand, **given(options))
     statement = problem.to_latex() if language == "latex" else str(problem)
     if as_json:
-        click.echo(json.dumps({"statement": statement, "notes": notes}, indent=2))
+        click.echo(json_text({"statement": statement, "notes": notes}))
         return
     click.echo(statement)
     for note in notes:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,7 @@ from qpdsl.cli.arguments import (
     read_data,
     read_problem,
 )
+from qpdsl.cli.outputs import check_not_input, check_suffix, json_text
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.files import writing
 
@@ -29,7 +29,7 @@ call_option = click.option(
     "--call",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Which of a script's calls of the solver to take; the first if none.",
+    help="Which of a file's calls of the solver to take; the first if none.",
 )
 time_limit_option = click.option(
     "--time-limit",
@@ -79,8 +79,8 @@ def command(
         raise click.UsageError(f"give the problem first, and then {problem}")
     if dual and (unfit := next(iter(given(options)), None)):
         raise click.UsageError(f"--{unfit.replace('_', '-')} is for matrices, and not for a dual")
-    if output and Path(output).suffix.lower() != ".csv":
-        raise click.UsageError("the table is written as CSV: end its name in .csv")
+    check_suffix(output, [".csv"])
+    check_not_input(output, *hands, *data_files, *(word.partition("=")[2] for word in words))
     stated = read_problem(problem, read_data((w for w in words if w not in hands), data_files))
     stated.dual() if dual else stated.standard_form()
 
@@ -105,7 +105,7 @@ def command(
             temporary.write_text(verdicts_csv(rows, summary), "utf-8-sig")
     if as_json:
         records = [{"file": hand, **record(it, solve)} for hand, it in outcomes]
-        click.echo(json.dumps(records if len(hands) > 1 else records[0], indent=2))
+        click.echo(json_text(records if len(hands) > 1 else records[0]))
     elif len(hands) > 1 or isinstance(only := outcomes[0][1], QpdslError):
         click.echo(verdicts_table(rows, summary))
     else:

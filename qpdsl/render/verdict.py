@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Vector
-from qpdsl.render.captions import abridged, counted, origin
+from qpdsl.ir.standard_form import StandardForm, Vector
+from qpdsl.render.captions import abridged, counted, left_out, origin
 from qpdsl.render.notation import LATEX, one_line
 from qpdsl.render.numbers import number_latex, number_text
-from qpdsl.render.tables import paragraphs
+from qpdsl.render.tables import flush_left, paragraphs
 from qpdsl.render.verdict_mistakes import (
     MAX_WRITTEN_OUT,
     SHOWN,
@@ -57,7 +57,7 @@ def verdict_latex(judgement: Judgement) -> str:
         lines += [LATEX.words(headline(mistake, judgement))]
         lines += [rf"\quad {line}" for line in typeset_mistake(mistake, judgement)]
     lines += [LATEX.words(line) for part in closing(judgement, solve=False) for line in part]
-    return "\\begin{array}{l}\n" + " \\\\\n".join(lines) + "\n\\end{array}"
+    return flush_left(lines)
 
 
 def typeset_mistake(mistake: Finding, judgement: Judgement) -> list[str]:
@@ -89,8 +89,7 @@ def opening(judgement: Judgement) -> list[str]:
 
 
 def closing(judgement: Judgement, solve: bool) -> list[list[str]]:
-    unshown = len(mistakes_in(judgement.findings)) - MAX_MISTAKES
-    parts = [[f"… and {unshown:,} more"] * (unshown > 0)]
+    parts = [left_out(len(mistakes_in(judgement.findings)), MAX_MISTAKES)]
     if is_examined(judgement, solve):
         parts += [witness_lines(judgement), optimum_lines(judgement)]
     elif judgement.equivalent is False and judgement.comparer:
@@ -107,36 +106,53 @@ def is_examined(judgement: Judgement, solve: bool) -> bool:
 def notes(judgement: Judgement) -> list[str]:
     found = []
     if (names := judgement.variables) and names != judgement.statement.variables:
-        listing = ", ".join(abridged(iter(names), len(names), MAX_WRITTEN_OUT))
+        names = list(by_arrays(names, judgement.statement))
+        listing = ", ".join(abridged(names, len(names), MAX_WRITTEN_OUT))
         found.append(f"Your columns are in the order {listing}.")
     for finding in judgement.findings:
         if finding.slip is Slip.ROUNDED:
             blocks, first = " and ".join(finding.blocks), entry_text(next(finding.entries()))
-            found.append(f"{blocks} has rounded entries: {first.replace('and should be', 'for')}.")
+            example = first.replace("and should be", "for")
+            found.append(f"Entries of {blocks} are rounded: {example}.")
         elif finding.slip is Slip.SMALL_RIDGE:
             harmless = ", which does not move the optimum" * bool(judgement.equivalent)
             found.append(f"{finding.detail} is added to P's diagonal{harmless}.")
     return [*found, *judgement.notes]
 
 
+def by_arrays(names: Sequence[str], statement: StandardForm) -> Iterator[str]:
+    """The names, with an array's own in place of all its entries in turn."""
+    labels = statement.variables
+    starts = {labels[c.start]: c for c in statement.layout.columns if c.stop - c.start > 1}
+    k = 0
+    while k < len(names):
+        array = starts.get(names[k])
+        entries = labels[array.start : array.stop] if array else []
+        whole = array is not None and names[k : k + len(entries)] == entries
+        yield array.name if array and whole else names[k]
+        k += len(entries) if whole else 1
+
+
 def witness_lines(judgement: Judgement) -> list[str]:
-    labels = judgement.statement.variables
-    names = f"({one_line(', '.join(labels))}) = " if len(labels) <= MAX_WRITTEN_OUT else ""
-    match judgement.witness:
-        case Forbidden(point, True, row):
-            broken = constraints_text([row], judgement.statement)
+    statement, witness = judgement.statement, judgement.witness
+    labels = statement.variables
+    arrays = list(by_arrays(labels, statement))
+    listing = arrays[0] if len(arrays) == 1 else f"({', '.join(arrays)})"
+    names = f"{one_line(listing)} = " if len(labels) <= MAX_WRITTEN_OUT else ""
+    match witness:
+        case Forbidden():
+            point = names + point_text(witness.point, labels, witness.normal)
+            if witness.by_statement:
+                broken = constraints_text([witness.row], statement)
+                return [f"Your matrices allow {point}, which breaks {broken}."]
+            gives, limit = told_apart(witness.value, witness.bound)
+            side = "h" if witness.row[0] == "G" else "b"
             return [
-                f"Your matrices allow {names}{point_text(point, labels)}, which breaks {broken}."
-            ]
-        case Forbidden(point, False, row, value, bound):
-            gives, limit = told_apart(value, bound)
-            side = "h" if row[0] == "G" else "b"
-            return [
-                f"Only the statement allows {names}{point_text(point, labels)}.",
-                f"{rows_text([row])} gives {gives} there, and {side} is {limit}.",
+                f"Only the statement allows {point}.",
+                f"{rows_text([witness.row])} gives {gives} there, and {side} is {limit}.",
             ]
         case Ranked(points, stated, written, feasible):
-            first, second = (point_text(point, labels) for point in points)
+            first, second = (point_text(x, labels, points[0] - points[1]) for x in points)
             (better, worse), (higher, lower) = told_apart(*stated), told_apart(*written)
             margin = f"{better} against {worse}"
             outside = "" if feasible else " (inequalities aside)"
@@ -174,10 +190,13 @@ def optimum_lines(judgement: Judgement) -> list[str]:
     ]
 
 
-def point_text(point: Vector, labels: Sequence[str]) -> str:
+def point_text(point: Vector, labels: Sequence[str], weights: Vector | None = None) -> str:
+    """Of a long point, the coordinates that have the greatest weights, or else the first."""
     if len(point) <= MAX_WRITTEN_OUT:
         return f"({', '.join(map(coordinate_text, point))})"
-    values = (f"{one_line(labels[k])} = {coordinate_text(point[k])}" for k in range(SHOWN))
+    ranking = np.arange(SHOWN) if weights is None else np.argsort(-np.abs(weights), kind="stable")
+    shown = sorted(ranking[:SHOWN])
+    values = (f"{one_line(labels[k])} = {coordinate_text(point[k])}" for k in shown)
     return f"({', '.join(values)}, …)"
 
 

@@ -14,6 +14,7 @@ from qpdsl.render.notation import TEXT, one_line
 from qpdsl.render.numbers import DIGITS, number_text
 from qpdsl.verification.findings import Entry, Finding, Place, Slip
 from qpdsl.verification.judgement import Judgement
+from qpdsl.verification.tolerance import is_shuffle
 
 SHOWN = 4
 """The entries, rows or places in the statement that are shown for one mistake."""
@@ -105,10 +106,14 @@ def details(finding: Finding, judgement: Judgement) -> list[str]:
 
 def pattern(finding: Finding) -> list[str]:
     """What many wrong entries have in common, as when a parameter was left out."""
-    if finding.slip is not Slip.WRONG or finding.size <= SHOWN:
+    if finding.slip is not Slip.WRONG or finding.size < 2:
         return []
     expected = np.concatenate([cells.expected for cells in finding.cells])
     found = np.concatenate([cells.found for cells in finding.cells])
+    if is_shuffle(found, expected):
+        return ["They are the right values in another order."]
+    if finding.size == 2:
+        return []
     if not found.any() or not expected.any():
         return ["All of them should be 0." if found.any() else "All of them are 0."]
     if expected[0] and np.allclose(found, (ratio := found[0] / expected[0]) * expected, 1e-9, 0):
@@ -157,7 +162,7 @@ def constraints_text(places: Sequence[Place], statement: StandardForm) -> str:
         name = origin(rows) or f"row {row + 1} of the statement's {block}"
         return f"{name} ({where})" if where else name
     names = (origin(rows) or "what the statement does" for rows in groups)
-    return "; ".join(abridged(names, len(groups), SHOWN))
+    return "; ".join(dict.fromkeys(abridged(names, len(groups), SHOWN)))
 
 
 def origins(places: Sequence[Place], statement: StandardForm) -> list[Rows]:

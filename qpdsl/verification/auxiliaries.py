@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import Layout, Rows, StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Rows, StandardForm, Vector, dense
 from qpdsl.verification.comparison import Diagnosis
 from qpdsl.verification.findings import mistakes_in
-from qpdsl.verification.substitutions import substituted
+from qpdsl.verification.substitutions import restated, selection, substituted
 from qpdsl.verification.tolerance import Mask
 
 MAX_ELIMINATED = 2_000_000
@@ -46,27 +48,12 @@ def eliminated(form: StandardForm) -> StandardForm:
         sources = np.concatenate([sources[free], sources[i]])
     kept, ranking = np.setdiff1d(np.arange(len(form.q)), gone), np.argsort(sources, kind="stable")
 
-    def lay_out() -> Layout:
-        left = (c for c in groups if c not in idle)
-        columns = tuple(c._replace(start=int(np.searchsorted(kept, c.start))) for c in left)
-        ends = ((np.searchsorted(sources[ranking], r[:2]), r) for r in form.layout.inequalities)
-        inequalities = tuple(Rows(int(i), int(j), r.label, r.constraint) for (i, j), r in ends)
-        return Layout(columns, inequalities, form.layout.equalities)
-
-    return StandardForm(
-        P=form.P[kept][:, kept],
-        q=form.q[kept],
-        G=rows[ranking][:, kept],
-        h=rows[ranking, -1],
-        A=form.A[:, kept],
-        b=form.b,
-        lay_out=lay_out,
-        sign=form.sign,
-        offset=form.offset,
-        single=form.single,
-        source=form.source,
-        contributions=lambda i, j: form.contributions(kept[i], None if j is None else kept[j]),
-    )
+    ends = ((np.searchsorted(sources[ranking], r[:2]), r) for r in form.layout.inequalities)
+    inequalities = tuple(Rows(int(i), int(j), r.label, r.constraint) for (i, j), r in ends)
+    layout = form.layout._replace(inequalities=inequalities)
+    combined = replace(form, G=rows[ranking, :-1], h=rows[ranking, -1], lay_out=lambda: layout)
+    left = (c._replace(start=int(np.searchsorted(kept, c.start))) for c in groups if c not in idle)
+    return restated(combined, selection(kept, len(form.q)), left)
 
 
 def rescaled(hand: StandardForm, statement: StandardForm, seen: Diagnosis) -> StandardForm | None:

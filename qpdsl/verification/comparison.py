@@ -61,16 +61,6 @@ class Comparison(NamedTuple):
     """Why there is no answer."""
 
 
-def compare(
-    statement: StandardForm, other: StandardForm, listed: Indices | None = None
-) -> Comparison:
-    """The forms have equally many variables.
-
-    `listed` says which of the statement's variables the other's first columns are.
-    """
-    return Comparer(Stated(statement, other.single), other, listed).compare()
-
-
 class Stated:
     """The statement's form, and what is learnt of its feasible set over many comparisons."""
 
@@ -80,6 +70,8 @@ class Stated:
 
 
 class Comparer:
+    """The forms have equally many variables. `listed` names the other's first columns."""
+
     def __init__(self, stated: Stated, other: StandardForm, listed: Indices | None = None) -> None:
         self.statement, self.region, self.precision = stated.form, stated.region, stated.precision
         self.other, self.written = other, Halfspaces.of(other)

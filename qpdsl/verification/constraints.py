@@ -7,8 +7,8 @@ answered even where the hand-made one is empty.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -90,10 +90,12 @@ class Mismatch:
 
     def altered(self, equalities: bool) -> Iterator[Finding]:
         """Rows that are there, but with a slip in them."""
-        ours = unexplained(self.stated, self.absent, equalities)
-        theirs = unexplained(self.written, self.foreign, equalities)
-        if not equalities:
-            theirs = theirs[self.written.sides[theirs] == 0]
+        if equalities:
+            ours = unexplained(self.stated, self.absent, equalities)
+            theirs = unexplained(self.written, self.foreign, equalities)
+        else:  # A row of G may also be one side of an equality.
+            ours = np.flatnonzero(self.absent)
+            theirs = np.flatnonzero(self.foreign & (self.written.sides == 0))
         edits: list[Edit] = []
         pairs = paired(self.stated[ours], self.written[theirs], equalities, self.region.precision)
         for pair in pairs:
@@ -104,6 +106,7 @@ class Mismatch:
                 self.imposed += self.stated[sides]
             edits += (Edit(w, s, change) for change in pair.changes)
         edits.sort(key=lambda edit: edit.written)
+        self.excuse_copies([edit for edit in edits if edit.change.slip is Slip.ROUNDED])
         for slip, group in by_cause(edits, self.origin, len(self.columns) - 1):
             if kept := those_that(self.matters, group):
                 stated = tuple(self.stated.place(edit.stated) for edit in kept)
@@ -113,6 +116,13 @@ class Mismatch:
                 cost = COSTS[slip] * spread(count, 0.5 if slip is Slip.WRONG else 0.05)
                 yield Finding(slip, blocks_of(cells), cost, cells, stated, written)
 
+    def excuse_copies(self, roundings: Sequence[Edit]) -> None:
+        """A row that is rounded may be repeated, in either form."""
+        if roundings:
+            stated, written, precision = self.stated, self.written, self.region.precision
+            self.absent &= ~twins(stated, stated[[e.stated for e in roundings]], precision)
+            self.foreign &= ~twins(written, written[[e.written for e in roundings]], precision)
+
     def matters(self, edit: Edit) -> bool:
         noted = edit.change.slip is Slip.ROUNDED
         return noted or self.needed(edit.stated) or self.cuts(edit.written)
@@ -121,18 +131,26 @@ class Mismatch:
         stated = self.stated
         whole = unexplained(stated, self.absent, equalities=True)
         single = unexplained(stated, self.absent, equalities=False)
-        for _, group in groupby(single[stated.sides[single] != 0], self.origin):
-            if lost := self.still_needed(list(group)):
+        for group in self.families(single[stated.sides[single] != 0]):
+            if lost := self.still_needed(group):
                 imposed = twins(self.written, stated[stated.opposite[lost]], self.region.precision)
                 rows = tuple(map(self.written.place, np.flatnonzero(imposed).tolist()))
                 cells, places = self.added(lost), tuple(map(stated.place, lost))
                 yield Finding(Slip.ONE_SIDE, EVERY_BLOCK, spread(len(lost)), cells, places, rows)
         for candidates in (whole, single[stated.sides[single] == 0]):
-            for _, group in groupby(candidates, self.origin):
-                if lost := self.still_needed(list(group)):
+            for group in self.families(candidates):
+                if lost := self.still_needed(group):
                     cells, cost = self.added(lost), UNPAIRED_COST * spread(len(lost))
                     places = tuple(map(stated.place, lost))
                     yield Finding(Slip.MISSING, blocks_of(cells), cost, cells, places)
+
+    def families(self, rows: Indices) -> Iterable[list[int]]:
+        """Rows that are forgotten together: those of one constraint, or all the x ≥ 0."""
+        stated, groups = self.stated, defaultdict(list)
+        signs = (np.diff(stated.normals.indptr) == 1) & (stated.bounds == 0) & (stated.sides == 0)
+        for k in rows.tolist():
+            groups[None if signs[k] else self.origin(k)].append(k)
+        return groups.values()
 
     def still_needed(self, group: Collection[int]) -> list[int]:
         """Those of the statement's rows that must be put back, given those put back before."""

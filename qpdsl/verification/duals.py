@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import Columns, Contribution, Layout, StandardForm
+from qpdsl.ir.standard_form import Columns, StandardForm
 from qpdsl.verification.comparison import Comparer, Stated
 from qpdsl.verification.judgement import Judgement
+from qpdsl.verification.substitutions import restated, selection
 
 MAX_SIGNS = 64
 """The choices of signs that are tried for the multipliers of equalities."""
@@ -86,16 +87,5 @@ def in_columns(form: StandardForm, kept: Any, scales: Mapping[str, float] = {}) 
     if len(kept) == len(form.q) and not scales:
         return form
     each_scale = [np.full(c.stop - c.start, scales.get(c.name, 1.0)) for c in form.layout.columns]
-    factors = np.concatenate(each_scale)[kept]
-    basis = sp.csr_array((factors, (kept, np.arange(len(kept)))), (len(form.q), len(kept)))
-
-    def lay_out() -> Layout:
-        columns = tuple(Columns(form.variables[old], new) for new, old in enumerate(kept))
-        return form.layout._replace(columns=columns)
-
-    def contributions(i: int, j: int | None) -> tuple[Contribution, ...]:
-        return form.contributions(int(kept[i]), None if j is None else int(kept[j]))
-
-    P, G, A = basis.T @ form.P @ basis, form.G @ basis, form.A @ basis
-    blocks: dict[str, Any] = {"P": P, "q": form.q[kept] * factors, "G": G, "A": A}
-    return replace(form, **blocks, lay_out=lay_out, contributions=contributions, exact=lambda: None)
+    T = sp.diags_array(np.concatenate(each_scale)) @ selection(kept, len(form.q))
+    return restated(form, T, (Columns(form.variables[old], new) for new, old in enumerate(kept)))

@@ -47,7 +47,7 @@ class Hand:
 def hand_of(values: Mapping[str, Any], called: bool = False) -> Hand:
     """From named values. `called` says that they are arguments of cvxopt, whatever their type."""
     given = {name: value for name, value in values.items() if value is not None}
-    for name in given.keys() - NAMES:
+    for name in (name for name in given if name not in NAMES):
         hint = "give P, q, G, h, A, b, or quadprog's H, f, A, b, Aeq, beq, lb, ub"
         raise QpdslError(f"{name} is not one of a standard form's matrices", hint=hint)
     dims, variables = given.pop("dims", {}), given.pop("variables", None)

@@ -22,7 +22,7 @@ NOT_MATRICES = {
 
 
 def read_hand(path: FilePath, call: int = 1, time_limit: float = TIME_LIMIT) -> Hand:
-    """`call` picks one of a script's calls of the solver, counting from 1."""
+    """`call` picks one of a program's calls of the solver, counting from 1."""
     suffix = Path(path).suffix.lower()
     if suffix == ".py":
         return run_script(path, call, time_limit)
@@ -35,7 +35,7 @@ def read_hand(path: FilePath, call: int = 1, time_limit: float = TIME_LIMIT) -> 
         return hand_from(read_lp(path))
     if holds_arrays(path):
         return among(read_arrays(path), path)
-    return among(read_matrix_text(Source(read_text(path), str(path))), path)
+    return among(read_matrix_text(Source(read_text(path), str(path)), call), path)
 
 
 def among(values: Mapping[str, Any], path: FilePath) -> Hand:

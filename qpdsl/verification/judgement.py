@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import StandardForm, dense
-from qpdsl.verification.auxiliaries import added_names, eliminated, rescaled
+from qpdsl.verification.auxiliaries import added_columns, added_names, eliminated, rescaled
 from qpdsl.verification.columns import named_columns
 from qpdsl.verification.comparison import Comparer, Diagnosis, Stated
 from qpdsl.verification.findings import Finding, Slip, cost_of, mistakes_in
@@ -31,21 +31,22 @@ from qpdsl.verification.readings import (
 )
 from qpdsl.verification.regions import bare_form
 from qpdsl.verification.second_thoughts import (
+    MAX_ASCRIBED,
+    fitting_order,
     may_be_reformulated,
     negated_variables,
     with_mixed_orders,
 )
-from qpdsl.verification.substitutions import opposite_parts, unsplit, without_starts
+from qpdsl.verification.substitutions import in_parts, without_starts
 from qpdsl.verification.tolerance import Indices
 from qpdsl.verification.witnesses import Witness, witness
 
 OTHER_VARIABLES = "your variables may stand for something else, as u and v do in x = u − v"
+OTHER_USE_OF_PARTS = "your variables look like parts, which can be used in more ways than one"
 
-SPLIT = (
-    "Some of your variables are parts u, v ≥ 0. They were read as u − v, and as u + v for the"
-    " variable that stands for its absolute value."
-)
+SPLIT = "Your variables were read as parts x⁺, x⁻ ≥ 0, with x = x⁺ − x⁻ and |x| = x⁺ + x⁻."
 
+MAX_NAMED = 6
 MAX_RANKED = 500
 """The side of the largest matrix whose rank is found, just for a note."""
 
@@ -109,46 +110,82 @@ class Attempt(NamedTuple):
 
 def judge(statement: StandardForm, hand: Hand, variables: Sequence[str] | None = None) -> Judgement:
     statement = narrowed(statement, hand)
-    n, faults = len(statement.q), list(type_findings(hand))
-    if (width := width_of(hand, n)) != n:
-        return of_other_width(statement, hand, width, faults)
-    stated, listed = Stated(statement, hand.single), stated_columns(statement, hand, variables)
-    options = readings(hand, n)
+    if width_of(hand, len(statement.q)) != len(statement.q):
+        return of_other_width(statement, hand)
+    whole = judged(statement, hand, listed := stated_columns(statement, hand, variables))
+    settled = whole.equivalent is not None and len(mistakes_in(whole.findings)) <= MAX_ASCRIBED
+    if settled or listed is not None or not added_names(statement):
+        return whole
+    split = in_parts(statement, added_columns(statement))
+    parts = split and judged(split, hand.noting(SPLIT), None)
+    if not parts or (not parts.equivalent and cost_of(parts.findings) >= cost_of(whole.findings)):
+        return whole
+    if parts.equivalent is False and not is_plainly_wrong(parts):
+        return replace(parts, equivalent=None, reason=OTHER_USE_OF_PARTS)
+    return parts
+
+
+def is_plainly_wrong(parts: Judgement) -> bool:
+    """Since x⁺x⁻ = 0 at an optimum, parts can be used in more ways than the statement's one."""
+    if any(map(is_refused, parts.findings)):
+        return True
+    few = len(mistakes_in(parts.findings)) <= MAX_ASCRIBED
+    return few and parts.optima is not None and bool(parts.optima.moves)
+
+
+def judged(statement: StandardForm, hand: Hand, listed: Indices | None) -> Judgement:
+    """Of matrices that have a column for each of the statement's variables."""
+    stated, options = Stated(statement, hand.single), readings(hand, len(statement.q))
     choice = [part[0] for part in options]
     comparer = Comparer(stated, assembled(hand, choice), listed)
     equivalent, diagnosis, reason = comparer.compare()
+    added = added_names(statement)
     if not equivalent and diagnosis:
-        for form, note in in_added_variables(comparer, diagnosis):
-            other = Comparer(stated, form, listed)
-            if (comparison := other.compare()).equivalent:
-                comparer, hand = other, hand.noting(note)
-                equivalent, diagnosis, reason = comparison
-                break
+        form = rescaled(comparer.other, statement, diagnosis) if added else None
+        if form and (comparison := (other := Comparer(stated, form, listed)).compare()).equivalent:
+            comparer, hand = other, hand.noting(f"Your {added} is a multiple of the statement's.")
+            equivalent, diagnosis, reason = comparison
         else:
             diagnosis = with_mixed_orders(comparer, diagnosis)
-    best = Attempt(choice, diagnosis)
+    best = likeliest(Attempt(choice, diagnosis), options, stated, hand, listed)
+    findings = [*type_findings(hand), *with_short_matrices(best.findings, hand)]
+    order = best.diagnosis.order if best.diagnosis else None
+    if any(map(is_refused, findings)):
+        equivalent, reason = False, None
+    elif equivalent is False and order is not None:
+        seen = Diagnosis(order, findings)
+        if added and listed is None and may_be_reformulated(comparer, seen):
+            equivalent, reason = None, OTHER_VARIABLES
+        else:
+            hand = hand.noting(*excuses(stated, comparer, seen))
+    notes = (*hand.notes, *remarks(comparer, hand, equivalent))
+    return Judgement(statement, equivalent, findings, notes, reason, comparer, order)
+
+
+def likeliest(
+    best: Attempt, options: list[list[Reading]], stated: Stated, hand: Hand, listed: Indices | None
+) -> Attempt:
+    """Each part is read in its other ways in turn, and the way with the fewest mistakes stays."""
     for k, part in enumerate(options):
         for reading in part[1:]:
             if mistakes_in(best.findings) and best.cost > cost_of(reading.findings):
                 choice = [*best.choice[:k], reading, *best.choice[k + 1 :]]
                 other = Comparer(stated, assembled(hand, choice), listed)
                 best = min(best, Attempt(choice, other.closest()), key=lambda it: it.cost)
-    findings = faults + with_short_matrices(best.findings, hand)
-    order = best.diagnosis.order if best.diagnosis else None
-    if any(map(is_refused, findings)):
-        equivalent, reason = False, None
-    elif equivalent is False and order is not None:
-        seen = Diagnosis(order, findings)
-        open_to_doubt = listed is None and added_names(statement)
-        if open_to_doubt and (
-            opposite_parts(comparer.other).size or may_be_reformulated(comparer, seen)
-        ):
-            equivalent, reason = None, OTHER_VARIABLES
-        elif names := negated_variables(stated, comparer, seen):
-            listing = ", ".join(names[:4]) + ", …" * (len(names) > 4)
-            hand = hand.noting(f"All is right if you meant your variables as minus {listing}.")
-    notes = (*hand.notes, *remarks(comparer, hand, equivalent))
-    return Judgement(statement, equivalent, findings, notes, reason, comparer, order)
+    return best
+
+
+def excuses(stated: Stated, comparer: Comparer, seen: Diagnosis) -> Iterator[str]:
+    """Other meanings of the columns, by which all would be right."""
+    if negated := negated_variables(stated, comparer, seen):
+        yield f"All is right if you meant the negative of {first_few(negated)}."
+    elif (order := fitting_order(stated, comparer)) is not None:
+        names = [stated.form.variables[k] for k in np.argsort(order)]
+        yield f"All is right if your columns are {first_few(names)}, and not as you stated."
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:MAX_NAMED]) + ", …" * (len(names) > MAX_NAMED)
 
 
 def narrowed(statement: StandardForm, hand: Hand) -> StandardForm:
@@ -158,15 +195,6 @@ def narrowed(statement: StandardForm, hand: Hand) -> StandardForm:
     fewer = eliminated(statement)
     forms = (fewer, without_starts(statement), without_starts(fewer))
     return next((form for form in forms if width_of(hand, len(form.q)) == len(form.q)), fewer)
-
-
-def in_added_variables(comparer: Comparer, seen: Diagnosis) -> Iterator[tuple[StandardForm, str]]:
-    """The hand-made form with the statement's added variables for its own, and a note on how."""
-    if added := added_names(comparer.statement):
-        if form := rescaled(comparer.other, comparer.statement, seen):
-            yield form, f"Your {added} is a multiple of the statement's."
-        if not len(comparer.listed):
-            yield from ((form, SPLIT) for form in unsplit(comparer.other))
 
 
 def as_understood(hand: Hand) -> tuple[StandardForm, list[str]]:
@@ -201,16 +229,16 @@ def stated_columns(form: StandardForm, hand: Hand, names: Sequence[str] | None) 
     return None
 
 
-def of_other_width(
-    statement: StandardForm, hand: Hand, width: int, faults: list[Finding]
-) -> Judgement:
-    n, added = len(statement.q), added_names(statement)
-    counts = f"the matrices have {width} columns, and the statement's have {n}"
+def of_other_width(statement: StandardForm, hand: Hand) -> Judgement:
+    n, added, faults = len(statement.q), added_names(statement), list(type_findings(hand))
+    counts = f"matrices have {width_of(hand, n)} columns, and the statement's have {n}"
     if added and not faults:
-        reason = f"{counts}, with {added} added to its own variables; it can be done in other ways"
+        reason = f"the {counts}, with {added} added to its own variables; there are other ways"
         return Judgement(statement, None, notes=hand.notes, reason=reason)
+    groups = statement.layout.columns
+    sizes = [f"{c.name} ({c.stop - c.start})" if c.axes else c.name for c in groups]
     blocks = tuple(name for name in "PqGA" if name in hand.blocks)
-    finding = Finding(Slip.WIDTH, blocks, detail=counts.capitalize())
+    finding = Finding(Slip.WIDTH, blocks, detail=f"The {counts}: {first_few(sizes)}")
     return Judgement(statement, False, faults if added else [finding, *faults], hand.notes)
 
 

@@ -22,6 +22,7 @@ from qpdsl.verification.tolerance import (
     Precision,
     commonest,
     is_rounding,
+    is_shuffle,
     largest,
     plain_factor,
     rounded,
@@ -34,6 +35,7 @@ SAMPLE = 400
 
 SMALL_RIDGE = 1e-5
 RESCALING_COST = 0.3
+SHUFFLE_COST = 1.4
 
 DOUBLINGS = {
     (1.0, 1.0): None,
@@ -202,7 +204,9 @@ def is_small(ridge: float, scale: float) -> bool:
 
 
 def typing_cost(found: Vector, predicted: Vector) -> float:
-    """Entries that are all off by one factor are about one slip. Any others are one each."""
+    """Entries all off by one factor, or in each other's places, are one slip; others, one each."""
+    if is_shuffle(found, predicted):
+        return SHUFFLE_COST
     ratios = found[:SAMPLE] / np.where(predicted[:SAMPLE] != 0, predicted[:SAMPLE], np.pi)
     distinct = len(np.unique(rounded(ratios, 6)))
     separate = distinct if distinct < len(ratios) / 2 or len(found) <= SAMPLE else len(found)

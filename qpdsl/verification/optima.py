@@ -17,6 +17,8 @@ from qpdsl.verification.tolerance import DOUBLE, Indices, largest
 
 STILL = 1e-6
 """An optimum that moves by no more than this has not moved."""
+SOLVED_TO = 1e-8
+"""Nor has a large one that moves by this share of its size, which solving cannot resolve."""
 MAX_FACES = 5000
 SOLVE_SECONDS = 120
 
@@ -55,9 +57,13 @@ def optimum(form: StandardForm) -> Optimum:
     return Optimum(outcome.status, outcome.x if outcome.status == "optimal" else None)
 
 
+def stillness(x: Vector) -> float:
+    return max(STILL, SOLVED_TO * largest(x))
+
+
 def as_good(form: StandardForm, best: Vector, x: Vector) -> bool:
     """Whether x is an optimum too. Optima differ only in directions in which nothing curves."""
-    step, still = x - best, STILL * max(1.0, largest(best))
+    step, still = x - best, stillness(best)
     if largest(step) <= still:
         return True
     curving = form.P @ step

@@ -15,7 +15,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
 from qpdsl.ir.standard_form import StandardForm, Vector, dense
 from qpdsl.reference.points import sides
-from qpdsl.rewrites.pipeline import Rewritten
+from qpdsl.rewrites.rewritten import Rewritten
 
 SIZES = (1.0, 1e-2, 1e3)
 """Of the random points: constants weigh most at a small one, and quadratic terms at a large one."""
@@ -82,7 +82,7 @@ def objective(
         # The added variables take the values that they stand for, so the rewrites are tested too.
         own = scope.at(rewritten.restored(unpacked(x, scope)))
         values = {**own.values, **{k: evaluate(v, own) for k, v in rewritten.added.items()}}
-        parts = (np.ravel(dense_value(values[each.name])) for each in scope.model.variables)
+        parts = (np.ravel(dense(values[each.name])) for each in scope.model.variables)
         x, expr = np.concatenate([[], *parts]), model.objective
     except QpdslError:  # The point is outside a square root's domain.
         expr = rewritten.model.objective
@@ -98,10 +98,6 @@ def objective(
         yield Mismatch("objective", "P", stated(x), found, span=model.span)
     if (abs(Px - x @ form.P) > TOLERANCE * (abs(form.P) @ abs(x))).any():
         yield Mismatch("symmetry", "P", 0, abs(form.P - form.P.T).max(), span=model.span)
-
-
-def dense_value(value: Any) -> Any:
-    return dense(value) if hasattr(value, "nnz") else np.asarray(value, dtype=float)
 
 
 def constraints(

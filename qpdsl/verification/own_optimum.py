@@ -13,7 +13,7 @@ from qpdsl.ir.model import Model
 from qpdsl.reference.cvxpy_problem import reference
 from qpdsl.reference.points import violation
 from qpdsl.reference.solving import TOLERANCES, Answer, solved
-from qpdsl.rewrites.pipeline import Rewritten
+from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.solving.outcome import Outcome
 from qpdsl.verification.own_matrices import unpacked
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -75,17 +75,18 @@ def assembled(hand: Hand, choice: list[Reading]) -> StandardForm:
 
 def type_findings(hand: Hand) -> Iterator[Finding]:
     types = {name: hand.types[name] for name in BLOCKS if name in hand.types}
-    if integers := tuple(name for name, kind in types.items() if kind == "i"):
-        yield Finding(Slip.INTEGER, integers, detail=f"{listed(integers)} of integers, not doubles")
+    unfit = defaultdict(list)
     for name, kind in types.items():
-        if kind not in SETTLED and (kind != "spmatrix" or name in "qhb"):
-            yield Finding(Slip.NOT_A_MATRIX, (name,), detail=f"{name} is of type {kind}")
-
-
-def listed(names: tuple[str, ...]) -> str:
-    if len(names) == 1:
-        return f"{names[0]} is a matrix"
-    return f"{', '.join(names[:-1])} and {names[-1]} are matrices"
+        if kind != "d" and (kind != "spmatrix" or name in "qhb"):
+            unfit[kind].append(name)
+    for kind, names in unfit.items():
+        *others, last = names
+        subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+        if kind == "i":
+            detail = f"{subject} {'matrices' if others else 'a matrix'} of integers, not doubles"
+            yield Finding(Slip.INTEGER, tuple(names), detail=detail)
+        else:
+            yield Finding(Slip.NOT_A_MATRIX, tuple(names), detail=f"{subject} of type {kind}")
 
 
 def misshapen(

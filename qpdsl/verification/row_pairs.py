@@ -55,6 +55,7 @@ class Entries(NamedTuple):
         negated = ~right & (np.abs(self.found / factor + self.expected) <= allowance)
         # At a factor of 1.0004, the 1 of x ≤ 2.501 would pass for a rounding, and 2.501 for right.
         plain = np.isclose(plain_factor(factors), factors, rtol=precision.relative, atol=0)
+        plain |= self.tally(right & (np.abs(self.found) == 1)) > 0  # Divided by one of its entries.
         rounded = ~right & plain[self.pair] & is_rounding(self.found, factor * self.expected)
         return right, rounded, negated
 
@@ -116,13 +117,15 @@ def candidates(stated: Halfspaces, written: Halfspaces) -> tuple[Indices, Indice
 
 
 def likely_factors(entries: Entries) -> list[Vector]:
-    """±1, and the ratios at each pair's first, middle and last shared entry."""
+    """±1, and the ratios at each pair's first, middle and last shared entry, and at a written 1."""
     shared = (entries.expected != 0) & (entries.found != 0)
     ratios = np.append(np.abs(entries.found[shared] / entries.expected[shared]), 1.0)
     counts = entries.tally(shared)
     starts = np.cumsum(counts) - counts
     found = [ratios[np.where(counts, starts + k, -1)] for k in (0, counts // 2, counts - 1)]
-    sizes = [np.ones(len(counts)), *found, plain_factor(found[0])]
+    at_one, ones = np.ones(len(counts)), shared & (np.abs(entries.found) == 1)
+    at_one[entries.pair[ones]] = 1 / np.abs(entries.expected[ones])
+    sizes = [np.ones(len(counts)), *found, plain_factor(found[0]), at_one]
     return [sign * size for sign in (1, -1) for size in sizes]
 
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qpdsl.ir.standard_form import Vector
 from qpdsl.verification.findings import Slip
 from qpdsl.verification.row_pairs import Change
-from qpdsl.verification.tolerance import rounded
+from qpdsl.verification.tolerance import is_shuffle, rounded
 
 
 class Edit(NamedTuple):
@@ -39,8 +40,10 @@ def by_cause(
 
     by_constraint: dict[Hashable, list[Edit]] = defaultdict(list)
     typos: dict[Hashable, list[Edit]] = defaultdict(list)
-    for edit in groups.pop(Slip.WRONG, []):
-        by_constraint[origin(edit.stated)].append(edit)
+    wrong = groups.pop(Slip.WRONG, [])
+    misplaced = wrong and is_shuffle(*values_in(wrong))
+    for edit in wrong:
+        by_constraint[None if misplaced else origin(edit.stated)].append(edit)
     for constraint, group in by_constraint.items():
         typos[common_factor(group) or constraint] += group
     found = [*groups.items(), *((Slip.WRONG, group) for group in typos.values())]
@@ -49,8 +52,14 @@ def by_cause(
 
 def common_factor(edits: list[Edit]) -> float | None:
     """The factor by which every entry is off, as it is when a parameter has the wrong value."""
-    expected = np.concatenate([edit.change.expected for edit in edits])
+    found, expected = values_in(edits)
     if not expected.all():
         return None
-    ratios = np.unique(rounded(np.concatenate([e.change.found for e in edits]) / expected, 9))
+    ratios = np.unique(rounded(found / expected, 9))
     return float(ratios[0]) if len(ratios) == 1 else None
+
+
+def values_in(edits: list[Edit]) -> tuple[Vector, Vector]:
+    """What was found, and what was expected."""
+    changes = [edit.change for edit in edits]
+    return np.concatenate([c.found for c in changes]), np.concatenate([c.expected for c in changes])

@@ -43,7 +43,7 @@ def main(script: str, wanted: int, folder: Path) -> None:
         finish(
             QpdslError(f"its last call of the solver is number {calls}, so there is no {wanted}")
         )
-    hint = "a function that builds the matrices must be called when the script is run"
+    hint = "end it with a call such as solvers.qp(P, q, G, h), or of the function that makes one"
     finish(QpdslError("it never called cvxopt.solvers.qp, lp, coneqp or conelp", hint=hint))
 
 

@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from qpdsl.verification.auxiliaries import added_columns
 from qpdsl.verification.comparison import REORDERING_COST, Comparer, Diagnosis, Stated
 from qpdsl.verification.findings import Cells, Finding, Slip, blocks_of, mistakes_in
-from qpdsl.verification.optima import STILL, optima
-from qpdsl.verification.substitutions import substituted
-from qpdsl.verification.tolerance import Indices, largest
+from qpdsl.verification.optima import optima, stillness
+from qpdsl.verification.substitutions import has_opposite_parts, substituted
+from qpdsl.verification.tolerance import Indices
 
 MAX_ASCRIBED = 2
 """Where variables were added, more mistakes than this may well be another formulation."""
@@ -32,10 +32,11 @@ def columns_in(findings: Sequence[Finding]) -> Indices:
 def may_be_reformulated(comparer: Comparer, seen: Diagnosis) -> bool:
     """Whether the added variables may just be others.
 
-    Either much differs, or they are written otherwise and the statement's own come out right.
+    They look like parts of a variable, or much differs, or they are written otherwise and the
+    statement's own come out right.
     """
     mistakes, added = mistakes_in(seen.findings), added_columns(comparer.statement)
-    if len(mistakes) > MAX_ASCRIBED:
+    if len(mistakes) > MAX_ASCRIBED or has_opposite_parts(comparer.other):
         return True
     mistakes = [mistake for mistake in mistakes if mistake.slip is not Slip.MISSING]
     rows = [row for mistake in mistakes for block, row in mistake.written if block == "G"]
@@ -46,7 +47,7 @@ def may_be_reformulated(comparer: Comparer, seen: Diagnosis) -> bool:
     (_, x), (_, y), _ = optima(comparer.statement, comparer.other, seen.order)
     if x is None or y is None:
         return False
-    moved = np.abs(x - y) > STILL * max(1.0, largest(x))
+    moved = np.abs(x - y) > stillness(x)
     return not moved[~added].any() and (len(mistakes) > 1 or bool(moved.any()))
 
 
@@ -71,6 +72,14 @@ def with_mixed_orders(comparer: Comparer, seen: Diagnosis) -> Diagnosis:
             cells.append(Cells(name, places, *(M[*places.T] for M in (meant, found))))
     finding = Finding(Slip.MIXED_ORDERS, blocks_of(cells), MIXED_ORDERS_COST, tuple(cells))
     return Diagnosis(objective.order, [finding]) if cells else seen
+
+
+def fitting_order(stated: Stated, comparer: Comparer) -> Indices | None:
+    """Where the order of the variables was stated, another in which all would be right."""
+    if not 0 < len(comparer.listed) <= MAX_RECOMPARED:
+        return None
+    equivalent, diagnosis, _ = Comparer(stated, comparer.other).compare()
+    return diagnosis.order if equivalent and diagnosis else None
 
 
 def negated_variables(stated: Stated, comparer: Comparer, seen: Diagnosis) -> list[str]:

@@ -64,8 +64,14 @@ def is_rounding(found: Vector, true: Vector) -> Mask:
     return answer
 
 
+def is_shuffle(found: Vector, true: Vector) -> bool:
+    """Whether wrong entries are the right values in another order."""
+    return len(found) > 1 and np.allclose(np.sort(found), np.sort(true), DOUBLE.relative, 0)
+
+
 def plain_factor(factors: Vector) -> Vector:
     """The nearest factor that a person might scale by: it or its inverse has two digits."""
+    factors = np.copysign(np.clip(np.abs(factors), 1e-200, 1e200), factors)
     direct, inverse = rounded(factors, 2), 1 / rounded(1 / factors, 2)
     return np.where(np.abs(direct - factors) <= np.abs(inverse - factors), direct, inverse)
 

@@ -30,6 +30,7 @@ class Forbidden(NamedTuple):
     """Whether it is the statement that forbids it."""
     row: Place
     """The row that does, in the form that forbids it."""
+    normal: Vector
     value: float
     bound: float
 
@@ -71,8 +72,9 @@ def forbidden(mistake: Finding, stated: Region, written: Region) -> Forbidden | 
             for k in np.flatnonzero(sides).tolist():
                 if (point := breaking(region, spaces, k)) is not None:
                     side = spaces.sides[k] or 1
-                    value, bound = float(side * spaces.normal(k) @ point), side * spaces.bounds[k]
-                    return Forbidden(point, region is written, (block, row), value, bound)
+                    normal, bound = side * spaces.normal(k), side * spaces.bounds[k]
+                    value = float(normal @ point)
+                    return Forbidden(point, region is written, (block, row), normal, value, bound)
     return None
 
 

@@ -74,6 +74,40 @@ def test_a_small_ridge_is_a_mistake_only_if_it_moves_the_optimum():
     assert found(flat) == [("ridge", "P")]
 
 
+@pytest.mark.parametrize(("centre", "harmless"), [(1, True), (50, False)])
+def test_the_optimum_may_move_by_a_millionth_and_no_more(centre, harmless):
+    # It moves by centre · 5e-7.
+    blocks = {"P": np.diag([2, 4]) + 1e-6 * I2, "q": [-2 * centre, 0]}
+    assert verify(f"min (x1 - {centre})^2 + 2x2^2", **blocks).equivalent is harmless
+
+
+@pytest.mark.parametrize(
+    ("constraint", "G", "h"),
+    [
+        ("130x1 + 70x2 >= 375", [[-0.3467, -0.1867]], [-1]),
+        ("x1/3 + x2 = 2/3", [[0.333, 1], [-0.333, -1]], [0.667, -0.667]),
+        ("x1/3 + x2 <= 1", [[0.333, 1], [0.333, 1]], [1, 1]),
+        ("x1/3 + x2 <= 1, x1 + 3x2 <= 3", [[0.333, 1]], [1]),
+    ],
+)
+def test_rounded_rows_may_be_divided_split_or_repeated(constraint, G, h):
+    statement = f"min x1^2 + 2x2^2 s.t. {constraint}"
+    assert verify(statement, P=np.diag([2, 4]), G=G, h=h)
+    assert verify(statement, P=np.diag([2, 4]), G=G, h=np.multiply(h, 1.02)).equivalent is False
+
+
+@pytest.mark.parametrize("h", [[4, -4], [1.34, -1.333]])
+def test_a_slip_in_an_equality_that_is_split_is_found_at_its_entry(h):
+    statement = "min x1^2 + 2x2^2 s.t. x1 + 2x2 = 4/3"
+    verdict = verify(statement, P=np.diag([2, 4]), G=[[1, 2], [-1, -2]], h=h)
+    assert found(verdict) == [("wrong-entry", "h")]
+
+
+def test_one_rounded_side_is_not_the_equality():
+    verdict = verify("min x1^2 + 2x2^2 s.t. x1/3 + x2 = 1", P=np.diag([2, 4]), G=[0.333, 1], h=1)
+    assert found(verdict) == [("equality-as-inequality", "GhAb")]
+
+
 def test_a_small_ridge_may_choose_among_many_optima():
     assert verify(
         "min x1 s.t. x1 >= 0, 1 <= x2 <= 5",

@@ -76,6 +76,29 @@ def test_text_that_leaves_a_doubt_is_refused(verify, text, complaint):
         verify("hand.m", text)
 
 
+QUADPROG = "f = [-2; -6]; A = [1 1; -1 2; 2 1]; b = [2; 2; 3]; lb = [0; 0];\n"
+CALL = "x = quadprog(H, f, A, b, [], [], lb)\n"
+
+
+def test_quadprog_reads_both_triangles(verify):
+    assert verify("hand.m", f"{QUADPROG}H = [1 -2; 0 2];\n{CALL}")
+    assert found(verify("hand.m", f"{QUADPROG}H = [1 0; -1 2];\n{CALL}")) == [("factor-two", "P")]
+
+
+def test_a_later_call_of_quadprog_can_be_chosen_and_one_in_a_comment_is_none(verify):
+    text = f"{QUADPROG}%{{\nAt first:\n{CALL}%}}\nH = [1 -1; -1 7]; {CALL}"
+    text += f"H = [1 -1; -1 2];\n{CALL}"
+    assert found(verify("hand.m", text)) == [("wrong-entry", "P")]
+    assert verify("hand.m", text, call=2)
+    with pytest.raises(qpdsl.QpdslError, match="no call 3"):
+        verify("hand.m", text, call=3)
+
+
+def test_arrays_that_a_script_did_not_wrap_are_one_mistake(verify):
+    script = SCRIPT + "solvers.qp(**{name: np.array(block) for name, block in right.items()})"
+    assert found(verify("hand.py", script)) == [("shape", "PqGh")]
+
+
 def test_a_bare_zero_is_a_vector_of_any_length():
     problem = qpdsl.parse("min x^2 + 2y^2 s.t. x + y >= 0, x >= 2y")
     right = {"P": np.diag([2, 4]), "G": [[-1, -1], [-1, 2]]}

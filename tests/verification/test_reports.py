@@ -83,6 +83,18 @@ def test_several_files_get_a_row_each_and_a_crash_costs_only_its_own(run, snapsh
     ]
 
 
+def test_the_table_does_not_overwrite_the_data(run):
+    Path("c.csv").write_text("3")
+    statement = STATEMENT.replace("<= 3", "<= c")
+    result = run("verify", statement, "right.json", "c=c.csv", "-o", "c.csv")
+    assert (result.exit_code, Path("c.csv").read_text()) == (2, "3")
+
+
+def test_explain_refuses_what_is_too_large_to_read(run):
+    Path("large.m").write_text("q = ones(3 * 10^6, 1)")
+    assert "the limit is 2,000,000" in run("explain", "large.m").stderr
+
+
 def test_json_gives_the_entries(run):
     (mistake,) = json.loads(run("verify", STATEMENT, "=wrong.json", "--json").output)["mistakes"]
     assert mistake["entries"] == [{"block": "q", "position": [1], "expected": -6, "found": 6}]

@@ -1,5 +1,8 @@
 """Hand-made forms in other variables than the statement's, and slips that span a whole block."""
 
+import re
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -21,8 +24,20 @@ class TestSplitVariables:
     def test_they_are_the_same_problem(self, order):
         assert self.lasso.verify(**self.parts(3, order))
 
-    def test_with_a_slip_they_get_no_verdict(self):
-        assert self.lasso.verify(**self.parts(2, [0, 1, 2, 3])).equivalent is None
+    def test_a_slip_in_them_is_named_at_their_own_entries(self):
+        right = self.parts(3, [0, 1, 2, 3])
+        verdict = self.lasso.verify(**self.parts(2, [0, 1, 2, 3]))
+        assert found(verdict) == [("wrong-entry", "q")]
+        assert verdict.variables == ["x[1]⁺", "x[2]⁺", "x[1]⁻", "x[2]⁻"]
+        assert [entry.expected for entry in verdict.mistakes[0].entries] == list(right["q"])
+        assert found(self.lasso.verify(**right | {"P": right["P"] / 2})) == [("factor-two", "P")]
+        assert "No rows say each part ≥ 0." in str(self.lasso.verify(P=right["P"], q=right["q"]))
+
+    def test_they_are_not_called_wrong_for_leaning_on_a_part_being_zero(self):
+        # ‖u − v‖² is ‖u‖² + ‖v‖² only where u'v = 0, as it is at the optimum.
+        net = qpdsl.parse("min 1/2 ||M x - d||^2 + 3 ||x||_1 + 1/2 ||x||^2", M=M, d=D)
+        blocks = self.parts(3, [0, 1, 2, 3])
+        assert net.verify(**blocks | {"P": blocks["P"] + np.eye(4)}).equivalent is None
 
     def test_a_linear_program_may_have_them(self):
         pursuit = qpdsl.parse("min ||x||_1 s.t. M'x = [1, 2]", M=M)
@@ -63,11 +78,43 @@ def test_two_orders_of_the_variables_are_one_mistake():
     assert [entry.expected for entry in verdict.mistakes[0].entries] == [1, 2, 5, 4, -1, 0]
 
 
+def test_a_stated_order_that_is_the_only_fault_is_pointed_out():
+    verdict = qpdsl.parse(STATEMENT).verify(**RIGHT, variables=["x2", "x1"])
+    assert verdict.equivalent is False
+    assert "All is right if your columns are x1, x2, and not as you stated." in verdict.notes
+
+
+def test_whole_arrays_go_by_their_names():
+    problem = qpdsl.parse("min_{b, w} w'w + 2b^2 - d'w", d=D)
+    verdict = problem.verify(P=np.diag([2, 2, 2, 4]), q=[*-D, 0])
+    assert verdict.notes == ["Your columns are in the order w, b."]
+    assert "have 4: b, w (3)." in str(problem.verify(P=2 * np.eye(3), q=-D))
+
+
+def test_a_long_witness_shows_the_variables_that_break_the_row():
+    problem = qpdsl.parse("min x'x - d'x s.t. x_19 + x_20 <= 1", d=np.arange(20))
+    report = str(problem.verify(P=2 * np.eye(20), q=-np.arange(20)))
+    values = re.search(r"x\[19] = (\S+), x\[20] = (\S+),", report).groups()
+    assert sum(map(Fraction, values)) > 1
+
+
+@pytest.mark.parametrize(("block", "values"), [("q", [-6, -2]), ("h", [2, 3, 2, 0, 0])])
+def test_values_in_each_others_places_are_one_mistake(block, values):
+    verdict = qpdsl.parse(STATEMENT).verify(**RIGHT | {block: values})
+    assert found(verdict) == [("wrong-entry", block)]
+    assert "They are the right values in another order." in str(verdict)
+
+
+def test_all_the_forgotten_signs_are_one_mistake():
+    verdict = qpdsl.parse(STATEMENT).verify(**RIGHT | {"G": RIGHT["G"][:3], "h": RIGHT["h"][:3]})
+    assert found(verdict) == [("missing-constraint", "Gh")]
+
+
 def test_a_variable_with_the_other_sign_is_pointed_out():
     problem = qpdsl.parse("min w^2 s.t. 2w + b >= 1, w + b <= -1")
     verdict = problem.verify(P=np.diag([0, 2]), G=[[1, -2], [-1, 1]], h=[-1, -1])
     assert found(verdict) == [("sign", "G")]
-    assert verdict.notes == ["All is right if you meant your variables as minus b."]
+    assert verdict.notes == ["All is right if you meant the negative of b."]
 
 
 @pytest.mark.parametrize(
