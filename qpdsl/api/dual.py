@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from qpdsl.api.problem import Problem
 from qpdsl.diagnostics import QpdslError
-from qpdsl.duality.derivation import Choices, Derivation, derive
+from qpdsl.duality.choices import Choices
+from qpdsl.duality.derivation import Derivation, derive
 from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
 from qpdsl.render import dual as report

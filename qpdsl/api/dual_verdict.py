@@ -16,7 +16,7 @@ from qpdsl.api.problem import Problem
 from qpdsl.api.reading import load
 from qpdsl.api.verdict import Mistake, Verdict
 from qpdsl.diagnostics import QpdslError
-from qpdsl.duality.derivation import TEXTBOOK, Choices
+from qpdsl.duality.choices import TEXTBOOK, Choices
 from qpdsl.ir.model import Model
 from qpdsl.render import dual_verdict as report
 from qpdsl.render import statement
@@ -24,7 +24,7 @@ from qpdsl.render.display import displayed
 from qpdsl.render.notation import TEXT
 from qpdsl.render.verdict import MAX_SOLVED
 from qpdsl.verification.duals import Match, matched
-from qpdsl.verification.findings import Finding, Slip
+from qpdsl.verification.findings import Finding, Slip, mistakes_in
 from qpdsl.verification.interception import unheard
 from qpdsl.verification.invention import invented
 from qpdsl.verification.judgement import Judgement
@@ -32,11 +32,17 @@ from qpdsl.verification.judgement import Judgement
 DRAWS, ATTEMPTS = 3, 40
 """The random data sets on which a dual is judged, and how many are tried to find them."""
 
-WAYS = tuple(
-    Choices(definite, solving, dropping)
+PRIMALS = tuple(
+    Choices(splitting=splitting, residuals=residuals)
+    for splitting in (True, False)
+    for residuals in (None, True, False)
+)
+METHODS = tuple(
+    {"definite": definite, "solving": solving, "dropping": dropping}
     for dropping in (True, False)
     for definite, solving in ((False, True), (True, True), (False, False))
 )
+"""A textbook restates the primal in one of those ways, and then takes one of these methods."""
 
 
 class DualMistake(Mistake):
@@ -90,10 +96,13 @@ def verify_dual(primal: Problem, hand: Any, seed: int = 0) -> DualVerdict:
         primal.dual()  # What has no dual is refused for that, and not for want of fitting data.
         verdict = None
         for draws, (instance, data) in enumerate(instances(primal, seed), 1):
-            verdict = judged(instance, hand)
+            latest = replace(judged(instance, hand), data=data)
+            # One draw that is undecided leaves the whole undecided, unless another tells against.
+            if verdict is None or verdict.equivalent or latest.equivalent is False:
+                verdict = latest
             about = verdict.about._replace(invented=tuple(data), draws=draws)
-            verdict = replace(verdict, data=data, about=about)
-            if not verdict or draws == DRAWS:
+            verdict = replace(verdict, about=about)
+            if verdict.equivalent is False or draws == DRAWS:
                 break
     if verdict is None:
         message = f"the problem had no optimum on any of {ATTEMPTS} random data sets"
@@ -115,48 +124,73 @@ def instances(primal: Problem, seed: int) -> Iterator[tuple[Problem, dict[str, A
 
 def judged(primal: Problem, hand: Problem) -> DualVerdict:
     hand = with_data_of(primal, hand)
-    form, sense = hand.standard_form(), hand.model.sense
+    if not (closest := closest_dual(primal, hand)):
+        return by_value(primal.dual(), hand)
+    match, dual = closest
+    values = optimal_values(dual, hand) if len(hand.standard_form().q) <= MAX_SOLVED else None
+    judgement = match.judgement
+    if values and values[0] and report.agree(*values) and is_unlike(judgement):
+        reason = "yours has the optimal value, but seems to be in other variables"
+        match = Match(Judgement(dual.standard_form(), None, reason=reason), {}, match.cost)
+    return DualVerdict(match.judgement, about=report.Circumstances(str(dual), match.scales, values))
+
+
+def closest_dual(primal: Problem, hand: Problem) -> tuple[Match, Dual] | None:
+    """Among those in as many variables as the hand's."""
     found: list[tuple[Match, Dual]] = []
     for dual in duals_of(primal):
         free = [each.variable.name for each in dual.derivation.multipliers if not each.signed]
         dual.standard_form()  # Errors are placed in the primal's text.
-        placed = Problem.from_model(report.with_places(dual.model, sense))
-        if match := matched(placed.standard_form(), form, free):
+        placed = Problem.from_model(report.with_places(dual.model, hand.model.sense))
+        if match := matched(placed.standard_form(), hand.standard_form(), free):
             found.append((match, dual))
             if match.judgement.equivalent:
                 break
-    if found:
-        ranks = {True: 0, None: 1, False: 2}
-        match, dual = min(found, key=lambda x: (ranks[x[0].judgement.equivalent], x[0].cost))
-        values = optimal_values(dual, hand) if len(form.q) <= MAX_SOLVED else None
-        about = report.Circumstances(str(dual), match.scales, values)
-        return DualVerdict(match.judgement, about=about)
+    ranks = {True: 0, None: 1, False: 2}
+    return min(found, key=lambda x: (ranks[x[0].judgement.equivalent], x[0].cost), default=None)
 
-    # In other variables, only the optimal value can be compared, and it can only tell against.
-    values = optimal_values(dual := primal.dual(), hand)
-    own = dual.standard_form()
-    counts = f"yours has {len(form.q):,} variables, and the derived dual has {len(own.q):,}"
+
+def is_unlike(judgement: Judgement) -> bool:
+    """Whether more of P, q and the constraints differ than a slip would leave at the same value."""
+    differing = {
+        part
+        for each in mistakes_in(judgement.findings)
+        for part in {"P", "q"}.intersection(each.blocks) or {"constraints"}
+    }
+    return judgement.equivalent is False and len(differing) > 1
+
+
+def by_value(dual: Dual, hand: Problem) -> DualVerdict:
+    """In other variables, only the optimal value can be compared, and it can only tell against."""
+    values, own, theirs = optimal_values(dual, hand), dual.standard_form(), hand.standard_form()
+    counts = f"yours has {len(theirs.q):,} variables, and the derived dual has {len(own.q):,}"
     if report.agree(*values) or hand.solve().status == "failed":
         judgement = Judgement(own, None, reason=counts)
     else:
-        detail = f"The optimal values differ, and {counts}."
+        detail = f"The optimal values differ: {counts}."
         judgement = Judgement(own, False, [Finding(Slip.WIDTH, (), detail=detail)])
     return DualVerdict(judgement, about=report.Circumstances(str(dual), {}, values))
 
 
 def duals_of(primal: Problem) -> Iterator[Dual]:
     """The different duals that textbooks would derive, the usual one first."""
-    seen = set()
-    for choices in WAYS:
-        try:
-            dual = Dual.of(primal, choices)
-        except QpdslError:
-            if choices == TEXTBOOK:
-                raise
-            continue
-        if (text := statement.statement_text(dual.model)) not in seen:
-            seen.add(text)
-            yield dual
+    restatements, texts = set(), set()
+    for restated in PRIMALS:
+        for method in METHODS:
+            choices = restated._replace(**method)
+            try:
+                dual = Dual.of(primal, choices)
+            except QpdslError:
+                if choices == TEXTBOOK:
+                    raise
+                continue
+            if method is METHODS[0]:
+                if (variables := dual.derivation.form.model.variables) in restatements:
+                    break
+                restatements.add(variables)
+            if (text := statement.statement_text(dual.model)) not in texts:
+                texts.add(text)
+                yield dual
 
 
 def optimal_values(dual: Dual, hand: Problem) -> tuple[float | None, float | None]:

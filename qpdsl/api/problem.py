@@ -147,7 +147,7 @@ class Problem:
         solved for with P⁻¹. Otherwise x stays in the dual, which then holds for a singular P too.
         """
         from qpdsl.api.dual import Dual
-        from qpdsl.duality.derivation import Choices
+        from qpdsl.duality.choices import Choices
 
         return Dual.of(self, Choices(definite))
 

@@ -8,19 +8,19 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from qpdsl.evaluation.errors import MissingValueError
-from qpdsl.evaluation.features import DOUBLE_ROUNDING, SINGLE_ROUNDING
+from qpdsl.evaluation.grid import Grid, holds
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE, Model
-from qpdsl.ir.standard_form import dense
-from qpdsl.ir.walk import walk
+from qpdsl.ir.rounding import DOUBLE_ROUNDING, curvature_rounding
+from qpdsl.ir.walk import children, free_indices, walk
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.signs import Signs
 
-Claim = Literal[">", ">=", "=", "symmetric", "definite", "distinct", "convex"]
+Claim = Literal[">", ">=", "=", "in", "symmetric", "definite", "distinct", "convex"]
 
 LEAST_EIGENVALUE = 1e-8
-"""Below this, at unit diagonal, an inverse would lose more digits than a solver can spare."""
+"""Below this share of the greatest, an inverse would lose more digits than a solver can spare."""
 
 
 class Assumption(NamedTuple):
@@ -30,6 +30,14 @@ class Assumption(NamedTuple):
     claim: Claim
     bound: e.Expr = e.ZERO
     domain: e.Domain = EVERYWHERE
+
+    def can_be_stated_in(self, model: Model) -> bool:
+        """Whether it can be a condition in that statement's `where`. There an = would define."""
+        nodes = list(walk(self.subject, self.bound, *children(self.domain)))
+        known = all(x.name in model.names for x in nodes if isinstance(x, e.Parameter))
+        plain = not any(isinstance(x, e.Feature) for x in nodes)
+        ranged = {*self.domain.indices} == {*free_indices(self.subject)}
+        return known and plain and ranged and self.claim in (">", ">=", "in")
 
 
 class Assumptions:
@@ -60,33 +68,29 @@ class Assumptions:
 
     def test(self, assumption: Assumption) -> bool:
         subject, claim, bound, domain = assumption
-        rounding = SINGLE_ROUNDING if self.model.single else DOUBLE_ROUNDING
+        rounding = curvature_rounding(self.model.single)
         if claim in (">", ">="):
             least, limit = (Signs(self.model).extent(x, domain)[0] for x in (subject, bound))
             return bool(least > limit if claim == ">" else least >= limit - rounding * abs(limit))
         if claim == "=":
             least, greatest = Signs(self.model).extent(subject, domain)
             return least >= 0 >= greatest
+        if claim == "in":
+            test = e.Condition(subject, "in", bound)
+            return bool(np.all(holds(test, self.scope, Grid.of(domain, self.scope)).data))
         if claim == "convex":
             return is_convex(subject, self.scope)
         value = self.scope.tensor(subject)
         if claim == "distinct":
-            return len(np.unique(value.dense().data)) == np.size(value.data)
+            members = np.atleast_1d(np.asarray(value.dense().data, float))
+            return len(np.unique(members, axis=0)) == len(members)
         matrix = value.data.tocsr() if value.sparse else np.asarray(value.data, float)
         if (
             0 not in matrix.shape
             and abs(matrix - matrix.T).max() > DOUBLE_ROUNDING * abs(matrix).max()
         ):
             return False
-        return claim == "symmetric" or is_definite(dense(matrix))
-
-
-def is_definite(matrix: Any) -> bool:
-    diagonal = np.diagonal(matrix)
-    if (diagonal <= 0).any():
-        return False
-    unit = matrix / np.sqrt(np.outer(diagonal, diagonal))
-    return bool(np.linalg.eigvalsh(unit).min(initial=1) > LEAST_EIGENVALUE)
+        return claim == "symmetric" or exceeds(matrix, LEAST_EIGENVALUE)
 
 
 def is_convex(quadratic: e.Expr, scope: Scope) -> bool:
@@ -95,23 +99,24 @@ def is_convex(quadratic: e.Expr, scope: Scope) -> bool:
 
     used = tuple(dict.fromkeys(x for x in walk(quadratic) if isinstance(x, e.Variable)))
     model = replace(scope.model, sense="min", objective=quadratic, constraints=(), variables=used)
-    rounding = SINGLE_ROUNDING if model.single else DOUBLE_ROUNDING
-    return is_semidefinite(standard_form(Rewritten(model, {})).P, rounding)
+    P = standard_form(Rewritten(model, {})).P
+    return exceeds(P, -curvature_rounding(model.single))
 
 
-def is_semidefinite(P: Any, rounding: float) -> bool:
-    """Whether P, at unit diagonal and with rounding added, has an LDL' with positive pivots."""
+def exceeds(P: Any, share: float) -> bool:
+    """Whether, at unit diagonal, every eigenvalue is above this share of the greatest."""
     import scipy.sparse as sp
     from scipy.sparse.linalg import splu
 
     size, diagonal = P.shape[0], P.diagonal()
     top = abs(P).max() if size else 0
     if not top:
-        return True
-    scale = 1 / np.sqrt(np.where(diagonal > rounding * top, diagonal, top))
+        return share < 0 or not size
+    # Where rounding is allowed for, a diagonal entry as small as that is no scale.
+    scale = 1 / np.sqrt(np.where(diagonal > max(-share, 0) * top, diagonal, top))
     unit = P * scale * scale[:, None]
     # The greatest row sum bounds the greatest eigenvalue.
-    shift = rounding * abs(unit).sum(axis=1).max()
+    shift = -share * abs(unit).sum(axis=1).max()
     try:
         if not sp.issparse(P):
             np.linalg.cholesky(unit + shift * np.eye(size))

@@ -5,21 +5,23 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from qpdsl.algebra.indices import domain_at, fresh_names
 from qpdsl.algebra.polynomials import negated, scaled, subscripts_of, variable_of
 from qpdsl.diagnostics import QpdslError
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.elimination import Minimum, Solved, names_among
-from qpdsl.duality.lagrangian import Multiplier, entry_over, is_sign_constraint, lone
+from qpdsl.duality.lagrangian import Multiplier, is_sign_constraint, lone
+from qpdsl.duality.magnitudes import NEGATIVE_PART
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.duality.stationarity import Derivative
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import entry_over
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import has_variables
-from qpdsl.raising.polynomials import raised
+from qpdsl.raising.polynomials import grouped, raised
 from qpdsl.raising.relations import constraint_of
 
 
@@ -75,9 +77,23 @@ def vanishing(case: Derivative, spare: Collection[str], simplify: Simplifier) ->
         terms = []
     if not terms or is_assumed(terms, bool(slack), case.domain, simplify):
         return Vanishing(case, None, Fraction(0), slack)
-    constraint, scale = constraint_of(terms, "<=" if slack else "=", case.domain, simplify.written)
+    # A maximum has A'α ≥ c throughout, and the two parts of |g| bound one expression.
+    turning = (simplify.model.sense == "max") != case.variable.name.endswith(NEGATIVE_PART)
+    relation: Literal["<=", "="] = "<=" if slack else "="
+    constraint, scale = constraint_of(terms, relation, case.domain, simplify.written, turning)
     # The dual's own Lagrangian has m·row where −L has −x·∂L/∂x.
     return Vanishing(case, constraint, -scale * factor, slack)
+
+
+def is_for_other_labels(case: Derivative, simplify: Simplifier) -> bool:
+    """Whether it is only for samples that cost nothing in neither class, and there may be none."""
+    match case.domain.conditions:
+        case [(label, "!=", e.Number(one)), (same, "!=", e.Number(other))] if label == same:
+            if {one, other} == {1, -1} and all(term.unknowns for term in case.polynomial):
+                classes = e.Array((e.Number(other), e.Number(one)), (2,))
+                everywhere = e.Domain(case.domain.ranges)
+                return simplify.assumptions.grant(Assumption(label, "in", classes, everywhere))
+    return False
 
 
 def is_assumed(
@@ -105,9 +121,10 @@ def arranged(
             ceilings.get(bounded, general).append(each)
         elif each.constraint:
             general.append(each)
-    for each in sorted(general, key=lambda each: each.slack is not None):
-        assert each.constraint
-        yield each.constraint
+    general.sort(key=lambda each: each.slack is not None)
+    stated = (each.constraint for each in general if each.constraint)
+    for bounds in grouped(stated, lambda each: (each.left, each.domain)):
+        yield from sorted(bounds, key=lambda each: each.relation == "<=")
     for variable, sharing in groupby(signed, lambda each: each.variable):
         above = [each.constraint for each in ceilings[variable] if each.constraint]
         floors = [sign_of(each, simplify) for each in sharing]

@@ -4,39 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from qpdsl.algebra.expansion import normal_form
 from qpdsl.algebra.indices import parts_of
 from qpdsl.diagnostics import QpdslError
-from qpdsl.duality.assumptions import Assumption
-from qpdsl.duality.constraints import Vanishing, arranged, droppable, vanishing, without_idle
+from qpdsl.duality.assumptions import Assumption, Assumptions
+from qpdsl.duality.choices import TEXTBOOK, Choices
+from qpdsl.duality.constraints import (
+    Vanishing,
+    arranged,
+    droppable,
+    is_for_other_labels,
+    vanishing,
+    without_idle,
+)
 from qpdsl.duality.elimination import Minimum, minimum
 from qpdsl.duality.lagrangian import Multiplier, multipliers_of
 from qpdsl.duality.objective import objective_of
 from qpdsl.duality.preparation import prepared
-from qpdsl.duality.requirements import require_convex, require_finite, require_rewrites
+from qpdsl.duality.requirements import (
+    require_convex,
+    require_finite,
+    require_rewrites,
+    require_values,
+)
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.ir import expressions as e
 from qpdsl.ir.data import Labels
 from qpdsl.ir.model import Constraint, Model
 from qpdsl.ir.normal_form import NormalForm
 from qpdsl.ir.walk import children, walk
-from qpdsl.rewrites.pipeline import Rewritten
-
-
-class Choices(NamedTuple):
-    """Where textbooks differ. Each way gives a dual with the primal's optimal value."""
-
-    definite: bool = False
-    """Whether a matrix without a value is taken to be symmetric and definite, and inverted."""
-    solving: bool = True
-    """Whether quadratic variables are solved for. Otherwise they stay, as in Dorn's dual."""
-    dropping: bool = True
-    """Whether the multipliers of sign constraints are dropped where they can be."""
-
-
-TEXTBOOK = Choices()
+from qpdsl.rewrites.rewritten import Rewritten
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +47,7 @@ class Derivation:
     multipliers: tuple[Multiplier, ...]
     least: Minimum
     conditions: tuple[Vanishing, ...]
-    """What became of each of `least.vanishing`."""
+    """What became of the derivatives of `least.vanishing`."""
 
     assumptions: tuple[Assumption, ...]
     model: Model
@@ -61,8 +59,10 @@ class Derivation:
 
 
 def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
-    rewritten = prepared(primal)
+    at_first = Assumptions(primal)
+    rewritten = prepared(primal, choices, at_first)
     form = normal_form(rewritten.model)
+    require_values(form)
     multipliers = multipliers_of(form)
     simplify = Simplifier(form, multipliers, choices.definite)
     require_rewrites(rewritten, simplify)
@@ -74,7 +74,8 @@ def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
     spare = droppable(multipliers, least) if choices.dropping else set()
     signed = {each.variable.name for each in multipliers if each.signed}
     least = least._replace(solved=tuple(without_idle(x, spare, signed) for x in least.solved))
-    conditions = tuple(vanishing(case, spare, simplify) for case in least.vanishing)
+    cases = (case for case in least.vanishing if not is_for_other_labels(case, simplify))
+    conditions = tuple(vanishing(case, spare, simplify) for case in cases)
     objective = objective_of(least, simplify)
 
     sides = (side for each in conditions if each.constraint for side in children(each.constraint))
@@ -93,7 +94,7 @@ def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
     dual = dual_model(form.model, objective, tuple(constraints), variables)
     dual = replace(dual, labels={**dual.labels, **dict(labels_of(kept, form.model))})
     require_finite(dual)
-    assumptions = tuple(strongest(simplify.assumptions.made))
+    assumptions = tuple(strongest(at_first.made | simplify.assumptions.made))
     steps = choices, multipliers, least, conditions, assumptions
     return Derivation(primal, rewritten, form, *steps, dual)
 

@@ -24,6 +24,7 @@ from qpdsl.duality.assumptions import Assumption, Assumptions
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.duality.stationarity import Derivative, cases, derivative
 from qpdsl.ir import expressions as e
+from qpdsl.ir.domains import relevant
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Polynomial, Term
 from qpdsl.ir.shapes import shape_of
@@ -31,7 +32,6 @@ from qpdsl.ir.walk import free_indices, has_variables, mapped
 from qpdsl.raising.arrays import NeedsIndicesError
 from qpdsl.raising.polynomials import raised
 from qpdsl.raising.relations import is_own
-from qpdsl.rewrites.structure import relevant
 
 MAX_COUPLED = 20
 """More variables than this that multiply one another stay in the dual: solving is cubic in them."""

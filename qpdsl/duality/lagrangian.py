@@ -1,7 +1,7 @@
 """One multiplier for each family of constraints, and the Lagrangian that they make.
 
-L = f + Σ α·g for g ≤ 0, with α ≥ 0. An equality enters with a plus sign on its constant, so
-that the dual of `min c'x, Ax = b` maximises b'α; or else as its right side less its left.
+L = f + Σ α·g for g ≤ 0, with α ≥ 0. An equality enters so that its constant has a plus sign in
+the dual, as in the b'α of `min c'x, Ax = b`; or else as its right side less its left.
 """
 
 from __future__ import annotations
@@ -12,15 +12,17 @@ from itertools import count, product
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 
-from qpdsl.algebra.indices import parts_of, reindexed
-from qpdsl.algebra.polynomials import UNIT, negated, summed, term_product, variable_of
+from qpdsl.algebra.indices import names_of, parts_of, reindexed
+from qpdsl.algebra.polynomials import negated, summed, term_product, variable_of
 from qpdsl.diagnostics import QpdslError
 from qpdsl.duality.preparation import ONLY_LINEAR
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import UNIT
+from qpdsl.ir.building import entry_over
+from qpdsl.ir.domains import OPPOSITES, box_around, counted
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.normal_form import Family, NormalForm, Polynomial, Term
 from qpdsl.ir.shapes import shape_of
-from qpdsl.rewrites.boxes import OPPOSITES, box_around, counted
 from qpdsl.rewrites.names import Names
 
 LETTERS = ("alpha", "beta", "mu", "eta", "lambda", "nu", "theta", "kappa", "tau", "omega", "zeta")
@@ -60,10 +62,6 @@ def lone(unknown: e.Variable | e.Entry) -> Term:
     return Term(UNIT, EVERYWHERE, (), (unknown,), None)
 
 
-def entry_over(variable: e.Variable, domain: e.Domain) -> e.Variable | e.Entry:
-    return e.Entry(variable, tuple(map(e.Index, domain.indices))) if variable.shape else variable
-
-
 def is_sign_constraint(polynomial: Polynomial) -> bool:
     """Whether it is a number times one entry of a variable, as in ξ_i ≥ 0."""
     match polynomial:
@@ -78,12 +76,15 @@ def multipliers_of(form: NormalForm) -> tuple[Multiplier, ...]:
             message = "this constraint is quadratic, so the dual is not a quadratic problem"
             raise QpdslError(message, family.constraint.span, ONLY_LINEAR)
     names = Names(form.model)
+    for family in form.families:
+        # An index that counts the members of a set must not be one that a term sums over.
+        names.taken.update(family.domain.indices, *map(names_of, family.polynomial))
     families = [with_axes(family, names) for family in form.families]
     return tuple(
         Multiplier(
             e.Variable(name, axes),
             family.domain,
-            oriented(family),
+            oriented(family, form.model.sign),
             family.constraint,
         )
         for (family, axes), name in zip(
@@ -92,9 +93,9 @@ def multipliers_of(form: NormalForm) -> tuple[Multiplier, ...]:
     )
 
 
-def oriented(family: Family) -> Polynomial:
+def oriented(family: Family, sign: int) -> Polynomial:
     constant = next((term for term in family.polynomial if not term.unknowns), None)
-    stays = family.relation == "<=" or (constant and constant.coefficient > 0)
+    stays = family.relation == "<=" or (constant and sign * constant.coefficient > 0)
     return family.polynomial if stays else tuple(negated(family.polynomial))
 
 
@@ -115,11 +116,11 @@ def with_axes(family: Family, names: Names) -> tuple[Family, e.Shape]:
 
     hull = e.Domain(tuple(map(around, family.domain.ranges)))
     if any(isinstance(part, e.Member) for part in hull.ranges):
-        hull, indices = counted(family.domain, names)
+        hull, indices = counted(family.domain, names.new_index)
         moved = {index.name: at for index, at in indices.items() if isinstance(index, e.Index)}
         polynomial = tuple(reindexed(term, moved) for term in family.polynomial)
         family = family._replace(domain=hull, polynomial=polynomial)
-    return family, tuple(e.Axis(part.first, part.last) for part in box_around(hull).ranges)
+    return family, box_around(hull).axes
 
 
 def named(

@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import partial
 
 from qpdsl.algebra.polynomials import (
-    UNIT,
     likeness,
     negated,
     product,
@@ -22,6 +21,7 @@ from qpdsl.duality.open_shapes import for_either_shape
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.duality.stationarity import outer_conditions
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import MINUS, UNIT
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.shapes import shape_of
@@ -154,6 +154,8 @@ def whole_square(solved: Solved, terms: Sequence[Term], simplify: Simplifier) ->
         base = raised(terms, simplify.written)
     else:
         (base,), domain = raised_together([terms], domain, simplify.written)
+    if isinstance(base, e.Add) and base.weights == (MINUS,):
+        (base,) = base.terms
     power = e.Power(e.Norm(base, "2") if shape_of(base) else base, e.TWO)
     term = Term(weight.coefficient * number**2, domain, (*weight.factors, power), (), None)
     return list(simplify([term])) if weight.factors or domain.ranges else [term]

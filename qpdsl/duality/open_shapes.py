@@ -10,26 +10,34 @@ from collections import Counter
 from collections.abc import Iterator
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import Affine
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import children, expressions_of, walk
-from qpdsl.rewrites.structure import replaced
+from qpdsl.ir.walk import children, expressions_of, replaced, walk
+from qpdsl.syntax.spellings import GREEK
 
 
 def open_vectors(primal: Model) -> set[e.Parameter]:
-    """Those that are only added or compared. Beside Ax, a number would clash with A in the dual."""
+    """Those that are only added or compared.
+
+    Beside Ax, the b'α of a textbook is kept, which refuses a number. But a Greek letter is likely
+    to be one, as is the ε of y − Xw ≤ ε.
+    """
     roots = expressions_of(primal)
     groups = [[each.left, each.right] for each in primal.constraints]
     groups += (children(x) for x in walk(*roots) if isinstance(x, e.Add) and len(x.terms) > 1)
     spread = Counter(
-        bare(each) for group in groups if not any(map(has_matrix, group)) for each in group
+        symbol
+        for group in groups
+        for symbol in map(bare, group)
+        if symbol and (symbol.name in GREEK or not any(map(has_matrix, group)))
     )
     uses = Counter(x for x in walk(*roots) if isinstance(x, e.Parameter) and x.shape)
     known = {*primal.values, *primal.definitions}
     return {x for x, count in uses.items() if count == spread[x] and x.name not in known}
 
 
-def bare(expr: e.Expr) -> e.Expr | None:
+def bare(expr: e.Expr) -> e.Parameter | None:
     """The u of −u."""
     if isinstance(expr, e.Add):
         return bare(expr.terms[0]) if len(expr.terms) == 1 else None
@@ -43,7 +51,8 @@ def has_matrix(expr: e.Expr) -> bool:
 def for_either_shape(objective: e.Expr, primal: Model) -> e.Expr:
     """With u'α written sum(u ∘ α) for each bound u, which holds for a number too."""
     sides = [side for each in primal.constraints for side in (each.left, each.right)]
-    bounds = open_vectors(primal) & set(map(bare, sides)) if primal.parameters else set()
+    alone, unsure = set(map(bare, sides)), open_vectors(primal) if primal.parameters else ()
+    bounds = {each for each in unsure if each in alone or each.name in GREEK}
 
     def entrywise(node: e.Expr) -> e.Expr | None:
         if isinstance(node, e.Dot) and node.left in bounds and not shape_of(node):
@@ -60,3 +69,19 @@ def to_declare(primal: Model, dual: Model) -> Iterator[e.Parameter]:
     either = Counter(x.factors[0] for x in sums if isinstance(x, e.Multiply))
     uses, unsure = Counter(x for x in nodes if isinstance(x, e.Parameter)), open_vectors(primal)
     return (x for x in dual.parameters if x in unsure and uses[x] > either[x])
+
+
+def measured_by(dual: Model) -> Iterator[e.Parameter]:
+    """The data that gives a size which no index ties to any data, like the n of 𝟏'𝟏."""
+    nodes = list(walk(*expressions_of(dual), *dual.definitions.values()))
+    tied = {
+        size
+        for node in nodes
+        if isinstance(node, e.Entry) and isinstance(node.base, e.Parameter)
+        for subscript, axis in zip(node.subscripts, node.base.shape, strict=False)
+        if any(isinstance(atom, e.Index) for atom in Affine.of(subscript).weights)
+        for size in walk(axis.last)
+    }
+    loose = {node.name for node in nodes if isinstance(node, e.Parameter) and node not in tied}
+    sources = {extent.parameter for name, extent in dual.sizes.items() if extent and name in loose}
+    return (each for each in dual.parameters if each.name in sources)

@@ -25,10 +25,11 @@ from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import weighted_sum
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.standard_form import dense
 from qpdsl.ir.walk import walk
-from qpdsl.raising.polynomials import raised, weighted_sum
+from qpdsl.raising.polynomials import raised
 from qpdsl.raising.relations import raised_together
 
 
@@ -94,7 +95,8 @@ class Recovery:
     def __getitem__(self, name: str) -> Any:
         if name not in self.found:
             if name in self.replaced:
-                self.found[name] = float(self.value_of(self.replaced[name]))
+                value = self.value_of(self.replaced[name])
+                self.found[name] = value if value.ndim else float(value)
             else:
                 self.found[name] = self.assembled(self.variables[name])
         return self.found[name]
@@ -103,7 +105,7 @@ class Recovery:
         """An expression in the variables of the primal and the multipliers."""
         scope = self.scope.at({x.name: self[x.name] for x in walk(expr) if type(x) is e.Variable})
         value = evaluate(expr, scope, Grid.of(domain, scope))
-        return np.asarray(dense(value) if hasattr(value, "nnz") else value, float)
+        return np.asarray(dense(value), float)
 
     def assembled(self, variable: e.Variable) -> Any:
         lengths = self.scope.lengths(variable.shape)

@@ -5,26 +5,21 @@ A comparison of whole numbers is held as gaps, each an `Affine` that is to be at
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
+from itertools import permutations
 from typing import NamedTuple
 
 from qpdsl.algebra.indices import domain_at, expr_at, parts_of, simplest
+from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.duality.assumptions import Assumption, Assumptions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
-from qpdsl.ir.domains import joined
+from qpdsl.ir.domains import COMPARISONS, is_box, joined, opposite
 from qpdsl.ir.model import EVERYWHERE
-from qpdsl.ir.normal_form import NormalForm
+from qpdsl.ir.normal_form import NormalForm, Term
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, free_indices, mapped
-from qpdsl.rewrites.boxes import OPPOSITES
-
-COMPARISONS = {
-    **{"<=": operator.le, ">=": operator.ge, "=": operator.eq},
-    **{"<": operator.lt, ">": operator.gt, "!=": operator.ne},
-}
 
 
 class Settled(NamedTuple):
@@ -42,6 +37,7 @@ class Regions:
         axes = {axis for symbol in symbols for axis in symbol.shape}
         self.sizes = {x for axis in axes for x in Affine.of(axis.last).weights}
         self.known = list({repr(gap): gap for gap in subscripts_in_range(form)}.values())
+        self.lookups = set(looked_up(form))
         self.whole = self.sizes.union(*(gap.weights for gap in self.known))
 
     def gaps(self, test: e.Condition) -> list[Affine]:
@@ -117,11 +113,11 @@ class Regions:
                 return None
             if self.truth(test, joined(outer, before(test, rest))):
                 return self.settled(rest, outer)
-            if found := self.solved(test, rest):
+            if found := self.solved(test, rest) or self.read_off(test, rest):
                 return self.pinning(*found, outer)
             if narrower := self.narrowed(test, rest, outer):
                 return self.settled(narrower, outer)
-        tested = {name for test in conditions for name in indices_in(test)}
+        tested = {name for test in conditions for name in free_indices(test)}
         for k, part in enumerate(ranges):
             if isinstance(part, e.Interval) and part.step == 1:
                 span = Affine.of(part.last) - Affine.of(part.first)
@@ -169,6 +165,18 @@ class Regions:
         others = rest.ranges[:k] + rest.ranges[k + 1 :]
         return name, value, e.Domain(others, within + rest.conditions)
 
+    def read_off(self, test: e.Condition, rest: e.Domain) -> tuple[str, e.Expr, e.Domain] | None:
+        """As `solved`, for the k of g_i = k, where the statement shows that g_i is in k's range."""
+        if test.operator != "=" or not is_box(e.Domain(rest.ranges)):
+            return None
+        for value, index in permutations((test.left, test.right)):
+            for part in intervals(rest) if isinstance(value, e.Entry) else ():
+                alone = index == e.Index(part.name) and part.name not in free_indices(value)
+                if alone and column_of(value, part.axis) in self.lookups:
+                    others = tuple(each for each in rest.ranges if each is not part)
+                    return part.name, value, rest._replace(ranges=others)
+        return None
+
     def narrowed(self, test: e.Condition, rest: e.Domain, outer: e.Domain) -> e.Domain | None:
         """The domain with an inequality as one end of a range."""
         if test.operator == "=" or not (found := self.limit(test, rest)):
@@ -185,14 +193,6 @@ class Regions:
         return rest._replace(ranges=(*rest.ranges[:k], part, *rest.ranges[k + 1 :]))
 
 
-def opposite(test: e.Condition) -> e.Condition:
-    return test._replace(operator=OPPOSITES[test.operator])
-
-
-def indices_in(test: e.Condition) -> set[str]:
-    return {*free_indices(test.left), *free_indices(test.right)}
-
-
 def before(test: e.Condition, domain: e.Domain) -> e.Domain:
     """The domain as far as the test's innermost index.
 
@@ -200,10 +200,12 @@ def before(test: e.Condition, domain: e.Domain) -> e.Domain:
     sum's value, but would seem to take a subscript out of its range.
     """
     ranges = domain.ranges
-    while ranges and indices_in(test).isdisjoint(e.Domain(ranges[-1:]).indices):
+    while ranges and free_indices(test).keys().isdisjoint(e.Domain(ranges[-1:]).indices):
         ranges = ranges[:-1]
     later = set(domain.indices) - set(e.Domain(ranges).indices)
-    return e.Domain(ranges, tuple(x for x in domain.conditions if later.isdisjoint(indices_in(x))))
+    return e.Domain(
+        ranges, tuple(x for x in domain.conditions if later.isdisjoint(free_indices(x)))
+    )
 
 
 def intervals(domain: e.Domain) -> list[e.Interval]:
@@ -211,21 +213,36 @@ def intervals(domain: e.Domain) -> list[e.Interval]:
 
 
 def least(value: Affine, domain: e.Domain) -> Affine:
-    """A lower bound over the domain, with each index at its worst end."""
-    for part in reversed(intervals(domain)):
-        if weight := value.weights.get(index := e.Index(part.name)):
-            value += (
-                Affine.of(part.first if weight > 0 else part.last) - Affine.of(index)
-            ) * weight
-    return value
+    return value.extreme(-1, intervals(domain))
+
+
+def placed_terms(form: NormalForm) -> Iterator[tuple[Term, e.Domain]]:
+    """Every term, with the domain of all its indices."""
+    yield from ((term, term.domain) for term in form.objective)
+    for polynomial, _, outer, _ in form.families:
+        yield from ((term, joined(outer, term.domain)) for term in polynomial)
+
+
+def looked_up(form: NormalForm) -> Iterator[Hashable]:
+    """The columns of data whose every entry is a subscript on some axis, as in v_{g_i}."""
+    for term, domain in placed_terms(form):
+        for unknown in term.unknowns if is_box(domain) else ():
+            for at, axis in zip(subscripts_of(unknown), variable_of(unknown).shape, strict=True):
+                match at:
+                    case e.Entry(e.Parameter(_, shape), (e.Index(row), *column)):
+                        everywhere = e.Interval(row, *shape[0]) in domain.ranges
+                        if everywhere and not any(map(free_indices, column)):
+                            yield column_of(at, axis)
+
+
+def column_of(entry: e.Expr, axis: e.Axis) -> Hashable:
+    data, _, *column = children(entry)
+    return data, *column, axis
 
 
 def subscripts_in_range(form: NormalForm) -> Iterator[Affine]:
     """What a statement says of its sizes: m ≤ n, if it uses x_i for i = 1..m and x has n."""
-    placed = [(term, EVERYWHERE) for term in form.objective]
-    placed += [(term, family.domain) for family in form.families for term in family.polynomial]
-    for term, outer in placed:
-        domain = joined(outer, term.domain)
+    for term, domain in placed_terms(form):
         entries = (x for x in parts_of(term) if isinstance(x, e.Entry) and not domain.conditions)
         for entry in entries:
             for subscript, (first, last) in zip(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 
@@ -11,20 +13,23 @@ from qpdsl.diagnostics import NonconvexError, QpdslError
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.elimination import Minimum
 from qpdsl.duality.simplification import Simplifier
+from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import product
+from qpdsl.ir.domains import relevant
 from qpdsl.ir.model import EVERYWHERE, Model
-from qpdsl.ir.normal_form import Term
-from qpdsl.ir.walk import walk
+from qpdsl.ir.normal_form import NormalForm, Term
+from qpdsl.ir.walk import free_indices, replaced, walk
 from qpdsl.raising.polynomials import raised
-from qpdsl.rewrites.pipeline import Rewritten
-from qpdsl.rewrites.structure import DIRECTIONS, is_nonlinear, parts
+from qpdsl.rewrites.rewritten import Rewritten
+from qpdsl.rewrites.structure import Part, is_nonlinear, parts, squared_in
 
 
 def require_convex(least: Minimum, simplify: Simplifier) -> None:
     """Otherwise the point at which the derivatives vanish is not the least of the Lagrangian."""
-    if not least.quadratic or is_sum_of_squares(simplify.model):
+    if not least.quadratic or is_sum_of_squares(simplify):
         return
     if not simplify.assumptions.grant(
         Assumption(raised(least.quadratic, simplify.written), "convex")
@@ -40,12 +45,26 @@ def require_convex(least: Minimum, simplify: Simplifier) -> None:
         )
 
 
-def is_sum_of_squares(model: Model) -> bool:
-    """Whether the objective is plainly convex: squares with positive numbers, and linear terms."""
-    return all(
-        not is_nonlinear(core) or (isinstance(core, e.Power) and weight > 0 and not factors)
-        for weight, factors, _, core in parts(model.objective, DIRECTIONS[model.sense])
-    )
+def is_sum_of_squares(simplify: Simplifier) -> bool:
+    """Whether the objective is plainly convex, given that no square has a negative weight."""
+    model, assumptions = simplify.model, simplify.assumptions
+    curved = [x for x in parts(model.objective, model.sign) if is_nonlinear(x.core)]
+    if not all(part.weight > 0 and squared_in(part.core) for part in curved):
+        return False
+    weights = ((product(part.factors), part.domain) for part in curved if part.factors)
+    signs = [
+        Assumption(weight, ">=", domain=relevant(domain, weight)) for weight, domain in weights
+    ]
+    return False not in map(assumptions.holds, signs) and all(map(assumptions.grant, signs))
+
+
+def require_values(form: NormalForm) -> None:
+    """A constant such as log(0) is refused as it would be in the matrices."""
+    scope = Scope(form.model)
+    terms = chain(form.objective, *(family.polynomial for family in form.families))
+    for factor in {x: None for term in terms for x in term.factors if not free_indices(x)}:
+        with suppress(MissingValueError):
+            evaluate(factor, scope)
 
 
 def require_rewrites(rewritten: Rewritten, simplify: Simplifier) -> None:
@@ -63,8 +82,7 @@ def of_rewrites(rewritten: Rewritten, simplify: Simplifier) -> Iterator[Assumpti
         if isinstance(value, e.Total) and value.reduction == "min":
             yield Assumption(value.argument, ">=", domain=domain)
             continue
-        terms = [Term(p.weight, p.domain, (*p.factors, p.core), (), None) for p in parts(value)]
-        polynomial = simplify(terms, domain)
+        polynomial = simplify(map(term_of, parts(value)), domain)
         above, below = (
             [t for t in polynomial if (t.coefficient > 0) == up] for up in (True, False)
         )
@@ -73,6 +91,13 @@ def of_rewrites(rewritten: Rewritten, simplify: Simplifier) -> Iterator[Assumpti
         yield Assumption(
             raised(above, simplify.written), ">=", raised(negated(below), simplify.written), domain
         )
+
+
+def term_of(part: Part) -> Term:
+    """Under the condition y_i = 1, a y_i is written as 1."""
+    known = {left: right for left, test, right in part.domain.conditions if test == "="}
+    factors = (replaced(factor, known.get) for factor in (*part.factors, part.core))
+    return Term(part.weight, part.domain, tuple(factors), (), None)
 
 
 def too_cheap(assumption: Assumption, simplify: Simplifier) -> QpdslError:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from qpdsl.algebra.expansion import symbols_of
 from qpdsl.algebra.indices import apart, fresh_names, parts_of, reindexed, simplest
 from qpdsl.algebra.polynomials import collected, subscripts_of, variable_of
 from qpdsl.duality.assumptions import Assumption, Assumptions
@@ -17,9 +16,8 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine, length
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import NormalForm, Polynomial, Term
-from qpdsl.ir.walk import binders_in, children, free_indices, has_variables
+from qpdsl.ir.walk import binders_in, children, free_indices, has_variables, replaced
 from qpdsl.raising.arrays import written_in
-from qpdsl.rewrites.structure import replaced
 
 MAX_POWER = 8
 """A higher power of a constant is left as it is."""
@@ -32,7 +30,7 @@ class Simplifier:
         self.model, self.definite = form.model, definite
         self.assumptions = Assumptions(form.model)
         self.regions = Regions(form, self.assumptions)
-        self.symbols = symbols_of(form.model) | {each.variable.name for each in multipliers}
+        self.symbols = form.model.names | {each.variable.name for each in multipliers}
         self.written = written_in(form.model) | {
             each.variable.name: len(each.constraint.domain.ranges) for each in multipliers
         }

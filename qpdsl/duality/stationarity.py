@@ -9,12 +9,12 @@ from typing import NamedTuple
 from qpdsl.algebra.indices import apart, expr_at, fresh_names, reindexed
 from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.diagnostics import QpdslError
-from qpdsl.duality.lagrangian import entry_over
-from qpdsl.duality.regions import indices_in
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import entry_over
 from qpdsl.ir.domains import joined
 from qpdsl.ir.normal_form import Polynomial, Term
+from qpdsl.ir.walk import free_indices
 
 MAX_CASES = 500
 """The most ranges into which the derivative by one variable may split."""
@@ -54,7 +54,7 @@ def derivative(terms: Iterable[Term], variable: e.Variable, simplify: Simplifier
 def outer_conditions(term: Term) -> list[e.Condition]:
     """Those that switch the whole term on or off as its free indices run."""
     own = set(term.domain.indices)
-    uses = ((test, indices_in(test)) for test in term.domain.conditions)
+    uses = ((test, free_indices(test).keys()) for test in term.domain.conditions)
     return [test for test, indices in uses if indices and own.isdisjoint(indices)]
 
 
@@ -81,10 +81,11 @@ def cases(
 
 
 def split(case: Derivative, test: e.Condition, simplify: Simplifier) -> Iterator[Derivative]:
-    tested = {name for each in case.domain.conditions for name in indices_in(each)}
+    tested = {name for each in case.domain.conditions for name in free_indices(each)}
+    carries = not tested.isdisjoint(free_indices(test))
     for condition, holds in simplify.regions.alternatives(test):
         added: tuple[e.Condition, ...] = (condition,)
-        if condition.operator == "=" and simplify.regions.gaps(test) and tested & indices_in(test):
+        if condition.operator == "=" and carries and simplify.regions.gaps(test):
             # The index stays, with a range of one point, to carry the other conditions.
             added = condition._replace(operator=">="), condition._replace(operator="<=")
         settled = simplify.regions.settled(joined(case.domain, e.Domain((), added)))

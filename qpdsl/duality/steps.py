@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from qpdsl.algebra.polynomials import UNIT, negated, square
+from qpdsl.algebra.polynomials import negated, square
 from qpdsl.duality.constraints import Vanishing, sign_of
 from qpdsl.duality.derivation import Derivation
 from qpdsl.duality.elimination import Solved, names_among
@@ -16,12 +16,13 @@ from qpdsl.duality.recovery import formulas
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.duality.stationarity import Derivative, cases
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import UNIT
+from qpdsl.ir.building import product, summed, weighted_sum
 from qpdsl.ir.model import Constraint
 from qpdsl.ir.shapes import shape_of
 from qpdsl.raising.arrays import Written
-from qpdsl.raising.polynomials import Weighted, raised, weighted_sum
+from qpdsl.raising.polynomials import Weighted, raised
 from qpdsl.raising.relations import positive_first, raised_together
-from qpdsl.rewrites.structure import product, summed
 
 
 class Slope(NamedTuple):

@@ -6,17 +6,19 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import TypeVar
 
 from qpdsl.algebra.indices import fresh_names, names_of
 from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.ir import expressions as e
-from qpdsl.ir.building import product, scaled, summed
+from qpdsl.ir.building import product, summed, weighted_sum
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import free_indices, has_variables, replaced, walk
 from qpdsl.raising.arrays import NeedsIndicesError, Network, Written, as_array, hideable
 
 Weighted = tuple[e.Expr, Fraction]
+Item = TypeVar("Item")
 
 
 def raised(terms: Iterable[Term], written: Written, along: e.Interval | None = None) -> e.Expr:
@@ -30,18 +32,11 @@ def raised(terms: Iterable[Term], written: Written, along: e.Interval | None = N
     return weighted_sum(found)
 
 
-def weighted_sum(parts: Sequence[Weighted]) -> e.Expr:
-    if len(parts) < 2:
-        return scaled(*parts[0]) if parts else e.ZERO
-    exprs, weights = zip(*parts, strict=True)
-    return e.Add(exprs, weights)
-
-
-def grouped(terms: Iterable[Term], key: Callable[[Term], Hashable]) -> Iterator[list[Term]]:
-    """The terms that have a key in common, in the order of the first. None is no key."""
-    groups: dict[Hashable, list[Term]] = {}
-    for term in terms:
-        groups.setdefault(key(term) or object(), []).append(term)
+def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> Iterator[list[Item]]:
+    """Those that have a key in common, in the order of the first. None is no key."""
+    groups: dict[Hashable, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item) or object(), []).append(item)
     return iter(groups.values())
 
 

@@ -39,9 +39,13 @@ def is_own(part: e.Interval, domain: e.Domain) -> bool:
 
 
 def constraint_of(
-    polynomial: Sequence[Term], relation: Literal["<=", "="], domain: e.Domain, written: Written
+    polynomial: Sequence[Term],
+    relation: Literal["<=", "="],
+    domain: e.Domain,
+    written: Written,
+    turning: bool = False,
 ) -> tuple[Constraint, Fraction]:
-    """Variables on the left and constants on the right.
+    """Variables on the left and constants on the right. With `turning`, mixed signs go with ≥.
 
     Also gives the multiple of the polynomial that the constraint's rows are, in the standard form.
     """
@@ -54,7 +58,9 @@ def constraint_of(
     if len(left) > 1 and any((scale * term.coefficient).denominator > 1 for term in right):
         scale = Fraction(1)
     turned = all(term.coefficient < 0 for term in left)
-    if relation == "=" and not right:
+    if relation == "<=" and turning:
+        turned = any(term.coefficient < 0 for term in left)
+    elif relation == "=" and not right:
         turned = min(left, key=lambda term: repr(term.unknowns)).coefficient < 0
     elif relation == "=" and len(right) == 1:
         turned = turned or (right[0].coefficient < 0 and any(t.coefficient < 0 for t in left))

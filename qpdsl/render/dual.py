@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.derivation import Derivation
-from qpdsl.duality.open_shapes import to_declare
+from qpdsl.duality.open_shapes import measured_by, to_declare
 from qpdsl.duality.steps import Leaving, Slope, Solving, added_variables, steps_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
@@ -26,18 +27,15 @@ PROPERTIES = {
 
 
 def dual_text(derivation: Derivation) -> str:
-    """The assumptions are comments, so that the text reads back."""
-    remarks = (f"# assuming {line}" for line in assumptions_text(derivation))
-    return "\n".join([statement.statement_text(derivation.model, vectors(derivation)), *remarks])
+    shapes, conditions, remarks = Writer(derivation, TEXT).small_print()
+    text = statement.statement_text(derivation.model, shapes, conditions)
+    return "\n".join([text, *(f"# assuming {line}" for line in remarks)])
 
 
 def dual_latex(derivation: Derivation) -> str:
-    remarks = (f"% assuming {line}" for line in Writer(derivation, LATEX).assumptions())
-    return "\n".join([*remarks, statement.statement_latex(derivation.model, vectors(derivation))])
-
-
-def vectors(derivation: Derivation) -> list[e.Parameter]:
-    return list(to_declare(derivation.primal, derivation.model))
+    shapes, conditions, remarks = Writer(derivation, LATEX).small_print()
+    text = statement.statement_latex(derivation.model, shapes, conditions)
+    return "\n".join([*(f"% assuming {line}" for line in remarks), text])
 
 
 def dual_display(derivation: Derivation) -> str:
@@ -76,6 +74,16 @@ def rows(lines: list[str]) -> str:
     return " \\\\\n".join(f"& {line}" for line in lines)
 
 
+class SmallPrint(NamedTuple):
+    """What goes with a dual's text, so that reading it back gives the dual or a refusal."""
+
+    shapes: list[e.Parameter]
+    conditions: list[str]
+    """Lines for its `where`."""
+    remarks: list[str]
+    """The assumptions that the language cannot state."""
+
+
 class Writer:
     def __init__(self, derivation: Derivation, notation: Notation) -> None:
         self.derivation, self.notation = derivation, notation
@@ -97,12 +105,22 @@ class Writer:
     def assumptions(self) -> Iterator[str]:
         return map(self.assumption, self.derivation.assumptions)
 
+    def small_print(self) -> SmallPrint:
+        derivation, dual = self.derivation, self.derivation.model
+        shapes = [*to_declare(derivation.primal, dual), *measured_by(dual)]
+        found = SmallPrint(shapes, [], [])
+        for each in derivation.assumptions:
+            lines = found.conditions if each.can_be_stated_in(dual) else found.remarks
+            lines.append(self.assumption(each))
+        return found
+
     def assumption(self, assumption: Assumption) -> str:
         subject, claim, bound, domain = assumption
-        if claim in PROPERTIES:
-            return self.sentence(f"$ {PROPERTIES[claim]}", self.show(subject))
-        text = f"{self.show(subject)} {self.notation.sign(claim)} {self.show(bound)}"
-        return statement.ranged(text, domain, self.show)
+        match claim:
+            case ">" | ">=" | "=" | "in":
+                test = e.Domain((), (e.Condition(subject, claim, bound),))
+                return statement.ranged(self.show.domain(test), domain, self.show)
+        return self.sentence(f"$ {PROPERTIES[claim]}", self.show(subject))
 
     def problem(self, model: Model) -> list[str]:
         if not self.notation.latex:

@@ -78,7 +78,8 @@ def report(judgement: Judgement, about: Circumstances) -> Iterable[list[str]]:
     mistakes = mistakes_in(judgement.findings)
     data = "the data given"
     if about.invented:
-        draws = counted(about.draws, "random draw") if judgement.equivalent else "a random draw"
+        refuted = judgement.equivalent is False
+        draws = "a random draw" if refuted else counted(about.draws, "random draw")
         data = f"{draws} of {', '.join(about.invented)}, which had no data"
     if judgement.equivalent:
         yield [f"This is the dual, for {data}."]

@@ -48,6 +48,14 @@ PRIMALS = {
     "non-negative least squares": "min_w ||A w - z||^2 s.t. w >= 0",
     "lasso": "min_w ½||A w - z||^2 + λ||w||_1",
     "lasso with residuals": "min_{w,r} ½||r||^2 + λ||w||_1 s.t. r = A w - z",
+    "elastic net": "min_w ||A w - z||^2 + λ||w||_1 + C w'w",
+    "ridge by samples": "min_{w,b} Σ_i (z_i - w'x_i - b)^2 + λ||w||^2",
+    "huber": "min_{w,u,v} Σ_i (½u_i^2 + C |v_i|) + λ||w||^2 s.t. z_i - w'x_i = u_i + v_i",
+    "insensitive": "min_{w,b} ½||w||^2 + C Σ_i max(0, |z_i - w'x_i - b| - λ)",
+    "squared insensitive": "min_{w,b} ½||w||^2 + C Σ_i (|z_i - w'x_i - b| - λ)_+^2",
+    "a budget of sizes": "min_w c'w s.t. ||w||_1 <= C, w_1 >= 0",
+    "ranking": f"min_w ½||w||^2 + C Σ_{{(i,j) ∈ E}} max(0, 1 - w'(φ(x_i) - φ(x_j))) {RBF}",
+    "ranking without slack": "min_w ½||w||^2 s.t. w'(x_i - x_j) >= 1 for (i, j) ∈ E",
     "chebyshev": "min_w max_i |z_i - w'x_i|",
     "infinity norm": "min_w ||A w - z||_∞",
     "isotonic": "min_u Σ_{i=1}^n (u_i - z_i)^2 s.t. u_i <= u_{i+1}, i = 1..n-1",
@@ -73,6 +81,21 @@ PRIMALS = {
     "a set": """
         min_u Σ_{i=1}^n p_i u_i + Σ_{i ∈ J} u_i s.t. u_i >= 1 for i ∈ J\n u_i >= z_i, i = 1..n""",
     "edges": "min_u Σ_i (u_i - z_i)^2 s.t. u_i <= u_j for (i, j) ∈ E",
+    "variation on a graph": "min_u Σ_i (u_i - z_i)^2 + λ Σ_{(i,j) ∈ E} |u_i - u_j|",
+    "flows": """
+        min_u Σ_{(i,j) ∈ F} p_i u_ij
+        s.t. Σ_{j: (i,j) ∈ F} u_ij - Σ_{j: (j,i) ∈ F} u_ji >= c_i, i = 1..3
+             0 <= u_ij <= 50 for (i, j) ∈ F""",
+    "a slack for each pair": """
+        min_{w,ξ} ½||w||^2 + C Σ_{(i,j) ∈ F} ξ_ij
+        s.t. w'(x_i - x_j) >= 1 - ξ_ij, ξ_ij >= 0 for (i, j) ∈ F""",
+    "several tasks": """
+        min_{w,v} ||w||^2 + λ Σ_t ||v_t||^2 + C Σ_i max(0, 1 - y_i (w + v_{g_i})'x_i)""",
+    "a tube in matrices": """
+        min_{w,ξ,η} ½w'w + C 1'(ξ + η)
+        s.t. z - A w <= λ + ξ, A w - z <= λ + η, ξ >= 0, η >= 0""",
+    "twin": "min_{w,b,ξ} ½||A w + b 𝟏||^2 + C 1'ξ s.t. -(Q w + b 𝟏) + ξ >= 1, ξ >= 0",
+    "game": "max_{w,v} v s.t. A w >= v 𝟏, sum(w) = 1, w >= 0",
     "single entries": "min_u Σ_{i=1}^n p_i u_i s.t. u_i >= 0, i = 1..n\n u_1 + u_n >= 1, u_2 = 3",
     "transport": """
         min_u Σ_{i,j} A_ij u_ij
@@ -111,6 +134,7 @@ def data_for(text, seed=0, n=9):
         "Q": factor @ factor.T + np.eye(3) + skew - skew.T,
         "J": [2, 5, 6],
         "E": [[1, 2], [2, 5], [4, 3], [1, 2]],
+        "F": [[1, 2], [2, 3], [3, 1], [3, 4], [2, 4]],
         "C": 0.7,
         "lambda": 0.4,
     }

@@ -87,6 +87,32 @@ def test_a_number_for_a_vector_is_refused_where_it_would_change_the_dual():
         qpdsl.parse(text, z=0.5).solve()
 
 
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [("convex in absolute error", {"z": [0, 3, 1]}), ("lasso", data_for("") | {"lambda": -1})],
+)
+def test_what_a_dual_assumes_is_tested_when_it_is_read_back(name, data):
+    dual = qpdsl.parse(PRIMALS[name]).dual()
+    for text in (str(dual), dual.to_latex()):
+        with pytest.raises(qpdsl.QpdslError, match="does not meet"):
+            qpdsl.parse(text, **data)
+
+
+def test_a_third_class_is_assumed_away_only_if_the_data_has_none():
+    text = """min_{w,ξ} ½||w||^2 + C Σ_{i: y_i = 1} ξ_i + λ Σ_{i: y_i = -1} ξ_i
+        s.t. z_i w'x_i >= 1 - ξ_i, ξ_i >= 0"""
+    dual, data = qpdsl.parse(text).dual(), data_for("") | {"y": [1, 0, -1] * 3}
+    assert dual.assumptions == ["y_i ∈ {−1, 1},  i = 1, …, n"]
+    best = reference(qpdsl.parse(text, **data))
+    assert dual.with_data(**data).solve().objective == pytest.approx(best)
+
+
+def test_an_edge_that_is_listed_twice_still_has_one_variable():
+    data = data_for("") | {"F": [[1, 2], [2, 3], [1, 2]]}
+    problem = qpdsl.parse(PRIMALS["a slack for each pair"], **data)
+    assert problem.dual().solve().objective == pytest.approx(reference(problem))
+
+
 def test_the_way_back_gives_the_radius_and_the_slacks():
     problem = qpdsl.template("two-class-svdd-primal", **data_for(""), C1=0.3, C2=0.4, kernel="rbf")
     direct, primal = problem.solve(), problem.dual().solve().primal

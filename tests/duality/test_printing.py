@@ -14,6 +14,7 @@ TEMPLATES = [name for name in NAMES if name.endswith("-primal")]
 SHOWN = [
     *("privileged information", "machine in matrices", "kernel ridge", "squared hinge"),
     *("inequality form", "portfolio", "isotonic", "stock", "transport", "scalars"),
+    *("lasso", "huber", "insensitive", "total variation", "one-norm machine"),
 ]
 REFUSED = {
     "a cone": ("min_x c'x s.t. ||x|| <= 1", {}),
@@ -22,6 +23,7 @@ REFUSED = {
     "convex only on the equalities": ("max x y s.t. x + 2y = 12", {}),
     "indefinite data": ("min_x x'P x s.t. x >= 1", {"P": [[1, 2], [2, 1]]}),
     "a negative weight": ("min_x C x^2 s.t. 0 <= x <= 1", {"C": -1}),
+    "no value": ("min x^2 + log(0) x", {}),
     "unbounded": ("min x - y s.t. x >= 1", {}),
     "an infinite bound": ("min_x ||x||^2 s.t. x <= u", {"u": [1, np.inf]}),
     "cheap slacks": (

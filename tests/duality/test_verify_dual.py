@@ -10,6 +10,7 @@ LP = "min_x c'x s.t. A x = b, x >= 0"
 QP = "min_x ½ x'P x + q'x s.t. G x <= h"
 RIDGE = "min_{w,e} λ||w||^2 + Σ_i e_i^2 s.t. e_i = y_i - w'x_i"
 DEVIATIONS = "min_w ½||w||^2 + C Σ_i |z_i - w'x_i|"
+LASSO = "min_w ½||X w - y||^2 + λ||w||_1"
 SQUARE = "Σ_ij a_i a_j y_i y_j K(x_i, x_j)"
 RIGHT = {
     "renamed": (LP, "max_y b'y s.t. A'y <= c"),
@@ -19,6 +20,13 @@ RIGHT = {
     "with an inverse": (QP, "max_z -½ (q + G'z)'P^{-1} (q + G'z) - h'z s.t. z >= 0"),
     "Dorn's": (QP, "max_{z,u} -½ u'P u - h'z s.t. P u + q + G'z = 0, z >= 0"),
     "rescaled": (RIDGE, "max_a 2λ Σ_i a_i y_i - λ Σ_ij a_i a_j x_i'x_j - λ^2 Σ_i a_i^2"),
+    "one multiplier for |g|": (LASSO, "max_u ½||y||^2 - ½||y - u||^2 s.t. ||X'u||_∞ <= λ"),
+    "two multipliers for |g|": (
+        DEVIATIONS,
+        "max_{a,b} Σ_i (a_i - b_i) z_i - ½ Σ_ij (a_i - b_i)(a_j - b_j) x_i'x_j "
+        "s.t. a_i + b_i = C, a_i >= 0, b_i >= 0",
+    ),
+    "with a residual": ("min_w ½||X w - y||^2 s.t. w >= 0", "max_u y'u - ½u'u s.t. X'u <= 0"),
     "one of two negated": (
         "min x1^2 + x2^2 + x3^2 s.t. x1 + x2 = 1, x2 + x3 = 3",
         "max u - 3v - (u^2 + (u - v)^2 + v^2)/4",
@@ -64,9 +72,14 @@ def test_random_data_is_owned_up_to_and_handed_over():
 
 def test_a_dual_in_other_variables_is_judged_only_by_its_value():
     primal = qpdsl.parse(DEVIATIONS, **data_for(""))
-    hand = "max_a Σ_i a_i z_i - ½ Σ_ij a_i a_j x_i'x_j s.t. -C <= a_i <= C"
+    hand = "max_{a,v,s} s - ½||v||^2 s.t. v = Σ_i a_i x_i, s = Σ_i a_i z_i, -C <= a_i <= C"
     assert primal.verify_dual(qpdsl.parse(hand)).equivalent is None
     assert primal.verify_dual(qpdsl.parse(hand.replace("-C", "0"))).equivalent is False
+
+
+def test_a_dual_in_as_many_other_variables_is_not_called_wrong():
+    hand = "max_v ½||y||^2 - ½||v||^2 s.t. -λ <= X'(y - v) <= λ"
+    assert qpdsl.parse(LASSO).verify_dual(qpdsl.parse(hand)).equivalent is None
 
 
 def test_an_objective_at_another_scale_earns_a_note():

@@ -1,0 +1,21 @@
+"""Where textbooks differ. Each way gives a dual with the primal's optimal value."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Choices(NamedTuple):
+    definite: bool = False
+    """Whether a matrix without a value is taken to be symmetric and definite, and inverted."""
+    solving: bool = True
+    """Whether quadratic variables are solved for. Otherwise they stay, as in Dorn's dual."""
+    dropping: bool = True
+    """Whether the multipliers of sign constraints are dropped where they can be."""
+    splitting: bool = True
+    """Whether an absolute value is split into two parts, or else bounded from two sides."""
+    residuals: bool | None = None
+    """Whether the r = Xw − y of ‖Xw − y‖² is a variable. None: where that lets w be solved for."""
+
+
+TEXTBOOK = Choices()
