@@ -101,16 +101,8 @@ def _require_one_pairing(bar: Token, before: list[Token]) -> None:
 def _close(stack: list[_Open], closer: Token, text: str) -> None:
     while stack[-1].token.text != closer.text and not _is_half_open(stack[-1], closer):
         if not any(open_.token.text == closer.text for open_ in stack):
-            if (
-                closer.text in ("{", "bare")
-                and len(stack) == 1
-                and holds(stack[0].inner, "RELATION")
-            ):
-                return  # the right brace of a system
-            if closer.text == "(" and len(stack) == 1 and _is_numbering(stack[0].inner):
-                stack[0].inner[-1].type = "BULLET"
-                return
-            raise _mismatch(stack[-1].token, closer, text)
+            _close_nothing(stack[-1], closer, text)
+            return
         _abandon(stack, text)
     top = stack.pop()
     bracket = top.token.text if top.token.text == closer.text else "["
@@ -123,6 +115,15 @@ def _close(stack: list[_Open], closer: Token, text: str) -> None:
         ] if bracket in ("(", "["):
             token.type, token.text, token.inner = "MATRIX", "matrix", only.inner
     stack[-1].inner.append(token)
+
+
+def _close_nothing(top: _Open, closer: Token, text: str) -> None:
+    """Only the right brace of a system and the bracket of `1)` need no opener."""
+    is_outermost = top.token is EDGE
+    if is_outermost and closer.text == "(" and _is_numbering(top.inner):
+        top.inner[-1].type = "BULLET"
+    elif not (is_outermost and closer.text in ("{", "bare") and holds(top.inner, "RELATION")):
+        raise _mismatch(top.token, closer, text)
 
 
 def _is_numbering(before: list[Token]) -> bool:
@@ -164,13 +165,7 @@ def _is_in_range(stack: list[_Open]) -> bool:
 
 
 def _is_system(before: list[Token], inner: list[Token]) -> bool:
-    is_term = back(before).type in (
-        "SIGN",
-        "JOINT",
-        "RELATION",
-        "CARET",
-        "UNDERSCORE",
-    )
+    is_term = back(before).type in ("SIGN", "JOINT", "RELATION", *SCRIPT_SIGNS)
     return not is_term and _relates(inner)
 
 

@@ -16,6 +16,7 @@ from qpdsl.syntax.tokens import (
     holds,
     pair,
     span_of,
+    split,
 )
 
 _WORDS = frozenset({"NAME", "PROSE", "FILLER", "COPULA", "_TO", "COLON", "HEADING"})
@@ -121,9 +122,7 @@ def _places(row: Row) -> Iterator[Place]:
 
 def _doubt(before: list[Token], after: list[Token]) -> int | None:
     """How likely a `min` or `max` between these is to be a function; None if it surely is."""
-    body = after[
-        : next((n for n, t in enumerate(after) if t.type in ("KEYWORD", "OVER")), len(after))
-    ]
+    body = split(after, lambda token: token.type in ("KEYWORD", "OVER"))[0]
     relations = [token for token in body if token.type == "RELATION"]
     first = 2 if at(body, 0).type == "SUB" else 1
     has_gap = any(token.space == APART for token in body[first:])

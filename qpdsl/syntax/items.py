@@ -108,9 +108,8 @@ def _is_bracketed_range(group: Token) -> bool:
     """`(i = 1..n)`, and not the argument in `sum(x_i for i = 1..n)`."""
     if not group.means("GROUP", "(", "[") or not holds(group.inner, *CLAIMS, "KEYWORD"):
         return False
-    return group.inner[0].type == "KEYWORD" or not any(
-        t.means("KEYWORD", "for") for t in group.inner
-    )
+    has_for = any(token.means("KEYWORD", "for") for token in group.inner)
+    return group.inner[0].type == "KEYWORD" or not has_for
 
 
 def _begins_item(piece: list[Token], index: int, relation: int) -> bool:
@@ -119,22 +118,28 @@ def _begins_item(piece: list[Token], index: int, relation: int) -> bool:
         return False
     if token.space == APART:
         return token.type in OPERAND_STARTS or token.means("SIGN", "-")
-    label, number = piece[index - 1], piece[index - 2]
-    if label.means("GROUP", "(") and label.space and number.type == "NUMBER":  # = 1 (1) x + y = 2
-        return [part.text.isdigit() for part in label.inner] == [
-            True
-        ] and token.type in OPERAND_STARTS
-    if index + 1 != relation:
+    if _is_equation_number(piece[index - 1]) and piece[index - 2].type == "NUMBER":
+        return token.type in OPERAND_STARTS  # = 1 (1) x + y = 2
+    return index + 1 == relation and _begins_range(piece, index)
+
+
+def _is_equation_number(group: Token) -> bool:
+    is_number = len(group.inner) == 1 and group.inner[0].text.isdigit()
+    return is_number and group.means("GROUP", "(") and group.space > 0
+
+
+def _begins_range(piece: list[Token], index: int) -> bool:
+    """Whether the token before a relation starts `i = 1..n`, `i = 1, 2` or `1 ≤ i ≤ n`."""
+    token, sign, values = piece[index], piece[index + 1], piece[index + 2 : index + 9]
+    if token.type == "NUMBER":
+        return token.space == WIDE and at(values, 0).means("NAME", *"ijkt")
+    if sign.text not in ("=", "in") or not token.means("NAME", *_INDEX_LETTERS):
         return False
-    values = piece[relation + 1 : relation + 8]
-    is_range = piece[relation].text == "in" or holds(values, "DOTS", "COLON", "_TO")
+    is_range = sign.text == "in" or holds(values, "DOTS", "COLON", "_TO")
     starts_list = len(values) == 1 and values[0].means("NUMBER", "0", "1", "2")
-    letters = _INDEX_LETTERS if is_range else "ijk" if starts_list else ""
-    if starts_list and not any(earlier.means("RELATION", "=") for earlier in piece[:index]):
-        letters = _INDEX_LETTERS  # and not the t of g = 2 t = 1
-    is_index = token.means("NAME", *letters)
-    is_bound = token.type == "NUMBER" and at(piece, relation + 1).means("NAME", *"ijkt")
-    return (is_index and piece[relation].text in ("=", "in")) or (is_bound and token.space == WIDE)
+    # The t of g = 2 t = 1 is a factor.
+    may_be_factor = token.text not in "ijk" and any(t.means("RELATION", "=") for t in piece[:index])
+    return is_range or (starts_list and not may_be_factor)
 
 
 def _begins_list(piece: list[Token], index: int) -> bool:

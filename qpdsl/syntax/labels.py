@@ -168,21 +168,21 @@ class Labels:
             return False
         if len(inner) == 1 and inner[0].type == "NAME":
             return is_apart or self._is_lone_label(inner[0], group)
-        has_word = any(
-            len(token.text) > 3 and not self._is_symbol(token)
-            if token.type == "NAME"
-            else token.type in _WORDS
-            for token in inner
-        )
+        has_word = any(map(self._is_word, inner))
         is_phrase = is_apart or written[:1].isupper() or written.startswith("non")
-        if not holds(inner, "SIGN", "JOINT"):
-            symbols = [t for t in inner if t.type == "NAME" and self._is_symbol(t)]
-            is_product = inner[0].type == "NUMBER" or any(
-                len(t.text) < 3 or t.text in GREEK for t in symbols
-            )
-            has_word |= is_apart and len(symbols) < sum(t.type == "NAME" for t in inner)
-            return has_word and (is_phrase or not is_product)
-        return has_word and is_phrase and not re.search(r"[+*]|\s[-−/]\s", written)
+        if holds(inner, "SIGN", "JOINT"):
+            has_arithmetic = re.search(r"[+*]|\s[-−/]\s", written)
+            return has_word and is_phrase and not has_arithmetic
+        names = [token for token in inner if token.type == "NAME"]
+        symbols = [name.text for name in names if self._is_symbol(name)]
+        is_product = inner[0].type == "NUMBER" or any(len(s) < 3 or s in GREEK for s in symbols)
+        has_word |= is_apart and len(symbols) < len(names)
+        return has_word and (is_phrase or not is_product)
+
+    def _is_word(self, token: Token) -> bool:
+        if token.type == "NAME":
+            return len(token.text) > 3 and not self._is_symbol(token)
+        return token.type in _WORDS
 
     def _is_lone_label(self, name: Token, group: Token) -> bool:
         """One name in brackets after one space: `(wood)` and `(P)`, but not `(y)` or `(Ax)`."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from qpdsl.diagnostics import QpdslError
@@ -85,40 +85,33 @@ class _Expansion:
         _inherit_space(token, back(stack))
 
     def _command(self, token: Token, stack: list[Token], depth: int) -> list[Token]:
-        def argument() -> list[Token]:
-            return self.of(self._argument(token, stack), depth)
-
+        if formula := _FORMULAS.get(token.text):
+            if token.text == "text":
+                _skip_star(stack)
+            if token.text == "sqrt" and _next_is(stack, "OPEN", "["):
+                raise QpdslError("only square roots are known", token.span, "write a power")
+            arity, build = formula
+            return build(token, *(self._expanded(token, stack, depth) for _ in range(arity)))
         match token.text:
             case "size":
                 return self._delimiter(token, stack)
-            case "font":
-                return argument()
-            case "text":
-                _skip_star(stack)
-                # \operatorname{sum} is the function sum(…), and not the sign ∑.
-                return [replace(part, whole=part.text != "sum") for part in argument()]
+            case "not":
+                negated = {"=": "!=", "in": "not in"}.get(back(stack).text)
+                return [stack.pop().recast("RELATION", negated)] if negated else [token]
+            case "over":
+                return [token.recast("FRACTION_BAR")]
+        return self._layout(token, stack, depth)
+
+    def _layout(self, token: Token, stack: list[Token], depth: int) -> list[Token]:
+        """The commands that place or annotate formulas."""
+        match token.text:
             case "gap":
                 _skip_star(stack)
                 self._argument(token, stack)
                 token.space = APART
                 return []
-            case "frac":
-                above, below = argument(), argument()
-                if not above or not below:
-                    raise QpdslError("this fraction has an empty part", token.span)
-                return _within("frac", token, [*above, token.recast("_COMMA", ","), *below])
-            case "sqrt":
-                if _next_is(stack, "OPEN", "["):
-                    raise QpdslError("only square roots are known", token.span, "write a power")
-                return _within("sqrt", token, argument())
-            case "hat" | "bar" | "tilde":
-                return _accented(token, argument())
-            case "stack":
-                above, below = argument(), argument()
-                script = [token.recast("CARET", "^"), *_within("bare", token, above)]
-                return below if holds(below, "RELATION", "ARROW") else below + script
             case "brace":
-                body = argument()
+                body = self._expanded(token, stack, depth)
                 if back(stack).type in SCRIPT_SIGNS:
                     self._argument(stack.pop(), stack)
                 return body
@@ -126,20 +119,18 @@ class _Expansion:
                 _skip_star(stack)
                 label = self._raw(self._argument(token, stack))
                 return [token.recast("LABEL", label.removeprefix("\\text").strip("{}$() "))]
-            case "not":
-                negated = {"=": "!=", "in": "not in"}.get(back(stack).text)
-                return [stack.pop().recast("RELATION", negated)] if negated else [token]
             case "constraint":
-                sides = argument() + argument()
-                remark = argument() if _next_is(stack, "OPEN", "bare") else []
+                sides = self._expanded(token, stack, depth) + self._expanded(token, stack, depth)
+                has_remark = _next_is(stack, "OPEN", "bare")
+                remark = self._expanded(token, stack, depth) if has_remark else []
                 _inherit_space(replace(token, space=APART), at(remark, 0))
                 return [token.recast("_NEWLINE"), *sides, *remark]
             case "begin":
                 return self._environment(token, stack, depth)
-            case "end":
-                name = self._name(token, stack)
-                raise QpdslError(f"\\end{{{name}}} has no \\begin", token.span)
-        return [token.recast("FRACTION_BAR")]
+        raise QpdslError(f"\\end{{{self._name(token, stack)}}} has no \\begin", token.span)
+
+    def _expanded(self, command: Token, stack: list[Token], depth: int) -> list[Token]:
+        return self.of(self._argument(command, stack), depth)
 
     def _delimiter(self, token: Token, stack: list[Token]) -> list[Token]:
         """What follows `\\left` or `\\right`, where it differs from the sign alone."""
@@ -281,3 +272,32 @@ def _accented(command: Token, inner: list[Token]) -> list[Token]:
         return [token.recast("_TO", "..") if token.type in dividers else token for token in inner]
     covered = _within("argument", command, inner)
     return [*covered, Token("MARK", command.text, command.start, covered[-1].end)]
+
+
+def _text(_: Token, words: list[Token]) -> list[Token]:
+    """`\\operatorname{sum}` is the function sum(…), and not the sign ∑."""
+    return [replace(word, whole=word.text != "sum") for word in words]
+
+
+def _fraction(command: Token, above: list[Token], below: list[Token]) -> list[Token]:
+    if not above or not below:
+        raise QpdslError("this fraction has an empty part", command.span)
+    return _within("frac", command, [*above, command.recast("_COMMA", ","), *below])
+
+
+def _stacked(command: Token, above: list[Token], below: list[Token]) -> list[Token]:
+    """What stands over a relation only comments on it. Over a symbol it is a superscript."""
+    if holds(below, "RELATION", "ARROW"):
+        return below
+    return [*below, command.recast("CARET", "^"), *_within("bare", command, above)]
+
+
+_FORMULAS: dict[str, tuple[int, Callable[..., list[Token]]]] = {
+    "font": (1, lambda _, inner: inner),
+    "text": (1, _text),
+    "frac": (2, _fraction),
+    "sqrt": (1, lambda command, inner: _within("sqrt", command, inner)),
+    "stack": (2, _stacked),
+    **dict.fromkeys(("hat", "bar", "tilde"), (1, _accented)),
+}
+"""The commands that only rearrange their arguments: how many each takes, and what it makes."""

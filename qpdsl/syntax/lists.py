@@ -30,8 +30,7 @@ def punctuated(tokens: Sequence[Token]) -> list[Token]:
         if token.type not in _WATCHED:
             out.append(token)
             continue
-        before, after = back(out), at(tokens, index + 1)
-        for part in _read(token, tokens, index, out, before, after):
+        for part in _read(tokens, index, out):
             if part.type != "_COMMA" or back(out).type not in ("_COMMA", "EDGE"):
                 out.append(part)
     if out and out[-1].type == "_COMMA":
@@ -41,49 +40,65 @@ def punctuated(tokens: Sequence[Token]) -> list[Token]:
     return out
 
 
-def _read(
-    token: Token, tokens: Sequence[Token], index: int, out: list[Token], before: Token, after: Token
-) -> list[Token]:
-    comma = token.implying("_COMMA", ",")
+def _read(tokens: Sequence[Token], index: int, out: list[Token]) -> list[Token]:
+    """What one token becomes, after those in `out`."""
+    token, before, after = tokens[index], back(out), at(tokens, index + 1)
     match token.type:
         case "RELATION" if before.means("RELATION", "<", ">") and token.text == "=":
             before.text, before.end = before.text + "=", token.end
             return []
         case "KEYWORD":
             is_repeat = before.type == "_COMMA" and back(out, 2).means("KEYWORD", token.text)
-            return [] if is_repeat else [comma, token, comma]
-        case "COLON" if is_range_colon(tokens, index):
-            return [token.recast("_TO", "..")]
-        case "COLON" if before.type in _DIVIDERS and after.type in _DIVIDERS and len(tokens) > 1:
-            return [token.recast("KEYWORD", "with")]  # A(i, :)
-        case "COLON" if before.type not in OPERAND_ENDS or after.type in _DIVIDERS:
-            raise QpdslError(
-                "this ':' needs something on both sides",
-                token.span,
-                "write both ends of a range, as in 1:n",
-            )
-        case "COLON" | "_CONSTRAINTS" | "_DEFINITIONS":
-            return [comma, token.recast("KEYWORD", "with"), comma]
-        case "EXCEPT" if index_token := _index_before(out):
-            excluded = [index_token, token.recast("RELATION", "not in")]
-            return [comma, token.recast("KEYWORD", "with"), comma, *excluded]
+            return [] if is_repeat else _as_item(token)
+        case "COLON":
+            return _colon(tokens, index, before)
+        case "_CONSTRAINTS" | "_DEFINITIONS":
+            return _as_item(token.recast("KEYWORD", "with"))
+        case "EXCEPT" if letter := _index_before(out):
+            excluded = [letter, token.recast("RELATION", "not in")]
+            return _as_item(token.recast("KEYWORD", "with")) + excluded
         case "DOTS":
             return _dots(token, out, after)
         case "STOP" | "BULLET":
-            is_product = before.type in OPERAND_ENDS and after.type in OPERAND_STARTS
-            is_point = after.type == "NUMBER" and (before.type == "NUMBER" or not token.space)
-            if is_product and not is_point:
-                return [token.recast("JOINT", "·")]
-            return [] if before.type == "NUMBER" and not (token.space or is_point) else [token]
-        case "COPULA" if after.type in (*CLAIMS, "PROSE"):
+            return _dot(token, before, after)
+        case "COPULA" if _is_idle_copula(before, after):
             return []
-        case "COPULA" if before.type in _DIVIDERS and (after.whole or len(after.text) <= 2):
-            return []  # all x_i ≥ 0
         case "QUALITY" if _piece_has_relation(tokens, index, -1):
-            return [comma, token]
-        case kind if kind in PAIRS:
-            return [_nested(token, before, after)]
-    return [token]
+            return [token.implying("_COMMA", ","), token]
+    return [_nested(token, before, after) if token.type in PAIRS else token]
+
+
+def _as_item(keyword: Token) -> list[Token]:
+    comma = keyword.implying("_COMMA", ",")
+    return [comma, keyword, comma]
+
+
+def _colon(tokens: Sequence[Token], index: int, before: Token) -> list[Token]:
+    """That of `1:n`, of `A(i, :)`, or of `i: y_i = 1`."""
+    colon, after = tokens[index], at(tokens, index + 1)
+    if is_range_colon(tokens, index):
+        return [colon.recast("_TO", "..")]
+    if before.type in _DIVIDERS and after.type in _DIVIDERS and len(tokens) > 1:
+        return [colon.recast("KEYWORD", "with")]
+    if before.type not in OPERAND_ENDS or after.type in _DIVIDERS:
+        hint = "write both ends of a range, as in 1:n"
+        raise QpdslError("this ':' needs something on both sides", colon.span, hint)
+    return _as_item(colon.recast("KEYWORD", "with"))
+
+
+def _dot(dot: Token, before: Token, after: Token) -> list[Token]:
+    """That of `u . v` multiplies, and that of NumPy's `1.` says nothing."""
+    is_product = before.type in OPERAND_ENDS and after.type in OPERAND_STARTS
+    is_point = after.type == "NUMBER" and (before.type == "NUMBER" or not dot.space)
+    if is_product and not is_point:
+        return [dot.recast("JOINT", "·")]
+    return [] if before.type == "NUMBER" and not (dot.space or is_point) else [dot]
+
+
+def _is_idle_copula(before: Token, after: Token) -> bool:
+    """The `is` of `x is free`, and the `all` of `all x_i ≥ 0`."""
+    begins_item = before.type in _DIVIDERS and (after.whole or len(after.text) <= 2)
+    return begins_item or after.type in (*CLAIMS, "PROSE")
 
 
 def _index_before(tokens: list[Token]) -> Token | None:

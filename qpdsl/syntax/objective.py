@@ -7,6 +7,7 @@ from qpdsl.syntax.direction import Place, as_subscript, sense_of
 from qpdsl.syntax.items import refuse_decimal_commas
 from qpdsl.syntax.labels import Labels
 from qpdsl.syntax.lists import punctuated
+from qpdsl.syntax.rows import Row
 from qpdsl.syntax.spellings import FUNCTIONS, GREEK
 from qpdsl.syntax.tokens import (
     APART,
@@ -29,37 +30,54 @@ def take_objective(place: Place, labels: Labels) -> list[Token]:
     before, after = row.tokens[place.start : place.word], row.tokens[place.word + 1 : place.end]
     refuse_decimal_commas([word.recast("SENSE"), *row.tokens[place.start : place.end + 2]])
     _refuse_both(word, row.tokens[place.word + 1 : place.word + 3])
-    if at(after, 0).means("STRAY", "!"):
-        del after[0]
-    if at(at(after, 0).inner, 0).type == "OVER":
-        after[0] = as_subscript(after[0].inner)
-    over = [after.pop(0)] if at(after, 0).type == "SUB" else []
-    if back(before).type == "ARROW":
-        body, rest = before[:-1], after
-        label = labels.take_leading(body)
-    else:
-        label = labels.take_leading(lead := [*before, word.recast("SENSE")])
-        _require_preamble(lead[:-1])
-        body, rest = _body(after)
-        if at(body, 0).type != "GROUP" or at(body, 1).type == "COLON":
-            label = labels.take_leading(body) or label
+    over = _take_variables(after)
+    label, body, rest = _around(before, word, after, labels)
     rest += row.tokens[place.end :]
-    if not over and at(rest, at(rest, 0).type == "_COMMA").type == "OVER":
-        over, rest = [as_subscript(rest[rest[0].type == "_COMMA" :])], []
+    trailing = rest[at(rest, 0).type == "_COMMA" :]
+    if not over and at(trailing, 0).type == "OVER":
+        over, rest = [as_subscript(trailing)], []
     label = (labels.take_trailing(body) if holds(body[:-1], *OPERAND_ENDS) else None) or label
     if len(body) == 1 and (parts := _set_builder(body[0])):
         body, rest = parts[0], parts[1] + rest
     if not body:
         raise QpdslError("the objective is missing", word.span, "write what is to be optimised")
-    while at(rest, 0).type == "_COMMA" or at(rest, 0).means("KEYWORD", "with"):
-        del rest[0]
-    earlier = row.tokens[: place.start]
-    is_preamble = _is_word(at(earlier, 0)) and not holds(earlier, *CLAIMS, "SIGN", "NUMBER")
-    row.tokens = rest if is_preamble else earlier + rest  # Choose x, y to maximise …
-    row.kinds |= {token.type for token in row.tokens}
+    _leave(row, row.tokens[: place.start], rest)
     label, row.label = label or row.label, row.label if label else None
     sense = word.recast("SENSE", sense_of(word) or "")
     return [*punctuated(over), sense, *([label] if label else []), *punctuated(body)]
+
+
+def _take_variables(after: list[Token]) -> list[Token]:
+    """Removes the `_{x, y}` or `(over x, y)` that follows a direction, and the `!` of `min!`."""
+    if at(after, 0).means("STRAY", "!"):
+        del after[0]
+    if at(at(after, 0).inner, 0).type == "OVER":
+        after[0] = as_subscript(after[0].inner)
+    return [after.pop(0)] if at(after, 0).type == "SUB" else []
+
+
+def _around(
+    before: list[Token], word: Token, after: list[Token], labels: Labels
+) -> tuple[Token | None, list[Token], list[Token]]:
+    """The label, the body and what is left, of `f → min` or of `min f`."""
+    if back(before).type == "ARROW":
+        body = before[:-1]
+        return labels.take_leading(body), body, after
+    label = labels.take_leading(lead := [*before, word.recast("SENSE")])
+    _require_preamble(lead[:-1])
+    body, rest = _body(after)
+    if at(body, 0).type != "GROUP" or at(body, 1).type == "COLON":
+        label = labels.take_leading(body) or label
+    return label, body, rest
+
+
+def _leave(row: Row, earlier: list[Token], later: list[Token]) -> None:
+    """Leaves a row its constraints, and not the "Choose x, y" of "Choose x, y to maximise"."""
+    while at(later, 0).type == "_COMMA" or at(later, 0).means("KEYWORD", "with"):
+        del later[0]
+    is_preamble = _is_word(at(earlier, 0)) and not holds(earlier, *CLAIMS, "SIGN", "NUMBER")
+    row.tokens = later if is_preamble else earlier + later
+    row.kinds |= {token.type for token in row.tokens}
 
 
 def _refuse_both(word: Token, after: list[Token]) -> None:

@@ -81,53 +81,73 @@ def rows_of(tokens: Sequence[Token], text: str) -> list[Row]:
     rows = [Row(EDGE)]
     stack = list(reversed(tokens))
     while stack:
-        token, row = stack.pop(), rows[-1]
+        token = stack.pop()
         if token.type not in _WATCHED:
-            row.tokens.append(token)
-            continue
-        before, after = back(row.tokens), back(stack)
-        match token.type:
-            case "GROUP" if _is_system(token, before, after):
-                edge = token.recast("_NEWLINE")
-                stack += [*([edge] if after.type in BREAKS else []), *reversed(token.inner)]
-            case "_CONSTRAINTS" | "_DEFINITIONS" if _qualifies_range(token, row, stack):
-                word = "with" if holds(row.tokens[-_LONGEST_RANGE:], "KEYWORD") else "for"
-                row.tokens.append(token.recast("KEYWORD", word))
-            case "_NEWLINE" if token.text == "cases" and before.means("RELATION", "="):
-                raise QpdslError(
-                    "a definition by cases cannot be read", token.span, "use max or min"
-                )
-            case "_CONSTRAINTS" if token.text == "noun" and _is_title(row.tokens):
-                row.label = Token(
-                    "LABEL", text[row.tokens[0].start : before.end], *span_of(row.tokens)
-                )
-                row.tokens, row.opener = [], token
-                if after.type == "COLON":
-                    stack.pop()
-            case kind if kind in BREAKS or kind in _HEADINGS:
-                _start_row(rows, token)
-                if kind in _HEADINGS and after.type == "COLON":
-                    stack.pop()
-            case "STOP" if before.means("NAME", "min", "max") and len(row.tokens) == 1:
-                pass  # Max. Z = …
-            case "STOP" if _ends_numbering(row, after):
-                row.label = row.tokens.pop().recast("LABEL", before.text)
-            case "STOP" if _ends_sentence(token, before, after):
-                row.tokens.append(token.recast("_COMMA", ";"))
-            case "LABEL":
-                row.label = row.label or token
-            case "CELL" if stack:
-                after.space = max(after.space, WIDE if after.type == "SIGN" else APART)
-            case "BULLET" if not row.tokens:
-                row.label = token.recast("LABEL", token.text) if token.text.isalnum() else None
-            case "FILLER" if before.type == "EDGE":
-                if after.type == "COLON":
-                    stack.pop()
-            case kind if kind != "CELL":
-                row.tokens.append(token)
+            rows[-1].tokens.append(token)
+        elif token.type in BREAKS or token.type in _HEADINGS:
+            _take_opener(token, rows, stack, text)
+        elif token.type == "STOP":
+            _take_stop(token, rows[-1], back(stack))
+        else:
+            _take_decoration(token, rows[-1], stack)
     for row in rows:
         row.kinds = {token.type for token in row.tokens}
     return rows
+
+
+def _take_opener(token: Token, rows: list[Row], stack: list[Token], text: str) -> None:
+    """A break or a heading starts a row, unless it belongs to a range or a title."""
+    row = rows[-1]
+    if token.type in ("_CONSTRAINTS", "_DEFINITIONS") and _qualifies_range(token, row, stack):
+        word = "with" if holds(row.tokens[-_LONGEST_RANGE:], "KEYWORD") else "for"
+        row.tokens.append(token.recast("KEYWORD", word))
+        return
+    if token.means("_NEWLINE", "cases") and back(row.tokens).means("RELATION", "="):
+        raise QpdslError("a definition by cases cannot be read", token.span, "use max or min")
+    if token.means("_CONSTRAINTS", "noun") and _is_title(row.tokens):
+        start, end = span_of(row.tokens)
+        row.tokens, row.opener, row.label = [], token, Token("LABEL", text[start:end], start, end)
+    else:
+        _start_row(rows, token)
+    if token.type in _HEADINGS:
+        _skip_colon(stack)
+
+
+def _take_stop(stop: Token, row: Row, after: Token) -> None:
+    before = back(row.tokens)
+    if before.means("NAME", "min", "max") and len(row.tokens) == 1:
+        return  # Max. Z = …
+    if _ends_numbering(row, after):
+        row.label = row.tokens.pop().recast("LABEL", before.text)
+    else:
+        row.tokens.append(
+            stop.recast("_COMMA", ";") if _ends_sentence(stop, before, after) else stop
+        )
+
+
+def _take_decoration(token: Token, row: Row, stack: list[Token]) -> None:
+    """The brace of a system, a tag, a column mark, a bullet or a filler; or what looks like one."""
+    before, after = back(row.tokens), back(stack)
+    match token.type:
+        case "GROUP" if _is_system(token, before, after):
+            edge = [token.recast("_NEWLINE")] if after.type in BREAKS else []
+            stack += [*edge, *reversed(token.inner)]
+        case "LABEL":
+            row.label = row.label or token
+        case "CELL":
+            if stack:
+                after.space = max(after.space, WIDE if after.type == "SIGN" else APART)
+        case "BULLET" if not row.tokens:
+            row.label = token.recast("LABEL", token.text) if token.text.isalnum() else None
+        case "FILLER" if not row.tokens:
+            _skip_colon(stack)
+        case _:
+            row.tokens.append(token)
+
+
+def _skip_colon(stack: list[Token]) -> None:
+    if back(stack).type == "COLON":
+        stack.pop()
 
 
 def _start_row(rows: list[Row], opener: Token) -> None:
@@ -159,8 +179,7 @@ def _is_system(group: Token, before: Token, after: Token) -> bool:
 
 def _qualifies_range(heading: Token, row: Row, stack: list[Token]) -> bool:
     """The `such that` of `for all i such that y_i = 1`, and the `where` of `where i = 1..n`."""
-    ahead = stack[:-9:-1]
-    ahead = ahead[: next((n for n, token in enumerate(ahead) if token.type in BREAKS), len(ahead))]
+    ahead = split(stack[:-9:-1], lambda token: token.type in BREAKS)[0]
     recent = row.tokens[-_LONGEST_RANGE:]
     indices = {
         b.text for a, b in pairwise(recent) if a.means("KEYWORD", "for") and b.type == "NAME"

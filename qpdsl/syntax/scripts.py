@@ -143,11 +143,8 @@ def _subscript_length(run: str, base: Token, stack: list[Token], *, is_latex: bo
 
 def _exponent_length(run: str, after: Token, *, is_latex: bool) -> int:
     """One letter in `x^THx` and `sum_i^nx_i`, and the whole word in `x^alpha` and `sum_i^n1`."""
-    if (
-        run in GREEK
-        or run in ("top", "star", "max", "min")
-        or not re.fullmatch(r".\D\w*|.\d+", run)
-    ):
+    is_word = run in GREEK or run in ("top", "star", "max", "min")
+    if is_word or not re.fullmatch(r".\D\w*|.\d+", run):
         return len(run)
     is_glued = is_latex or run[0] in "Tt" or (after.type == "UNDERSCORE" and run[1].isalpha())
     return 1 if is_glued else len(run)

@@ -169,17 +169,17 @@ def unknowns_in(item: t.Item, words: Vocabulary) -> set[str]:
     for name in names_in(item):
         if words.subscript_parts("", name.text) and name.text not in words.declared:
             continue
-        for text in (piece.text for piece in words.pieces(name)):
-            stem = numbered[1] if (numbered := NUMBERED.fullmatch(text)) else text
-            if words.declared:
-                varies = any(each.partition("_")[0] in (text, stem) for each in words.declared)
-                varies = varies or words.may_vary(text)
-            else:
-                fixed = text in words.survey.limits or words.is_built_in(text)
-                varies = not fixed and (text not in words.valued or words.may_vary(text))
-            if varies:
-                found.add(text)
+        found.update(piece.text for piece in words.pieces(name) if may_vary(piece.text, words))
     return found
+
+
+def may_vary(text: str, words: Vocabulary) -> bool:
+    if words.declared:
+        stem = numbered[1] if (numbered := NUMBERED.fullmatch(text)) else text
+        is_named = any(each.partition("_")[0] in (text, stem) for each in words.declared)
+        return is_named or text in words.formulas
+    is_fixed = text in words.survey.limits or words.is_built_in(text)
+    return not is_fixed and (text not in words.valued or text in words.formulas)
 
 
 def marked_data(item: t.Item, words: Vocabulary) -> set[str]:

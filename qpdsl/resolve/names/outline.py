@@ -49,16 +49,10 @@ class Outline:
             raise QpdslError(f"{name} is defined twice", definition.span, hint)
         self.definitions[name] = definition
         (words.functions if definition.arguments else words.valued).add(name)
-        if (
-            not definition.arguments
-            and not definition.indices
-            and is_number(definition.body, words)
-        ):
+        mentioned = {each.text for each in names_in(definition.body)}
+        if not (definition.arguments or definition.indices) and is_number(definition.body, words):
             words.scalars.add(name)
-        elif (
-            not {each.text for each in names_in(definition.body)}
-            <= words.data.keys() | words.indices
-        ):
+        elif mentioned - words.data.keys() - words.indices:
             words.formulas.add(name)
 
 
@@ -94,14 +88,17 @@ def outline_of(statement: t.Statement, given: Supplied) -> Outline:
 
 def is_number(body: t.Expr, words: Vocabulary) -> bool:
     """Whether a definition is plainly of one number."""
-    return all(
-        (node.text in words.scalars or node.text == "pi" or words.is_built_in(node.text))
-        and node.text not in ("eye", "ones", "zeros")
-        if isinstance(node, t.Name)
-        else not isinstance(node, t.Matrix | t.Range)
-        and not (isinstance(node, t.Group) and (len(node.items) > 1 or node.bracket == "{"))
-        for node in nodes(body)
-    )
+
+    def keeps_to_a_number(node: t.Item) -> bool:
+        match node:
+            case t.Name(text):
+                is_function = words.is_built_in(text) and text not in ("eye", "ones", "zeros")
+                return is_function or text in words.scalars or text == "pi"
+            case t.Group(bracket, items):
+                return len(items) == 1 and bracket != "{"
+        return not isinstance(node, t.Matrix | t.Range)
+
+    return all(map(keeps_to_a_number, nodes(body)))
 
 
 def name_objective(found: Outline, head: t.Expr) -> None:
@@ -204,12 +201,7 @@ def is_value(item: t.Item, words: Vocabulary) -> bool:
     match item:
         case t.Relation((head, body), ("=",)) if spelling := spelling_of(head, words):
             name, literal = spelling.name, peeled(body)[0]
-            if (
-                spelling.subscripts
-                or name in words.survey.bound
-                or name in words.indices
-                or names_in(body)
-            ):
+            if spelling.subscripts or name in words.survey.bound | words.indices or names_in(body):
                 return False
             listed = isinstance(literal, t.Matrix) or len(getattr(literal, "items", ())) > 1
             return listed or name in words.survey.limits or bool(words.declared)

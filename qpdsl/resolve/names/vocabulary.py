@@ -42,6 +42,7 @@ class Vocabulary:
         """The names that have a value or a definition. `scalars` are those known to be numbers."""
         self.functions: set[str] = set()
         self.formulas: set[str] = set()
+        """The names whose definitions may hold variables."""
         self.declared: dict[str, None] = {}
         """The variables, if the statement names them."""
         self._pieces: dict[str, list[Piece]] = {}
@@ -52,10 +53,6 @@ class Vocabulary:
 
     def is_built_in(self, name: str) -> bool:
         return name in BUILT_IN and not self.is_taken(name)
-
-    def may_vary(self, name: str) -> bool:
-        """Whether a name is defined by a formula, which may hold variables."""
-        return name in self.formulas
 
     @cached_property
     def in_subscripts(self) -> set[str]:
@@ -89,14 +86,15 @@ class Vocabulary:
     def indices(self) -> frozenset[str]:
         """The letters that are indices in a subscript. Any other is part of a name, as in x_A."""
         letters = self.survey.bound | USUAL_INDICES
-        arrays = len(self.scalars) < len(self.data)
+        has_array_data = len(self.scalars) < len(self.data)
+        has_sums = self.survey.names & OPERATORS.keys() - {"max", "min"}
         for stem, lists in self.survey.subscripts.items():
             singles = {n.text for items in lists for n in names_in(*items) if len(n.text) == 1}
             singles -= {letter for letter in singles if f"{stem}_{letter}" in self.data}
             shifted = any(isinstance(item, t.Sum) for items in lists for item in items)
             if shifted or singles & letters or (stem in self.data and stem not in self.scalars):
                 letters |= {letter for letter in singles if letter.islower()}
-        if arrays or self.survey.bound or self.survey.names & OPERATORS.keys() - {"max", "min"}:
+        if has_array_data or has_sums or self.survey.bound:
             letters |= set("lmnt")
         # A loop's leftover i among the data is no reason to read x_i as one entry.
         valued = (self.survey.limits | self.data.keys()) - self.survey.bound - set("ij")

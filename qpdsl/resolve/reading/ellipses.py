@@ -44,25 +44,21 @@ def pattern(reader: Reader, before: Sequence[e.Expr], last: e.Expr, span: Span) 
     index = e.Index(reader.fresh("i", span))
     hint = "the items beside it must differ only in a subscript that counts up: x_1, x_2, …, x_n"
     unclear = QpdslError("the pattern of this … is not clear", span, hint)
-    for item in before[-1:]:
-        if not (found := compared(reader, item, last, index)):
+    if not before or not (found := compared(reader, before[-1], last, index)):
+        raise unclear
+    body, first, end = found
+    step, count = None, 1
+    for earlier in reversed(before[:-1]):
+        if not (again := compared(reader, earlier, last, index)) or again[0] != body:
+            break
+        gap = first - again[1]
+        if gap.weights or gap.constant <= 0 or step not in (None, gap.constant):
             raise unclear
-        body, first, end = found
-        step, count = None, 1
-        for earlier in reversed(before[:-1]):
-            if not (again := compared(reader, earlier, last, index)) or again[0] != body:
-                break
-            gap = first - again[1]
-            if gap.weights or gap.constant <= 0 or step not in (None, gap.constant):
-                raise unclear
-            first, step, count = again[1], gap.constant, count + 1
-        gap = end - first
-        if not gap.weights and gap.constant < 0:
-            raise unclear
-        return Pattern(
-            body, e.Interval(index.name, first.expr(), end.expr(), int(step or 1)), count
-        )
-    raise unclear
+        first, step, count = again[1], gap.constant, count + 1
+    gap = end - first
+    if not gap.weights and gap.constant < 0:
+        raise unclear
+    return Pattern(body, e.Interval(index.name, first.expr(), end.expr(), int(step or 1)), count)
 
 
 def compared(

@@ -48,24 +48,23 @@ class Emitter:
         run: e.Interval | None = None,
     ) -> None:
         draft, domain = self.reader.draft, self.domain(left, right, run=run)
-        closed = operator in ("<=", ">=", "=")
-        if (closed and not self.clause.remark) or has_variables(left) or has_variables(right):
-            if operator not in ("<=", ">=", "="):
-                raise not_closed(operator, place)
-            if type(left) is e.Variable and left == right:
-                hint = f"they are spellings of one symbol; give {left.name} a value, or rename one"
-                raise QpdslError("both sides are the same variable", self.span, hint)
-            if self.reader.written(place) in CURLY:
-                draft.vector_relations.add(self.span)
-            refuse_sum_or_matrix(left, right)
-            # x_0 = x0 says that an entry is its own value.
-            if type(left) is not e.Parameter or left != right:
-                constraint = Constraint(left, operator, right, domain, self.clause.label, self.span)
-                draft.constraints.append(constraint)
-        else:
-            draft.assumptions.append(
-                Assumption(e.Condition(left, operator, right), domain, self.span)
-            )
+        is_plain = operator in ("<=", ">=", "=") and not self.clause.remark
+        if not (is_plain or has_variables(left) or has_variables(right)):
+            condition = e.Condition(left, operator, right)
+            draft.assumptions.append(Assumption(condition, domain, self.span))
+            return
+        if operator not in ("<=", ">=", "="):
+            raise not_closed(operator, place)
+        if type(left) is e.Variable and left == right:
+            hint = f"they are spellings of one symbol; give {left.name} a value, or rename one"
+            raise QpdslError("both sides are the same variable", self.span, hint)
+        if self.reader.written(place) in CURLY:
+            draft.vector_relations.add(self.span)
+        refuse_sum_or_matrix(left, right)
+        # x_0 = x0 says that an entry is its own value.
+        if type(left) is not e.Parameter or left != right:
+            constraint = Constraint(left, operator, right, domain, self.clause.label, self.span)
+            draft.constraints.append(constraint)
 
 
 def refuse_sum_or_matrix(left: e.Expr, right: e.Expr) -> None:

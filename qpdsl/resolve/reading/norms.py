@@ -52,10 +52,8 @@ def is_weight(reader: Reader, item: t.Item) -> bool:
     if name is None or not name[0].isupper():
         return False
     named = spelling_of(item, reader.words)
-    valued = name in reader.words.valued or (
-        named is not None and named.name in reader.words.valued
-    )
-    return valued or name in ("P", "Q", "R", "W", "Sigma")
+    is_valued = not reader.words.valued.isdisjoint((name, named and named.name))
+    return is_valued or name in ("P", "Q", "R", "W", "Sigma")
 
 
 def under_a_root(argument: t.Item) -> tuple[t.Expr, t.Expr] | None:
@@ -73,7 +71,5 @@ def under_a_root(argument: t.Item) -> tuple[t.Expr, t.Expr] | None:
 def weighted_norm(reader: Reader, weight: t.Item, argument: t.Item, span: Span) -> e.Expr:
     with reader.constants("the weight of a norm"):
         matrix = reader.read(weight)
-    form = chain(
-        (transposed(reader.read(argument), span), matrix, reader.read(argument)), " ", span
-    )
-    return e.Call("sqrt", (form,), span=span)
+    factors = transposed(reader.read(argument), span), matrix, reader.read(argument)
+    return e.Call("sqrt", (chain(factors, " ", span),), span=span)

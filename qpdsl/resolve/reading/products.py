@@ -115,13 +115,12 @@ def is_subscript(reader: Reader, head: Factor, factor: Factor) -> bool:
     if group.bracket == "(" and subscripts and not NUMBERED.fullmatch(head.core.text):
         return len(inside) == 1 and indexed
     alone = len(inside) == 1 or group.bracket == "["
-    data = group.bracket == "[" or (words.is_array(stem) and len(group.items) == 1 and indexed)
 
     def counts(name: t.Name) -> bool:
         text = name.text
         number = text in words.survey.limits or (alone and text in words.scalars)
         index = text in words.indices and (text in words.survey.bound or not is_variable(text))
-        valued = data and words.is_array(text) and indexed and group.bracket == "["
+        valued = words.is_array(text) and indexed and group.bracket == "["
         return number or index or valued or text in ("mod", "floor", "ceil")
 
     def is_variable(text: str) -> bool:
