@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
-from qpdsl.ir.domains import extreme
-from qpdsl.ir.model import Model
+from qpdsl.ir.domains import extreme, joined, relevant
+from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, expressions_of, free_indices, walk
 
@@ -19,9 +19,9 @@ def declared(model: Model) -> list[e.Variable | e.Parameter]:
         return []
     from_data, spread = sizes_from_data(model), set(spread_variables(model))
     reached: dict[tuple[str, int], list[Affine]] = defaultdict(list)
-    sides = [(side, c.domain.ranges) for c in model.constraints for side in (c.left, c.right)]
-    for expr, ranges in [(model.objective, ()), *sides]:
-        for name, position, end in ends_reached(expr, ranges):
+    sides = [(side, c.domain) for c in model.constraints for side in (c.left, c.right)]
+    for expr, domain in [(model.objective, EVERYWHERE), *sides]:
+        for name, position, end in ends_reached(expr, domain):
             reached[name, position].append(Affine.of(end))
 
     def needs_stating(variable: e.Variable) -> bool:
@@ -89,14 +89,21 @@ def spread_variables(model: Model) -> Iterator[e.Variable]:
             yield from (node for node in walk(*scalars) if isinstance(node, e.Variable))
 
 
-def ends_reached(expr: e.Expr, ranges: Sequence[e.Range]) -> Iterator[tuple[str, int, e.Expr]]:
+def ends_reached(expr: e.Expr, domain: e.Domain) -> Iterator[tuple[str, int, e.Expr]]:
     """For each running subscript of a symbol: its name, the axis, and each of its ends."""
     if isinstance(expr, e.Reduce):
-        ranges = (*ranges, *expr.domain.ranges)
+        domain = joined(domain, expr.domain)
     if isinstance(expr, e.Entry) and isinstance(expr.base, e.Variable | e.Parameter):
         for position, subscript in enumerate(expr.subscripts):
-            if free_indices(subscript) or isinstance(expr.base, e.Parameter):
+            if isinstance(expr.base, e.Parameter) or runs_unhindered(subscript, domain):
                 for direction in (-1, 1):
-                    yield expr.base.name, position, extreme(subscript, direction, ranges)
+                    yield expr.base.name, position, extreme(subscript, direction, domain.ranges)
     for child in children(expr):
-        yield from ends_reached(child, ranges)
+        yield from ends_reached(child, domain)
+
+
+def runs_unhindered(subscript: e.Expr, domain: e.Domain) -> bool:
+    """Under a condition x_i still spans the range of i, but x_{i+1} only the points that pass."""
+    if isinstance(subscript, e.Index):
+        return True
+    return bool(free_indices(subscript)) and not relevant(domain, subscript).conditions

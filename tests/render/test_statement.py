@@ -80,6 +80,14 @@ def test_a_product_stays_one_subscript_or_one_entry(text, printed):
 
 
 @in_each_notation
+def test_a_shape_is_stated_if_a_condition_keeps_subscripts_from_its_ends(printed):
+    data = {"c": [2, -1, -3]}
+    text = "min_{t, z} t s.t. z in R^3, sum_{i=1..3: c_i > 0} z_{4-i} <= t"
+    problem = qpdsl.parse(text, **data)
+    assert_reads_back(printed(problem), problem, data)
+
+
+@in_each_notation
 def test_a_label_of_the_data_stays_a_label(printed):
     data = {"mu": pd.Series([1.0, 2, 3], index=["Gold", "Real estate", "R&D"])}
     problem = qpdsl.parse('max mu\'w - w\'w s.t. w["Real estate"] <= 1, w["R&D"] >= 0', **data)
