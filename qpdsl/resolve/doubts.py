@@ -9,7 +9,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.resolve.drafts import Draft
-from qpdsl.resolve.forms import factors_of, nodes, terms_of, unlabelled
+from qpdsl.resolve.forms import factors_of, names_in, nodes, terms_of, unlabelled
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.syntax.foreign import not_continuous
 from qpdsl.syntax.labels import label_or_factor
@@ -61,15 +61,29 @@ def refuse_flattened_squares(draft: Draft, outline: Outline, uses: Mapping[str, 
             )
 
 
+def refuse_flattened_scripts(draft: Draft, outline: Outline) -> None:
+    """The T of `μTw` is a transpose, and beside ξ the `xi` of an unused array x is x_i."""
+    words = outline.words
+    is_glued = "T" not in words.survey.names and not words.declared
+    if is_glued and isinstance(draft.symbols.get("T"), e.Variable):
+        hint = "write ^T for a transpose, or put a space after a variable T"
+        raise QpdslError("this T may be a transpose, flattened by a paste", draft.places["T"], hint)
+    if "xi" in draft.symbols and words.is_array("x") and "x" not in draft.places:
+        spellings = {name.whole: name for name in names_in(*outline.items) if name.text == "xi"}
+        if len(spellings) > 1:
+            raise QpdslError("xi has two readings", spellings[False].span, "write x_i or ξ")
+
+
 def refuse_valued_labels(draft: Draft, outline: Outline) -> None:
-    """`≤ 2 (budget)` looks labelled, unless budget has a value that nothing else uses."""
-    unused = outline.words.data.keys() - draft.places.keys()
+    """`≤ 2 (budget)` and `(B) x ≤ 2` look labelled, unless nothing else uses that value."""
+    unused, text = outline.words.data.keys() - draft.places.keys(), outline.source.text
     for item in (outline.objective, *outline.items) if unused else ():
         label = getattr(item, "label", None) or ""
         if label.lstrip("0123456789") in unused:
-            trailing = re.compile(rf" *(\({re.escape(label)}\))")
-            if found := trailing.match(outline.source.text, item.span[1]):
-                raise label_or_factor(label, found.span(1))
+            bracketed = rf" *(\({re.escape(label)}(?:\\right)?\)) *"
+            for found in re.finditer(bracketed, text):
+                if found.end() == item.span[0] or found.start() == item.span[1]:
+                    raise label_or_factor(label, found.span(1))
 
 
 def refuse_unbraced_shifts(outline: Outline) -> None:

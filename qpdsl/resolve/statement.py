@@ -45,6 +45,7 @@ def model_of(outline: Outline, given: Supplied, subsets: Set[str] = frozenset())
     refuse_near_misses(draft, outline, given)
     doubts.refuse_counted_variables(draft, outline)
     doubts.refuse_flattened_squares(draft, outline, reader.uses)
+    doubts.refuse_flattened_scripts(draft, outline)
     doubts.refuse_valued_labels(draft, outline)
     try:
         assembly = Assembly(draft, outline, join_families(draft, outline.words))

@@ -58,7 +58,7 @@ def with_scripts(tokens: Sequence[Token], *, is_latex: bool) -> list[Token]:
             script = _script(token, stack, out, is_latex=is_latex)
             script.inner = with_scripts(script.inner, is_latex=is_latex)
             if token.type == "UNDERSCORE":
-                out += _lower(script)
+                out += script.inner if back(out).type == "KEYWORD" else _lower(script)  # ∀_i
             else:
                 _raise(script, out)
         else:

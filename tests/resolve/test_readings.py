@@ -268,8 +268,16 @@ def test_a_set_that_may_be_a_subset_is_printed_as_a_set(text):
     assert_prints_without_data(text, data)
 
 
-def test_a_frobenius_norm_is_of_a_matrix_even_without_data():
-    text, data = "min_X ‖AX − B‖_F² s.t. X = X'", {"A": DATA["A"], "B": [[1, 2, 3], [4, 5, 6]]}
+@pytest.mark.parametrize(
+    "text",
+    [
+        "min_X ‖AX − B‖_F² s.t. X = X'",
+        "min_x max_i A_i x + ‖x‖²",
+        "min_x Σ_i (x_i − r_f)² s.t. Σ_i r_i x_i ≥ r_p",
+    ],
+)
+def test_shapes_and_names_are_the_same_without_data(text):
+    data = {"A": DATA["A"], "B": [[1, 2, 3], [4, 5, 6]], "r": [1, 2], "r_f": 3, "r_p": 4}
     assert_prints_without_data(text, data)
 
 

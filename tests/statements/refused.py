@@ -61,3 +61,9 @@ unbraced_difference = Refusal("min Σ_{t=2}^4 (x_t - x_t-1)^2", 1, "x_{t-1}")
 numbered_factor = Refusal("min x^2\ns.t. x >= 1 - 2 (2c)", 2, "factor", {"c": 4})
 backward_sum = Refusal("min x'x\ns.t. Σ_{k=11}^3 x_k <= 1", 2, "backwards")
 centre_without_a_value = Refusal("min_x ‖x − x0‖²\ns.t. a'x = 1", 1, "x0", {"a": [1, 2]})
+leading_factor = Refusal("min z'z\n(B) z >= c", 2, "factor", {"B": [[1, 2], [3, 4]], "c": [1, 2]})
+flattened_transpose = Refusal("min w'w\nμTw ≥ 1, 1Tw = 1", 2, "transpose", {"mu": [1, 2]})
+flattened_sample = Refusal(
+    "min ‖w‖² + ∑ξi\nyi(w·xi + b) ≥ 1 − ξi, ξi ≥ 0", 2, "x_i", {"x": [[1, 2], [3, 4]], "y": [1, -1]}
+)
+target_without_a_value = Refusal("min w'w\ns.t. μ'w ≥ μ_p", 2, "mu_p", {"mu": [1, 2]})

@@ -6,7 +6,7 @@
 import cvxpy as cp
 import numpy as np
 
-from tests.statements.case import stated
+from tests.statements.case import Case, stated
 
 random = np.random.default_rng(7)
 POINTS = random.normal(size=(8, 3))
@@ -356,3 +356,30 @@ def terminal_weight(Q, Q_f, b, s):
     u = cp.Variable(2)
     stages = s @ Q @ s + cp.quad_form(s + b * u[0], Q) + cp.sum_squares(u)
     return cp.Minimize(stages + cp.quad_form(s + b * cp.sum(u), Q_f)), []
+
+
+def soft_margin(x, y):
+    w, b = cp.Variable(3), cp.Variable()
+    return cp.Minimize(cp.sum_squares(w) + cp.sum(cp.pos(1 - cp.multiply(y, x @ w + b)))), []
+
+
+LABELLED = {"x": POINTS, "y": SIGNS}
+size_from_a_free_index = Case(
+    r"\min_{w \in R^d, b \in R, \xi \in R^n_+} \|w\|^2 + \|\xi\|_1 \text{ s.t. } y_i(w'x_i + b) \ge 1 - \xi_i",
+    soft_margin,
+    LABELLED,
+)
+family_under_min = Case(
+    r"\min_{w, b, \{\xi_i\}_{i=1}^n} w'w + \sum_i \xi_i \\ y_i(w'x_i + b) \ge 1 - \xi_i, \xi_i \ge 0 \ \forall_i",
+    soft_margin,
+    LABELLED,
+)
+intercept_under_diag = Case(
+    "min w'w + 1'ξ s.t. diag(y)(x w + b𝟏) ≥ 𝟏 − ξ, ξ ≥ 0", soft_margin, LABELLED
+)
+
+
+@stated("min Var(r_p) = Σ_i Σ_j w_i w_j σ_ij s.t. Σ_i w_i = 1", sigma=COVARIANCE)
+def variance_of_a_return(sigma):
+    w = cp.Variable(4)
+    return cp.Minimize(cp.quad_form(w, sigma)), [cp.sum(w) == 1]

@@ -80,7 +80,9 @@ def subjects(item: t.Item, words: Vocabulary) -> Iterator[Spelling]:
                     yield from subjects(side, words)
         case t.Property(subject) if subject:
             yield from subjects(subject, words)
-        case t.Subscript(t.Group(_, items)) | t.Group(_, items) | t.Product(items):
+        case t.Subscript(t.Group() as listed) | t.Power(t.Subscript(t.Group() as listed)):
+            yield from subjects(listed, words)
+        case t.Group(_, items) | t.Product(items):
             for inner in items[:1] if called(item) else items:
                 yield from subjects(inner, words)
         case t.Dots():

@@ -110,7 +110,7 @@ def name_objective(found: Outline, head: t.Expr) -> None:
         hint = "put s.t. or a new line between the objective and the constraints"
         raise QpdslError("the objective holds an equation", found.objective.body.span, hint)
     found.label = found.label or found.source.text[slice(*(call[0] if call else head).span)]
-    if call and not found.objective.over:
+    if call and not found.objective.over and core_name(call[0]) not in ("Var", "E"):
         declare_arguments(call[1].items, words)
     if spelling and not call and not words.is_taken(spelling.name):
         mentioned = spelling.name in {name.text for name in names_in(found.body)}

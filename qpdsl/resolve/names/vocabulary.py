@@ -90,15 +90,27 @@ class Vocabulary:
         has_sums = self.survey.names & OPERATORS.keys() - {"max", "min"}
         for stem, lists in self.survey.subscripts.items():
             singles = {n.text for items in lists for n in names_in(*items) if len(n.text) == 1}
-            singles -= {letter for letter in singles if f"{stem}_{letter}" in self.data}
             shifted = any(isinstance(item, t.Sum) for items in lists for item in items)
             if shifted or singles & letters or (stem in self.data and stem not in self.scalars):
-                letters |= {letter for letter in singles if letter.islower()}
+                letters |= {s for s in singles if s.islower() and not self.is_part_of_name(stem, s)}
         if has_array_data or has_sums or self.survey.bound:
             letters |= set("lmnt")
         # A loop's leftover i among the data is no reason to read x_i as one entry.
         valued = (self.survey.limits | self.data.keys()) - self.survey.bound - set("ij")
         return frozenset(letters - valued)
+
+    def is_part_of_name(self, stem: str, letter: str) -> bool:
+        """The f of r_f beside r_i, if r_f has a value or nothing else has that subscript."""
+        if f"{stem}_{letter}" in self.data:
+            return True
+        if letter in self.survey.bound | USUAL_INDICES:
+            return False
+        return all(
+            other == stem and [type(item) for item in items] == [t.Name]
+            for other, lists in self.survey.subscripts.items()
+            for items in lists
+            if any(name.text == letter for name in names_in(*items))
+        )
 
     def is_size(self, name: str) -> bool:
         """Whether a letter in a subscript stands for one number, as N does in x_N."""

@@ -111,7 +111,8 @@ def loose(expr: e.Expr, words: Vocabulary) -> Iterator[tuple[str, set[str]]]:
                 yield from loose(child, words)
         case e.Multiply(factors):
             # In y_i (w'x_i + b) the sign of b differs from one i to the next.
-            arrays = (f for f in factors if isinstance(f, e.Parameter) and words.is_array(f.name))
+            whole = (f.argument if isinstance(f, e.MatrixOp) else f for f in factors)
+            arrays = (f for f in whole if isinstance(f, e.Parameter) and words.is_array(f.name))
             for factor in () if any(arrays) else factors:
                 others = {
                     i for other in factors if other is not factor for i in free_indices(other)

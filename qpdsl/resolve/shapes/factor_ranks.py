@@ -144,7 +144,10 @@ def guess_leading(
         return 1
     if constant and following.rank == 2:
         return 2 if capital else 0
-    if following.row or (want == 0 and following.rank is None and not dotted):
+    # The A_i of A_i x is a row if a norm shows x to be a vector.
+    may_be_row = constant and isinstance(factor.expr, e.Entry) and is_bare(following)
+    waits = dotted or (may_be_row and ranks.evidence <= Evidence.NORM)
+    if following.row or (want == 0 and following.rank is None and not waits):
         return 0
     if want == 2 and capital:
         return 2

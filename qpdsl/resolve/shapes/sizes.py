@@ -59,6 +59,7 @@ class Sizes:
         """For each size, the greatest length that the statement asks of a group in terms of it."""
         found: dict[str, Claim] = {}
         linked = [other for dim in group for other in self.linked[dim]]
+        linked += [each for dim in linked for each in dim.group if each.fixed]
         for dim in (*group, *linked):
             ends = [(each, use.span) for use in dim.uses if (each := self.reach.ends(use))]
             lows = [low.constant for (low, _), _ in ends if not low.weights]
