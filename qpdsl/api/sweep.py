@@ -9,7 +9,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from qpdsl.api.labelled import spelled
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, require_within
 
 if TYPE_CHECKING:
     from qpdsl.api.problem import Problem
@@ -52,8 +52,8 @@ def sweep(
     **options: Any,
 ) -> Sweep:
     """Every combination of the values, the last name running fastest. Options go to `solve`."""
-    if (runs := math.prod(map(len, values.values()))) > MAX_RUNS:
-        raise QpdslError(f"this sweep has {runs:,} runs, and the limit is {MAX_RUNS:,}")
+    runs = math.prod(map(len, values.values()))
+    require_within(MAX_RUNS, runs, "this sweep has {} runs")
     settings = [dict(zip(values, each, strict=True)) for each in product(*values.values())]
     results = []
     for number, setting in enumerate(settings, 1):

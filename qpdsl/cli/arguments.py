@@ -21,7 +21,7 @@ import click
 
 from qpdsl.diagnostics import QpdslError, Source, UndeclaredError
 from qpdsl.ir.data import Datum
-from qpdsl.syntax.spellings import GREEK
+from qpdsl.resolve.given import ASCII
 
 if TYPE_CHECKING:
     from qpdsl.api.problem import Problem
@@ -183,8 +183,7 @@ def split_assignment(word: str) -> tuple[str, str]:
     if not found or not found["value"].strip():
         hint = "write it without spaces, as C=10 or x=points.csv, and put a statement in quotes"
         raise QpdslError(f"expected NAME=VALUE, and found {word}", hint=hint)
-    letters = {ord(letter): name for name, letter in GREEK.items()} | {ord("*"): "_star"}
-    name = unicodedata.normalize("NFKC", found["name"]).translate(letters)
+    name = unicodedata.normalize("NFKC", found["name"]).translate(ASCII)
     value = word.partition("=")[2].strip()
     if found["arguments"] or not is_file(value.partition(":")[0]):
         value = found[0 if found["arguments"] else "value"].strip()
@@ -201,7 +200,7 @@ def typed_value(name: str, text: str) -> Any:
     if INFINITY.fullmatch(number):
         return float(number.replace("∞", "inf"))
     if not is_file(text.partition(":")[0]):
-        if name == "kernel" or is_assignment(text):
+        if name == "kernel" or is_assignment(text) or (name == "gamma" and _is_gamma_rule(text)):
             return text
         if text.startswith(("[", "(", "{", "\\begin")):
             from qpdsl.resolve.constants import read_constants
@@ -210,3 +209,9 @@ def typed_value(name: str, text: str) -> Any:
         if not DATA_FILE.fullmatch(text):
             return f"{name} = {text}"
     return None
+
+
+def _is_gamma_rule(text: str) -> bool:
+    from qpdsl.templates.catalogue import GAMMA_RULES
+
+    return text in GAMMA_RULES

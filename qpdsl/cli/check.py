@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
-
 import click
 
 from qpdsl.api.problem import Problem
 from qpdsl.cli.arguments import json_option, takes_problem
+from qpdsl.cli.outputs import json_text
 
 DISAGREES, NOT_JUDGED = 1, 2
 
@@ -27,7 +26,7 @@ def command(problem: Problem, as_json: bool) -> None:
     report = problem.check()
     if as_json:
         data = {"statement": str(problem), **report.to_dict()}
-        click.echo(json.dumps(data, indent=2, ensure_ascii=False))
+        click.echo(json_text(data))
     else:
         click.echo(report)
     if not report.ok:

@@ -19,6 +19,8 @@ CVXOPT_LDL_SIZE = 400
 """Up to this many rows and columns, cvxopt factors the whole system, which needs no full rank."""
 BLAS_SPEEDUP = 10
 """How many dense operations cost as much as one in PIQP's sparse factorisation."""
+PIQP_INFINITY = 1e30
+"""PIQP ignores a row with such a limit, and says so on standard error."""
 
 
 class Candidate(NamedTuple):
@@ -85,6 +87,7 @@ def run_piqp(program: Program, accuracy: float, clock: Clock) -> Candidate:
 
     # Bounds on single variables cost PIQP nothing when it is told that they are bounds.
     (lower, upper, others), p = program.box, program.equalities
+    others = others[(others < p) | (program.d[others] < PIQP_INFINITY)]
     matrices = program.P, program.C[:p], program.C[others[p:]]
     if _dense_is_faster(*matrices):
         solver, (P, A, G) = piqp.DenseSolver(), (np.asfortranarray(dense(M)) for M in matrices)

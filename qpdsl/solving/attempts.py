@@ -10,7 +10,7 @@ import numpy as np
 
 from qpdsl.solving.adapters import ADAPTERS
 from qpdsl.solving.clock import Clock
-from qpdsl.solving.polish import polished, without_noise
+from qpdsl.solving.polish import polished, with_bounds_repriced, without_noise
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.residuals import Judge, Residuals
 from qpdsl.solving.scaling import Units
@@ -89,4 +89,6 @@ def best_near(start: Point, scaled: Program, judge: Judge) -> tuple[Point, Resid
         found.append(judged(start if damping == 1 else without_noise(start, INTERIOR_NOISE)))
         if not is_small(scaled) and any(residuals.passed for _, residuals in found):
             break
+    if not any(residuals.passed for _, residuals in found):
+        found.append(judged(with_bounds_repriced(scaled, start)))
     return min(found, key=lambda each: each[1].worst)

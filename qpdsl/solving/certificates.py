@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qpdsl.ir.rounding import EPSILON
 from qpdsl.ir.standard_form import Vector
 from qpdsl.solving import blocks
 from qpdsl.solving.attempts import attempts, is_small, solvers_for
@@ -18,7 +19,7 @@ from qpdsl.solving.blocks import Indices
 from qpdsl.solving.clock import Clock
 from qpdsl.solving.parabolas import parabola_heads
 from qpdsl.solving.program import Point, Program
-from qpdsl.solving.residuals import EPSILON, ROUNDING, TOLERANCE, Judge, worst_ratio
+from qpdsl.solving.residuals import ROUNDING, TOLERANCE, Judge, worst_ratio
 from qpdsl.solving.scaling import Units
 
 CONE_MARGIN = 1e7

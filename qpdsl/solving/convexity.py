@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qpdsl.ir.rounding import DOUBLE_ROUNDING, SINGLE_ROUNDING, curvature_rounding
 from qpdsl.ir.standard_form import Matrix, StandardForm, Vector, dense
 from qpdsl.solving import blocks
 from qpdsl.solving.curvature import (
@@ -21,8 +22,8 @@ from qpdsl.solving.curvature import (
 )
 from qpdsl.solving.program import Point, Program
 
-DOUBLE_ROUNDING, SINGLE_ROUNDING, SLIGHT = 1e-12, 2.4e-7, 1e-5
-"""Shares of λmax."""
+SLIGHT = 1e-5
+"""The share of λmax up to which bounds may make up for a negative eigenvalue."""
 DOUBLE_NOISE = 1e-14
 """The share of P's largest entry up to which a diagonal entry is rounding, and is not scaled up."""
 PENALTIES = (1.0, 1e2, 1e4, 1e6)
@@ -54,7 +55,7 @@ def convexity(program: Program, form: StandardForm) -> Convexity:
     scale = _unit_diagonal(program.P, form)
     S = blocks.rescaled(program.P, scale, scale)
     top = greatest_eigenvalue(S)
-    rounding = top * (SINGLE_ROUNDING if form.single else DOUBLE_ROUNDING)
+    rounding = top * curvature_rounding(form.single)
     if is_definite(S, rounding):
         return Convexity(_without_negative_noise(program))
 

@@ -50,6 +50,10 @@ class Factored(NamedTuple):
         return bool(self.pivots[-1] < FAINT)
 
     @property
+    def has_very_faint_column(self) -> bool:
+        return bool(self.pivots[-1] < VERY_FAINT)
+
+    @property
     def is_dependent(self) -> bool:
         """Whether the rank is less than the shape allows."""
         return len(self.pivots) < len(self.R)
@@ -87,4 +91,4 @@ def has_lost_column(B: Matrix) -> bool:
     rank, count = len(factored.pivots), len(factored.order)
     needed = (np.abs(factored.combinations(np.arange(rank, count))) > SLIGHT).any(axis=1)
     involved = np.append(factored.order[:rank][needed], factored.order[rank:])
-    return bool(Factored.of(B[:, involved]).pivots[-1] < VERY_FAINT)
+    return Factored.of(B[:, involved]).has_very_faint_column

@@ -10,7 +10,7 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.model import Model
-from qpdsl.ir.standard_form import BLOCKS, StandardForm
+from qpdsl.ir.standard_form import BLOCKS, StandardForm, stored
 from qpdsl.solving import blocks
 from qpdsl.solving.adapters import ADAPTERS
 from qpdsl.solving.attempts import best_near, solvers_for
@@ -57,7 +57,10 @@ def _valued(form: StandardForm, solver: str | None, clock: Clock) -> Outcome:
     outcome = _solved(program, form, solver, clock)
     if outcome.status != "optimal" or outcome.x is None:
         return outcome
-    return replace(outcome, objective=form.sign * program.objective(outcome.x) + 0.0)
+    if not np.isfinite(value := program.objective(outcome.x)):
+        hint = "state the problem in larger units"
+        raise QpdslError("the optimal value is too large for double precision", hint=hint)
+    return replace(outcome, objective=form.sign * value + 0.0)
 
 
 def check_options(solver: str | None, time_limit: float | None) -> None:
@@ -73,8 +76,7 @@ def _check_form(form: StandardForm, solver: str | None) -> None:
         hint = "use clarabel or cvxopt, or leave the choice open"
         raise QpdslError("piqp cannot take norms or quadratic constraints", hint=hint)
     for name in BLOCKS:
-        block = getattr(form, name)
-        values = block if blocks.is_dense(block) else block.data
+        values = stored(getattr(form, name))
         if not np.isfinite(values[values != np.inf] if name == "h" else values).all():
             raise QpdslError(f"{name} holds a number that is not finite")
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qpdsl.evaluation.matrices import echelon
 from qpdsl.ir.standard_form import StandardForm, Vector
 from qpdsl.solving.outcome import Outcome
 
@@ -59,31 +60,16 @@ def exact_optimum(form: StandardForm, outcome: Outcome) -> ExactOptimum | None:
 def _solution(K: Fractions, right: Fractions, guess: Vector) -> Fractions | None:
     """A solution of Kv = right, if any. What the equations leave open stays near the guess."""
     v = np.array([Fraction(value).limit_denominator(SIMPLE_DENOMINATOR) for value in guess])
-    reduced, pivots = _echelon(np.column_stack([K, right - K @ v]))
+    reduced, pivots = echelon(np.column_stack([K, right - K @ v]))
     if len(v) in pivots:
         return None
     v[pivots] += reduced[:, -1]
     return v
 
 
-def _echelon(M: Fractions) -> tuple[Fractions, list[int]]:
-    """The non-zero rows of the reduced row echelon form, and their pivot columns."""
-    M, pivots = M + Fraction(0), list[int]()
-    for column in range(M.shape[1]):
-        row = len(pivots)
-        if len(below := np.flatnonzero(M[row:, column])):
-            M[[row, row + below[0]]] = M[[row + below[0], row]]
-            M[row] = M[row] / M[row, column]
-            for other in np.flatnonzero(M[:, column]):
-                if other != row:
-                    M[other] = M[other] - M[other, column] * M[row]
-            pivots.append(column)
-    return M[: len(pivots)], pivots
-
-
 def _within(P: Fractions, A: Fractions) -> Fractions:
     """Z'PZ, for a basis Z of the directions that Ax = b allows."""
-    reduced, pivots = _echelon(A)
+    reduced, pivots = echelon(A)
     Z: Any = np.eye(len(P), dtype=int).astype(object)
     Z[pivots] = -reduced
     Z = np.delete(Z, pivots, axis=1)

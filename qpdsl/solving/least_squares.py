@@ -61,6 +61,19 @@ class Solved:
         terms = abs(self.form.offset) + (0 if w is None else np.abs(w) @ np.abs(self.program.d))
         return float(abs(value) + min(CANCELLATION * terms, 1.0))
 
+    @property
+    def centre(self) -> Vector:
+        """Where another try is measured from."""
+        return self.outcome.point.x if self.is_far_off else np.zeros(len(self.form.q))
+
+    @property
+    def is_blunt(self) -> bool:
+        """Whether the gap passed only beside the terms that cancel in the objective."""
+        value, residuals = self.outcome.objective, self.outcome.residuals
+        if value is None or residuals is None:
+            return False
+        return residuals.gap * self.size(value) > TOLERANCE * abs(value)
+
     @cached_property
     def is_far_off(self) -> bool:
         """Whether large data cost the answer its digits, in the constant or in a rescaled cone."""
@@ -141,7 +154,7 @@ def _in_better_variables(case: Solved, squares: Squares, B: Matrix | None) -> Ou
     if not (case.is_far_off or (factored and factored.has_faint_column)):
         return None
     T = factored.basis() if factored else squares.M[: len(form.q)]
-    centre = first.point.x if case.is_far_off else np.zeros(len(form.q))
+    centre = case.centre
     changed = Solved(squares.substituted(form, T, centre), case.solve)
     if changed.is_far_off:
         centre = centre + T @ changed.outcome.point.x
@@ -152,6 +165,8 @@ def _in_better_variables(case: Solved, squares: Squares, B: Matrix | None) -> Ou
     if found.status == "optimal" and not changed.is_far_off:
         x = _on_bounds(Point(centre + T @ found.point.x, found.point.w), program)
         found = replace(found, x=x)
+        if changed.is_blunt and (sharper := _lifted(case, squares, x)).status == "optimal":
+            found = min(found, sharper, key=lambda each: squares.value(each.point.x))
     elif first.status == "optimal" and _passes(first.point, changed.program, T, centre):
         found = replace(first, objective=form.sign * squares.value(first.point.x))
     else:
@@ -163,9 +178,7 @@ def _in_better_variables(case: Solved, squares: Squares, B: Matrix | None) -> Ou
     in_rows = EPSILON / 2 * float(np.linalg.norm(w * (abs(program.C) @ np.abs(x))))
     noise = abs(value - form.sign * found.objective) + squares.noise(x) + in_rows
     doubtful = factored and factored.is_dependent and abs(value) > TOLERANCE * case.size(value)
-    if noise > MAX_NOISE * case.size(value):
-        return _proved(form, found)
-    if doubtful and _rests_on_rounding(B, program, w):
+    if noise > MAX_NOISE * case.size(value) or (doubtful and _rests_on_rounding(B, program, w)):
         return _proved(form, found)
     return replace(found, objective=form.sign * value + 0.0, as_written=True)
 
@@ -187,24 +200,31 @@ def _passes(point: Point, changed: Program, T: Matrix, centre: Vector) -> bool:
 
 
 def _rests_on_rounding(B: Matrix, program: Program, w: Vector) -> bool:
-    """Whether a column is lost that neither the active constraints nor two bounds hold in place."""
-    lower, upper, _ = program.box
-    free = (blocks.row_counts(B.T) > 0) & ((lower.row < 0) | (upper.row < 0))
+    """Whether a column is lost, and the active constraints do not set the others well apart."""
     held = blocks.stacked([B, program.C[np.flatnonzero(w)]])
-    return bool(free.any()) and has_lost_column(held[:, np.flatnonzero(free)])
+    used = np.flatnonzero(blocks.row_counts(B.T))
+    return has_lost_column(B) and Factored.of(held[:, used]).has_very_faint_column
 
 
 def _with_residuals(case: Solved, squares: Squares, curvature: float) -> Outcome | None:
     """For an F too large to factor. A dual residual ε costs the objective about ε²/curvature."""
-    form, n, singular = case.form, len(case.form.q), curvature < SINGULAR
+    singular = curvature < SINGULAR
     if singular and not case.is_far_off:
         return None
-    centre = case.outcome.point.x if case.is_far_off else np.zeros(n)
-    found = case.solve(squares.lifted(form, centre))
+    found = _lifted(case, squares, case.centre)
     if found.status != "optimal" or not found.residuals:
         return case.outcome if found.status == case.outcome.status else ILL_CONDITIONED
     if not singular and found.residuals.dual**2 > TOLERANCE * curvature:
         return ILL_CONDITIONED
+    return found
+
+
+def _lifted(case: Solved, squares: Squares, centre: Vector) -> Outcome:
+    """Solves in x − centre and r = Fx − b, and gives an optimum back in x."""
+    form, n = case.form, len(centre)
+    found = case.solve(squares.lifted(form, centre))
+    if found.status != "optimal":
+        return found
     w = found.point.w[len(squares.g) - n :]
     x = _on_bounds(Point(centre + found.point.x[:n], w), case.program)
     return replace(found, x=x, w=w, objective=form.sign * squares.value(x), as_written=True)

@@ -89,14 +89,31 @@ def _newton_step(program: Program, active: ActiveSet, point: Point, damping: flo
     w[rows] = y[: len(rows)]
     if curved:
         w += y[len(rows) :] @ _surfaces(program, active.surfaces, Point(x, point.w))[0]
-    gradient = program.P @ x + program.q + program.transposed @ w
-    pinned = lower.value == upper.value
-    at_lower = np.where(pinned, (at_lower | at_upper) & (gradient >= 0), x == lower.value)
-    at_upper = (x == upper.value) & ~at_lower
+    pinned = (lower.value == upper.value) & (at_lower | at_upper)
+    at_lower, at_upper = (pinned | (x == bound.value) for bound in (lower, upper))
     at_lower[free] = at_upper[free] = False
-    for bound, at in ((lower, at_lower), (upper, at_upper)):
+    return _priced(program, Point(x, w), at_lower, at_upper)
+
+
+def with_bounds_repriced(program: Program, point: Point) -> Point:
+    """Each bound's multiplier chosen to balance its variable. Its error then counts in the gap.
+
+    Where no active set can be told, this takes the barrier's noise out of the dual residual.
+    """
+    lower, upper, others = program.box
+    w = np.zeros(len(point.w))
+    w[others] = program.signed(point.w)[others]
+    return _priced(program, Point(point.x, w), lower.row >= 0, upper.row >= 0)
+
+
+def _priced(program: Program, point: Point, at_lower: Mask, at_upper: Mask) -> Point:
+    """The marked bounds take up what is left of the gradient. Of two, the one that it presses."""
+    (x, w), (lower, upper, _) = point, program.box
+    gradient = program.P @ x + program.q + program.transposed @ w
+    at_lower = at_lower & (~at_upper | (gradient >= 0))
+    for bound, at in ((lower, at_lower), (upper, at_upper & ~at_lower)):
         w[bound.row[at]] = -(gradient / bound.coefficient)[at]
-    return Point(x, w)
+    return point
 
 
 def _surfaces(program: Program, surfaces: Mask, point: Point) -> tuple[Matrix, Matrix, Vector]:

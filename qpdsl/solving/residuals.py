@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qpdsl.ir.rounding import EPSILON
 from qpdsl.ir.standard_form import Vector
 from qpdsl.solving import blocks
 from qpdsl.solving.program import Point, Program
@@ -26,7 +27,6 @@ CEILING = 1e2
 run off towards infinity would excuse any miss."""
 CANCELLATION = 1e-4
 """An objective counts as at least this share of the terms that cancel in it, or as 1 if less."""
-EPSILON = float(np.finfo(float).eps)
 LAST_BITS = 8 * EPSILON
 """The share of its terms that even the best answer in doubles leaves in a sum."""
 

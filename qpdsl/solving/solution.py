@@ -17,7 +17,7 @@ from qpdsl.evaluation.values import evaluate
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.standard_form import Columns, StandardForm, Vector, dense
-from qpdsl.rewrites.pipeline import Rewritten
+from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.solving import blocks
 from qpdsl.solving.absent_rows import with_absent_rows
 from qpdsl.solving.conflict import irreducible_conflict

@@ -201,3 +201,8 @@ def test_threads_share_nothing_and_cvxopts_own_options_are_untouched():
         found = list(pool.map(lambda case: solve_form(case.form).objective, cases))
     assert found == pytest.approx([case.objective for case in cases])
     assert cvxopt.solvers.options == before
+
+
+def test_an_optimum_beyond_doubles_is_refused():
+    with pytest.raises(QpdslError, match="too large for double precision"):
+        solve_form(form_of([[2]], [1e308]))

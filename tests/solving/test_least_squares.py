@@ -4,7 +4,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from scipy.optimize import nnls
+from scipy.optimize import lsq_linear, nnls
 
 import qpdsl
 from qpdsl.api.problem import Problem
@@ -63,6 +63,23 @@ def test_bounds_keep_a_deconvolution_solvable():
     result = qpdsl.parse("min ||A x - y||^2 s.t. x >= 0", A=A, y=y).solve()
     assert result.objective == pytest.approx(nnls(A, y)[1] ** 2)
     assert result["x"].min() >= 0
+
+
+def test_a_close_fit_within_bounds_has_the_digits_of_its_small_objective():
+    A = np.exp(-((np.linspace(0, 39, 60)[:, None] - np.arange(40)) ** 2) / 200)
+    y = A @ (0.5 + 0.3 * np.sin(np.arange(40) / 5)) + np.random.default_rng(3).normal(0, 1e-4, 60)
+    expected = 2 * lsq_linear(A, y, (0, 1), method="bvls", tol=1e-15, max_iter=2000).cost
+    result = qpdsl.parse("min ||A x - y||^2 s.t. 0 <= x <= 1", A=A, y=y).solve()
+    assert result.objective == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("bound", [1e3, 1e9])
+def test_wide_bounds_do_not_bring_back_a_column_that_rounding_has_taken(bound, capfd):
+    steps = np.arange(30.0)
+    X, y = np.vander(1.7e9 + steps, 3), 1 + np.sin(steps / 9) / 1000
+    result = qpdsl.parse("min_w ||X w - y||^2 s.t. -B <= w <= B", X=X, y=y, B=bound).solve()
+    assert "Centre the data" in result.reason
+    assert not capfd.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from qpdsl.solving.polish import with_bounds_repriced
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.residuals import Judge
 from qpdsl.solving.scaling import natural_units
@@ -35,3 +36,12 @@ def test_running_off_to_infinity_does_not_excuse_a_miss():
 
 def test_an_answer_that_is_not_a_number_fails():
     assert not residuals(form_of([[1]], [1]), [np.nan]).passed
+
+
+@pytest.mark.parametrize(("x", "optimal"), [([0, 1e3], True), ([1, 1e3], False)])
+def test_repricing_clears_a_barriers_noise_and_excuses_no_wrong_point(x, optimal):
+    # In min x with x, y ≥ 0, the barrier leaves a multiplier on y that nothing balances.
+    form = form_of(None, [1, 0], -np.eye(2), [0, 0])
+    noisy = Point(np.array(x, float), np.array([1, 1e-5]))
+    assert not residuals(form, *noisy).passed
+    assert residuals(form, *with_bounds_repriced(Program.of(form), noisy)).passed == optimal
