@@ -7,12 +7,17 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
+from itertools import filterfalse, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.data import label_text
+
+Places = NDArray[np.intp]
+"""Rows or columns of a grid."""
 
 MAX_CELLS = 100_000_000
 """For a table of delimited text or a sheet."""
@@ -41,10 +46,17 @@ class Grid(NamedTuple):
     place: Callable[[int, int], str]
     """`cell C4` or `line 4, column 3`."""
 
+    def where(self, row: int, column: int) -> str:
+        return f"{self.place(row, column)} of {self.name}"
+
+    def words(self, row: int) -> tuple[str, ...]:
+        return self.texts(row, self.kinds[row] == Kind.WORD)
+
     def texts(self, rows: Any, columns: Any) -> tuple[str, ...]:
         """The cells along one row or one column."""
-        pairs = zip(self.cells[rows, columns], self.numbers[rows, columns].tolist(), strict=True)
-        return tuple(label_text(number) if text is None else text for text, number in pairs)
+        texts, numbers = self.cells[rows, columns].tolist(), self.numbers[rows, columns].tolist()
+        pairs = zip(texts, numbers, strict=True)
+        return tuple([label_text(number) if text is None else text for text, number in pairs])
 
 
 class Reading(NamedTuple):
@@ -70,10 +82,17 @@ DECORATED = re.compile(
     r"(?:[ed](?P<power>[-+]?\d{1,4}))?(?P<after>-?) ?(?:(?P<percent>%)|[$€£¥])?(?(open)\))",
     re.I | re.A,
 )
+LABEL = re.compile(
+    rf"(?!(n[./]?a|nan|null|none|{'|'.join(NAMED)})\b)[^\W\d\uff00-\uffef]|\d+([-/:]\d|\.\d\d?\.\d)",
+    re.I,
+)
+"""How most names and dates start, and no number does. It spares reading them one by one."""
 NOTATIONS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?"),
 }
+POINT, COMMA, BOTH = 1, 2, 3
+"""The decimal marks that cells prove, as bits."""
 LOOK_ALIKES = str.maketrans("−–‐‑’", "----'")
 
 
@@ -101,6 +120,25 @@ def decimal_marks(readings: Iterable[Reading]) -> set[str]:
     return {mark for reading in readings if (mark := reading.mark)}
 
 
+def rows_with_numbers(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
+    return kinds.max(axis=1) >= Kind.NUMBER
+
+
+def numeric_columns(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
+    """Those that do not hold more words than numbers."""
+    return (kinds >= Kind.NUMBER).sum(axis=0) >= (kinds == Kind.WORD).sum(axis=0)
+
+
+def finite(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    """With 0 for what is missing or infinite."""
+    return np.nan_to_num(numbers, posinf=0, neginf=0)
+
+
+def check_cells(name: str, height: int, width: int) -> None:
+    if height * width > MAX_CELLS:
+        raise QpdslError(f"{name} has more than the limit of {MAX_CELLS:,} cells")
+
+
 def padded(rows: Sequence[Sequence[object]], width: int) -> NDArray[np.object_]:
     """Rows of any length as an array, with None past their ends."""
     cells = np.full((len(rows), width), None, dtype=object)
@@ -120,17 +158,18 @@ def read_cells(
     kinds = np.where(np.isnan(numbers), np.int8(Kind.ABSENT), np.int8(Kind.NUMBER))
     columns, rows = np.nonzero(written.T)
     texts = cells[rows, columns].tolist()
-    known = {text: read_cell(text) for text in set(texts)}
-    kind, point, comma = np.array([known[text] for text in texts]).reshape(-1, 3).T
-    # Bit 1 stands for a proof of the point, and bit 2 for one of the comma.
+    places = {text: k for k, text in enumerate(set(filterfalse(LABEL.match, texts)))}
+    readings = np.array([*map(read_cell, places), Reading(Kind.WORD)])
+    kind, point, comma = readings[list(map(places.get, texts, repeat(-1)))].T
+
     proofs = np.zeros(cells.shape[1], dtype=int)
-    np.bitwise_or.at(proofs, columns, (np.isnan(comma) + 2 * np.isnan(point)) % 3)
-    proof = np.where(proofs, proofs, np.bitwise_or.reduce(proofs, initial=0))[columns]
-    doubtful = kind == Kind.AMBIGUOUS
-    if usual == ".":
-        proof[doubtful & (proofs[columns] == 0) & (proof != 2) & (abs(point) < abs(comma))] = 1
+    np.bitwise_or.at(proofs, columns, (POINT * np.isnan(comma) + COMMA * np.isnan(point)) % BOTH)
+    by_column, by_table = proofs[columns], np.bitwise_or.reduce(proofs, initial=0)
+    proof, doubtful = np.where(by_column, by_column, by_table), kind == Kind.AMBIGUOUS
+    if usual == "." and by_table != COMMA:
+        proof[(by_column == 0) & (abs(point) < abs(comma))] = POINT
     chosen = np.select(
-        [~doubtful, proof == 1, proof == 2], [np.fmax(point, comma), point, comma], np.nan
+        [~doubtful, proof == POINT, proof == COMMA], [np.fmax(point, comma), point, comma], np.nan
     )
     numbers[rows, columns] = chosen
     kinds[rows, columns] = np.where(np.isnan(chosen), kind, Kind.NUMBER)

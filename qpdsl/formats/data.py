@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
@@ -53,9 +53,8 @@ def label_text(key: object) -> str:
     return str(key).strip()
 
 
-def axis_labels(keys: Iterable[object]) -> tuple[str, ...] | None:
-    """The labels of an axis. 0, 1, 2, … is only a count, which pandas gives to everything."""
-    labels = tuple(map(label_text, keys))
+def axis_labels(labels: tuple[str, ...]) -> tuple[str, ...] | None:
+    """0, 1, 2, … is only a count, which pandas gives to everything, and labels nothing."""
     return None if all(label == str(k) for k, label in enumerate(labels)) else labels
 
 
@@ -140,6 +139,9 @@ def _from_mapping(name: str, mapping: Mapping[Any, Any]) -> Datum:
     if len({len(keys) for keys in entries}) > 1:
         raise QpdslError(f"the keys of {name} differ in depth")
     axes = [_in_order(dict.fromkeys(keys)) for keys in zip(*entries, strict=True)]
+    for keys, entry in entries.items():
+        if isinstance(entry, str):
+            raise QpdslError(f"{name} has {_described(entry)} for {', '.join(keys)}, not a number")
     given = as_datum(name, list(entries.values()))
     if not entries:
         return given
@@ -172,10 +174,10 @@ def _flattened(mapping: Any) -> dict[tuple[str, ...], Any]:
     return entries
 
 
-def _in_order(labels: Collection[str]) -> list[str]:
+def _in_order(labels: Collection[str]) -> tuple[str, ...]:
     """Whole numbers are sorted, so that c_1 of {2: …, 1: …} is the entry with the key 1."""
     numbered = all(label.removeprefix("-").isdecimal() for label in labels)
-    return sorted(labels, key=int) if numbered else list(labels)
+    return tuple(sorted(labels, key=int) if numbered else labels)
 
 
 def _from_pandas(name: str, table: Any) -> Datum:
@@ -213,7 +215,7 @@ def _index_labels(index: Any) -> tuple[str, ...] | None:
     counts = index.dtype.kind in "iu"
     if counts and (not index.is_unique or np.array_equal(index, np.arange(len(index)))):
         return None
-    return axis_labels(index)
+    return axis_labels(tuple(map(label_text, index)))
 
 
 def _from_sparse(name: str, matrix: Any) -> Datum:

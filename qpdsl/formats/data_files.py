@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,10 +31,11 @@ Sheets = Mapping[str, Callable[[], Table]]
 
 
 class Choice(NamedTuple):
-    """A table, and its columns if any were named."""
+    """A table, and its columns or its row if any were named."""
 
     table: Table
     columns: list[int] | None = None
+    row: int | None = None
 
 
 def read_value(spec: str) -> Datum:
@@ -55,12 +55,9 @@ def read_values(specs: Mapping[str, str]) -> dict[str, Datum]:
             chosen[name] = _array(arrays(path), path, part, name)
         else:
             chosen[name] = _choose(sheets(path), path, part)
-    taken: dict[Table, set[int]] = defaultdict(set)
-    for choice in chosen.values():
-        if isinstance(choice, Choice):
-            taken[choice.table].update(choice.columns or ())
+    choices = [choice for choice in chosen.values() if isinstance(choice, Choice)]
     return {
-        name: choice if isinstance(choice, Datum) else _datum(choice, taken[choice.table])
+        name: choice if isinstance(choice, Datum) else _datum(choice, choices)
         for name, choice in chosen.items()
     }
 
@@ -95,7 +92,7 @@ def read_all(path: FilePath) -> dict[str, Datum]:
         for key, datum in _named_parts(table):
             data[key] = _fault(f"{path} gives {key} more than once") if key in data else datum
     for title, sheet in sheets.items():
-        data[title] = _or_fault(partial(lambda read: _datum(Choice(read()), set()), sheet))
+        data[title] = _or_fault(partial(lambda read: _datum(Choice(read())), sheet))
     if not (data := {key: datum for key, datum in data.items() if key.isidentifier()}):
         raise QpdslError(f"{path} names none of its values", hint=f"give it a name, as in A={path}")
     return data
@@ -107,7 +104,7 @@ def read_table(path: FilePath) -> Table:
     if holds_arrays(file):
         raise QpdslError(f"{file} is not a table", hint="use CSV, a workbook or LIBSVM text")
     choice = _choose(_sheets(file), file, part)
-    if isinstance(choice, Datum) or choice.columns:
+    if choice.columns or choice.row is not None:
         raise QpdslError(f"{path} is a part of a table, and a whole one is needed")
     return choice.table
 
@@ -145,7 +142,7 @@ def _readable(sheets: Sheets) -> Iterator[Table]:
             yield table
 
 
-def _choose(sheets: Sheets, path: str, part: str) -> Choice | Datum:
+def _choose(sheets: Sheets, path: str, part: str) -> Choice:
     titles = list(sheets)
     title, _, rest = part.partition(":")
     if title and (found := position(title, titles, "sheet", path)) is not None:
@@ -169,18 +166,26 @@ def _has(table: Table, part: str) -> bool:
     return True
 
 
-def _within(table: Table, part: str) -> Choice | Datum:
+def _within(table: Table, part: str) -> Choice:
     """The columns that `part` names, or else the row that it labels."""
     try:
         return Choice(table, table.find(part) if part else None)
     except QpdslError:
         if (row := position(part, table.labels or (), "row", table.name)) is None:
             raise
-        return table.row(row, table.rest(table.words))
+        return Choice(table, row=row)
 
 
-def _datum(choice: Choice, taken: set[int]) -> Datum:
-    table, columns = choice
+def _datum(choice: Choice, choices: Sequence[Choice] = ()) -> Datum:
+    """A row and a column that cross in an empty cell are margins, as supply and demand are."""
+    table, columns, row = choice
+    others = [each for each in choices if each.table is table]
+    taken = {column for each in others for column in each.columns or ()}
+    rows = {each.row for each in others if each.row is not None}
+    corners = [(r, c) for r in rows for c in taken - {*table.words} if np.isnan(table.values[r, c])]
+    if row is not None:
+        return table.row(row, table.rest({*table.words, *(c for r, c in corners if r == row)}))
+    table = table.without_rows({r for r, _ in corners})
     if columns is None:
         columns = table.rest(taken) or table.rest()
         if any(column in table.words for column in columns):

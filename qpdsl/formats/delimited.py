@@ -12,7 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.formats.cells import MAX_CELLS, Grid, Kind, decimal_marks, padded, read_cell, read_cells
+from qpdsl.formats.cells import (
+    Grid,
+    Kind,
+    check_cells,
+    decimal_marks,
+    padded,
+    read_cell,
+    read_cells,
+)
 
 DELIMITERS = "\t;|,"
 NO_DELIMITER = "\0"
@@ -43,7 +51,7 @@ def read_delimited(text: str, name: str) -> Grid:
     except csv.Error as error:
         raise QpdslError(f"{name} cannot be read as a table: {error}") from None
     width = max(cells.shape[1] for cells, _, _ in blocks)
-    _check_cells(name, len(records), width)
+    check_cells(name, len(records), width)
     cells, numbers, written = (
         np.concatenate([_widened(part, width, filler) for part in parts])
         for parts, filler in zip(zip(*blocks, strict=True), (None, np.nan, False), strict=True)
@@ -136,7 +144,7 @@ def _blocks(lines: list[str], delimiter: str, name: str) -> list[Block]:
 
     def as_text(part: list[str]) -> Block:
         rows = split(part)
-        _check_cells(name, len(lines), width := max(map(len, rows)))
+        check_cells(name, len(lines), width := max(map(len, rows)))
         cells = padded(rows, width)
         return cells, np.full(cells.shape, np.nan), cells.astype(bool) | (cells == "")
 
@@ -162,20 +170,19 @@ def _blocks(lines: list[str], delimiter: str, name: str) -> list[Block]:
 
 def _as_numbers(lines: list[str], delimiter: str, mark: str, worded: list[int]) -> Block | None:
     """The lines, if all but their `worded` columns are plain numbers."""
-    # NumPy skips empty lines, sees no quote after a space, and would take a thousands point.
+    # NumPy skips empty lines, and sees no quote after a space.
     text = "\n".join(lines)
-    upsets = [f'{delimiter} "', *(["."] if mark == "," else [])]
-    if not all(map(str.strip, lines)) or any(upset in text for upset in upsets):
+    if not all(map(str.strip, lines)) or f'{delimiter} "' in text:
         return None
     words: list[str] = []
 
     def keep(word: str) -> float:
-        words.append(word.strip().replace(".", mark))
+        words.append(word)
         return math.nan
 
     try:
         numbers = np.loadtxt(
-            lines if mark == "." else text.replace(",", ".").split("\n"),
+            lines if mark == "." else _swapped(text),
             delimiter=None if delimiter == " " else delimiter,
             comments=None,
             quotechar='"',
@@ -184,22 +191,23 @@ def _as_numbers(lines: list[str], delimiter: str, mark: str, worded: list[int]) 
         )
     except ValueError:
         return None
+    words = list(map(str.strip, _swapped("\n".join(words)) if words and mark == "," else words))
     cells, written = np.empty(numbers.shape, dtype=object), np.isnan(numbers)
     cells[written] = "NaN"
     cells[:, worded] = np.array(words, dtype=object).reshape(len(lines), len(worded))
     return cells, numbers, written
 
 
+def _swapped(text: str) -> list[str]:
+    """The lines with points for commas, and commas for points: NumPy then refuses 1.234,5."""
+    return text.encode().translate(bytes.maketrans(b",.", b".,")).decode().split("\n")
+
+
 def _is_float(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", text, re.I | re.A))
+    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", text, re.I | re.A))
 
 
 def _widened(part: NDArray[Any], width: int, filler: object) -> NDArray[Any]:
     if part.shape[1] == width:
         return part
     return np.hstack([part, np.full((len(part), width - part.shape[1]), filler, part.dtype)])
-
-
-def _check_cells(name: str, height: int, width: int) -> None:
-    if height * width > MAX_CELLS:
-        raise QpdslError(f"{name} has more than the limit of {MAX_CELLS:,} cells")

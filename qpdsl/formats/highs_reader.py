@@ -36,6 +36,12 @@ HARMLESS = re.compile(r"Quadratic section|coefficients are summed|inconsistent b
 PLACE = re.compile(r"--> .*:(\d+):(\d+)\n(?:.*\n)*?.*\| +(\^+)")
 QUOTED = re.compile(r'(?:Line|Entry) "(.+?)" ')
 HELP = re.compile(r"= help: (.*)")
+HINTS = {
+    re.compile(r"^/\*|;\s*$"): "this looks like lp_solve's dialect, not CPLEX's: save it as MPS",
+    re.compile(r":.*[<>].*[<>]"): "write a range as two constraints",
+}
+"""By what the line at fault looks like."""
+ARITHMETIC = re.compile(r"^(?:[(,].*|.*[²³−–·×].*|(?P<numerator>.+)/[\d.]+)$", re.M)
 
 
 class Entries(NamedTuple):
@@ -98,7 +104,20 @@ def read_model(source: Source) -> Reading:
     for complaint in found.complaints:
         if not (fixed and SWITCHED.search(complaint)):
             raise _error(complaint, source)
+    if suffix == ".lp" and (not text.isascii() or any(mark in text for mark in "(,/")):
+        _check_names(found.lp.col_names_, source)
     return found
+
+
+def _check_names(names: list[str], source: Source) -> None:
+    """LP allows nearly any character in a name, so 2(x + y) has the variables `(x` and `y)`."""
+    known = set(names)
+    for found in ARITHMETIC.finditer("\n".join(names)):
+        if found["numerator"] is None or found["numerator"] in known:
+            start = max(source.text.find(found[0]), 0)
+            message = f"cannot read {source.name}: {found[0]} would be the name of a variable"
+            hint = "multiply out to terms such as 0.5 x, and write a square as [ 2 x^2 ] / 2"
+            raise QpdslError(message, (start, start + len(found[0])), hint, source)
 
 
 def shifted(text: str, chosen: Callable[[float], bool], power: int) -> str:
@@ -176,7 +195,8 @@ def _error(complaint: str, source: Source) -> QpdslError:
     elif complaint.startswith("WARNING"):
         cause = f"part of it would be lost: {cause}"
     if place := PLACE.search(complaint):
-        lines = source.text.split("\n")[: int(place[1]) - 1]
+        *lines, line = f"{source.text}\n".split("\n")[: int(place[1])]
+        hint = next((text for sign, text in HINTS.items() if sign.search(line)), hint)
         start = min(sum(map(len, lines)) + len(lines) + int(place[2]) - 1, len(source.text))
         span = start, start + len(place[3])
     elif (quoted := QUOTED.search(complaint)) and (start := source.text.find(quoted[1])) >= 0:

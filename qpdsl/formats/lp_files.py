@@ -1,9 +1,8 @@
-"""LP, MPS and QPS files, to and from a standard form."""
+"""LP, MPS and QPS files, as a standard form."""
 
 from __future__ import annotations
 
 import re
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -13,12 +12,10 @@ from numpy.typing import NDArray
 from qpdsl.diagnostics import QpdslError, Source
 from qpdsl.formats.files import FilePath, read_text
 from qpdsl.formats.highs_reader import INFINITE, Entries, joined, read_model
-from qpdsl.formats.highs_writer import write_lp
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint
+from qpdsl.ir.rounding import decimal
 from qpdsl.ir.standard_form import Columns, Layout, Matrix, Rows, StandardForm
-
-__all__ = ["read_lp", "write_lp"]
 
 DENSE_ENTRIES = 10_000
 """A block with no more entries than this is a NumPy array."""
@@ -92,7 +89,7 @@ def _layout(lp: Any, equal: Indices, unequal: Indices, is_upper: Indices) -> Lay
         if k < len(row_names):
             unnamed = UNNAMED_ROW.fullmatch(row_names[k])
             return rows._replace(label=f"row {k + 1}" if unnamed else row_names[k].strip())
-        limit = e.Number(Fraction(repr(limits[relation][k - len(row_names)])))
+        limit = e.Number(decimal(limits[relation][k - len(row_names)]))
         variable = e.Variable(names[k - len(row_names)])
         return rows._replace(constraint=Constraint(variable, relation, limit))
 

@@ -21,7 +21,7 @@ def save(form: StandardForm, path: FilePath) -> None:
     """Writes the form whole or not at all, in the format that the suffix names."""
     suffix = Path(path).suffix.lower()
     if suffix in MODEL_SUFFIXES:
-        from qpdsl.formats.lp_files import write_lp
+        from qpdsl.formats.highs_writer import write_lp
 
         write_lp(form, path)
     elif suffix in WRITERS:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.data import as_datum, axis_labels, labelled
 from qpdsl.ir.data import Datum
+from qpdsl.ir.standard_form import dense
 
 LISTED_NAMES = 12
 
@@ -34,6 +35,8 @@ class Table:
     """Columns that are given only when named: row labels, an index, totals, LIBSVM's label."""
     cell: Callable[[int, int], str]
     """What is wrong with the NaN at a row and a column."""
+    is_truth: Callable[[int], bool] = lambda _: False
+    """Whether a column's ones and zeros were all written TRUE and FALSE."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -65,6 +68,18 @@ class Table:
         """The columns of data, but for those that are taken."""
         return [k for k in range(self.width) if k not in self.aside and k not in taken]
 
+    def without_rows(self, dropped: Collection[int]) -> Table:
+        if not dropped:
+            return self
+        kept = [row for row in range(len(self.values)) if row not in dropped]
+        return replace(
+            self,
+            values=self.values[kept],
+            words={k: tuple(texts[row] for row in kept) for k, texts in self.words.items()},
+            labels=self.labels and tuple(self.labels[row] for row in kept),
+            cell=lambda row, column: self.cell(kept[row], column),
+        )
+
     def matrix(self, columns: Sequence[int]) -> Datum:
         """The columns with two axes, however few they are. A column of text is refused."""
         for column in columns:
@@ -79,7 +94,7 @@ class Table:
         whole = list(columns) == list(range(self.width))
         values = self.values if whole else self.values[:, list(columns)]
         named = self.headers and isinstance(values, np.ndarray)
-        across = axis_labels(self.names[k] for k in columns) if named else None
+        across = axis_labels(tuple(self.names[k] for k in columns)) if named else None
         labels = labelled(axis_labels(self.labels or ()), across)
         return Datum(values, labels, lambda at: self.cell(at[0], columns[at[1]]))
 
@@ -87,8 +102,7 @@ class Table:
         """One column as a vector of numbers, or of strings if it holds text."""
         if column in self.words:
             return Datum(np.array(self.words[column], dtype=str))
-        values = self.values[:, [column]]
-        vector = (values if isinstance(values, np.ndarray) else values.toarray()).ravel()
+        vector = dense(self.values[:, [column]]).ravel()
         labels = labelled(axis_labels(self.labels or ()))
         return Datum(vector, labels, lambda at: self.cell(at[0], column))
 

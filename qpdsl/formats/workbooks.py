@@ -13,7 +13,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.formats.cells import MAX_CELLS, Grid, padded, read_cells
+from qpdsl.formats.cells import Grid, check_cells, padded, read_cells
 from qpdsl.formats.data import label_text
 from qpdsl.formats.files import MAX_FILE_BYTES, FilePath, reading
 
@@ -46,12 +46,11 @@ def _grid(book: Any, title: str, path: FilePath) -> Grid:
     name = f"sheet {title} of {path}"
     with _opening(path):
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-        if sheet.height * sheet.width > MAX_CELLS:
-            raise QpdslError(f"{name} has more than the limit of {MAX_CELLS:,} cells")
+        check_cells(name, sheet.height, sheet.width)
         rows = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
     cells = padded(rows, sheet.width)
-    is_number = np.frompyfunc(lambda cell: isinstance(cell, int | float), 1, 1)
+    is_number = np.frompyfunc(lambda cell: type(cell) in (int, float), 1, 1)
     written = ~np.asarray(is_number(cells), dtype=np.bool_)
     numbers = np.where(written, np.nan, cells).astype(float)
     # An error such as #DIV/0! keeps its text in `value`.

@@ -4,7 +4,8 @@ import pytest
 import scipy.sparse as sp
 
 import qpdsl
-from qpdsl.formats.lp_files import read_lp, write_lp
+from qpdsl.formats.highs_writer import write_lp
+from qpdsl.formats.lp_files import read_lp
 from qpdsl.ir.standard_form import BLOCKS, Columns, Layout, Rows, dense
 from tests.solving.forms import form_of, planted
 
@@ -152,6 +153,12 @@ REFUSED = {
     "binary.lp": "min\n x\nst\n c: x >= 0\nbinary\n x\nend\n",
     "quadratic.lp": "min\n x\nst\n c: x + [ y^2 ] <= 5\nend\n",
     "unfinished.lp": "min\n x\nst\n c: x >= 5\n",
+    "brackets.lp": "min\n x + y\nst\n c: 2(x + y) >= 5\nend\n",
+    "comma.lp": "min\n x + y\nst\n c: x + 1,5y >= 5\nend\n",
+    "division.lp": "min\n x + y\nst\n c: x + y/2 >= 5\nend\n",
+    "square.lp": "min\n x² + y\nst\n c: x + y >= 5\nend\n",
+    "range.lp": "min\n x + y\nst\n c: 1 <= x + y <= 5\nend\n",
+    "lp_solve.lp": "/* plan */\nmax: 3 x;\nx <= 4;\n",
     "empty.lp": "",
     "unknown-row.mps": FREE_MPS.replace("z third", "z fourth"),
     "cut-short.mps": FREE_MPS[:150],
@@ -165,6 +172,11 @@ def test_what_cannot_be_read_whole_is_refused(saved, name, tmp_path, monkeypatch
     with pytest.raises(qpdsl.QpdslError) as caught:
         qpdsl.load(name)
     assert str(caught.value) == snapshot
+
+
+def test_names_may_hold_brackets_commas_and_slashes(saved):
+    names = ["x(1,2)", "km/h", "lot/2", "café"]
+    assert read_lp(saved(f"min\n {' + '.join(names)}\nend\n")).variables == names
 
 
 def test_a_large_file_gives_sparse_blocks(saved):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.formats import delimited
+from qpdsl.formats import cells, delimited
 from qpdsl.formats.data_files import read_all, read_table, read_value, read_values
 
 ASSETS = "asset,mu,cap\nGold,0.04,1250.5\nReal estate,-0.08,3000\n"
@@ -218,3 +218,34 @@ def test_a_small_file_needs_no_heavy_library():
     script = "import sys, qpdsl.formats.data_files as d; d.read_value('t.csv'); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert not {"clevercsv", "scipy", "pandas", "python_calamine"} & set(run.stdout.split())
+
+
+def test_a_row_and_a_column_that_cross_in_an_empty_cell_are_margins():
+    saved("to,NY,LA,Supply\nA,1,2,30\nB,3,4,40\nDemand,50,20,\n")
+    data = read_values({"c": "t.csv", "s": "t.csv:Supply", "d": "t.csv:Demand"})
+    assert {name: (each.values.tolist(), each.labels) for name, each in data.items()} == {
+        "c": ([[1, 2], [3, 4]], (("A", "B"), ("NY", "LA"))),
+        "s": ([30, 40], (("A", "B"),)),
+        "d": ([50, 20], (("NY", "LA"),)),
+    }
+    assert read_values({"c": "t.csv", "a": "t.csv:A"})["c"].values.shape == (3, 3)
+
+
+def test_an_ambiguous_total_is_blamed_on_its_mark():
+    with pytest.raises(QpdslError, match=r"line 4, column 2 .* may be 1\.25 or 1250"):
+        read_value(saved("k;v\nA;600\nB;650\nTotal;1.250\n"))
+
+
+@pytest.mark.parametrize("label", ["Müller, Nr. {}", "01.02.{}", "{}-02-01", "Инфо {}", "info{}"])
+def test_a_long_column_of_labels_is_not_read_cell_by_cell(label, monkeypatch):
+    read, read_cell = [], cells.read_cell
+    monkeypatch.setattr(cells, "read_cell", lambda text: read.append(text) or read_cell(text))
+    labels = tuple(map(label.format, range(1000, 3000)))
+    datum = read_value(saved("k;v\n" + "".join(f"{t};{k},5\n" for k, t in enumerate(labels))))
+    assert (datum.labels, datum.values.tolist()) == ((labels,), [k + 0.5 for k in range(2000)])
+    assert len(read) <= delimited.HEAD_LINES
+
+
+def test_a_column_knows_whether_it_was_written_as_true_and_false():
+    table = read_table(saved("a,b\nTRUE,1\nfalse,0\n"))
+    assert (table.is_truth(0), table.is_truth(1)) == (True, False)
