@@ -219,8 +219,9 @@ class TwoClassSVDD(ClassifierMixin, _Ball):
 
 def _plain_points(samples: Samples) -> Floats | None:
     """The samples as a dense array, if their kernel is linear."""
-    plain = isinstance(samples, Vectors) and samples.linear
-    return samples.points if plain and isinstance(samples.points, np.ndarray) else None
+    if isinstance(samples, Vectors) and samples.linear and isinstance(samples.points, np.ndarray):
+        return samples.points
+    return None
 
 
 def _spread(samples: Samples, diagonal: Floats) -> float:
