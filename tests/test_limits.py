@@ -47,6 +47,7 @@ DOCUMENTED = {
     "LIBSVM": "formats.libsvm.MAX_FEATURES",
     "Numbers in a script": "render.scripts.MAX_NUMBERS",
     "Blocks": "symbolic.form.MAX_BLOCKS",
+    "Variables, rows and non-zeros that `explain`": "api.verdict.MAX_EXPLAINED",
     "Runs": "api.sweep.MAX_RUNS",
     "Cases": "duality.stationarity.MAX_CASES",
     "Variables of a dual": "svm.explicit.MAX_VARIABLES",
@@ -111,13 +112,13 @@ COUNTED_OUT = {
 WITHOUT_VALUE = {
     "bracketed tower": ("min x^2 + 10^(10^10) x", "too large"),
     "repeated squaring": ("min x^2 + a28 x" + chain("a0 = 3", "a# = a@ * a@", 28), "too large"),
-    "overflow": ("min x^2 + 1e308 * 1e308 x", "too large"),
     "defined zero divisor": ("min x^2 + x/(a - 1) where a = 1", "zero"),
     "zero divisor in a sum": ("min sum_{i=1}^3 x_i^2/(i - 2)", "zero"),
     "logarithm of zero": ("min x^2 + log(0) x", "finite"),
     "negative root": ("min x^2 + sqrt(-1) x", "finite"),
 }
 TOO_LARGE = {
+    "overflow": ("min x^2 + 1e308 * 1e308 x", "too large"),
     "long range": ("min x^2 s.t. x >= i, i = 1..10^12", "limit"),
     "long constant sum": ("min x^2 + x sum_{i=1}^{10^12} i", "limit"),
     "long vector": ("min x'x s.t. x ∈ R^{10^9}", "limit"),
@@ -170,7 +171,7 @@ def assert_refused(command, name, content, cause):
     cases(
         (UNREADABLE, WITH_TEXT),
         (COUNTED_OUT, ["matrices ?"]),
-        (WITHOUT_VALUE, WITH_NUMBERS),
+        (WITHOUT_VALUE, WITH_SYMBOLS),
         (TOO_LARGE, WITH_NUMBERS),
     ),
 )
@@ -192,7 +193,7 @@ def test_what_is_too_large_is_refused_before_it_is_made(name):
 
 MATRIX_TEXTS = {
     "tower": ("q = 10^10^10^10", "too large"),
-    "long number": ("q = " + "9" * 2000, "beyond the range"),
+    "long number": ("q = " + "9" * 100_000, "beyond the range"),
     "identity": ("P = eye(10^9)", "entries"),
     "range": ("q = 1:10^12", "entries"),
     "outer product": ("P = (1:10^6)' * (1:10^6)", "entries"),
@@ -212,6 +213,18 @@ def test_every_command_refuses_matrix_text_past_a_limit(text, cause, commands):
     Path("problem.qp").write_text("min x^2 + x")
     for command in commands:
         assert_refused(command, "by_hand.m", text, cause)
+
+
+def test_explain_refuses_matrices_that_no_one_could_read():
+    assert_refused("explain ?", "by_hand.m", "q = ones(10^7, 1)", "limit")
+
+
+def test_running_out_of_memory_gives_a_message(monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(qpdsl.Problem, "standard_form", exhausted)
+    assert_refused("matrices ?", "problem.qp", "min x^2", "more memory")
 
 
 BAD_DATA = {

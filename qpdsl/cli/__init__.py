@@ -41,6 +41,9 @@ class Commands(click.Group):
         except QpdslError as error:
             click.echo(f"error: {error}", err=True)
             ctx.exit(BAD_INPUT)
+        except MemoryError:
+            click.echo("error: this needs more memory than the machine has free", err=True)
+            ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:

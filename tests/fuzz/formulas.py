@@ -1,6 +1,7 @@
 """Random texts whose values are worked out as they are written, by none of the package's code."""
 
 import operator
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -179,6 +180,10 @@ def summed(rng, kind, depth, indices):
     return Formula(f"{sign} {bracketed(body, PRODUCT)}", SUM, value)
 
 
+EQUATION_NUMBER = re.compile(r"(?:^|(?<= )(?=\S+$))(?:\\left)?\(([\d.]+)(?:\\right)?\)")
+"""At either end of a line, a number in brackets is rightly taken for the line's own."""
+
+
 class Meaning(NamedTuple):
     """At `point`: the objective, and each constraint's lesser side minus its greater."""
 
@@ -196,7 +201,8 @@ def meant_statement(rng):
         relation = rng.choice(["{0} <= {1}", "{1} ≥ {0}", "{0} = {1}"][: 2 + (kinds != "KL")])
         domain = rng.choice([", i = 1..3", " for i = 1, …, 3", " ∀ i ∈ {1, 2, 3}"]) if i else ""
         # An index that nothing uses is dropped, so each line uses its own.
-        lines.append(relation.format(low.text, high.text + " + 0 c_i" * bool(i)) + domain)
+        line = relation.format(low.text, high.text + " + 0 c_i" * bool(i)) + domain
+        lines.append(EQUATION_NUMBER.sub(r"(\1 + 0)", line))
         excesses += [np.ravel(low.at({i: k}) - high.at({i: k})) for k in (1, 2, 3)[: 3 if i else 1]]
     text = f"min_{{s,t,x,z}} {objective.text}\ns.t. " + "\n".join(lines)
     return Input(text, DATA, Meaning(POINT, objective.at({}), np.concatenate(excesses)))
