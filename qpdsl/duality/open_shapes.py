@@ -1,7 +1,7 @@
-"""Data without a value that was taken for a vector, and may yet come as one number.
+"""Shapes and sizes that a printed dual must state, if it is to read back as the same problem.
 
-The u of `x ≤ u` is such. The primal takes either, and so must a dual that is printed and read
-back, or else it must refuse the number.
+Data without a value may be taken for a vector and yet come as one number, as the u of `x ≤ u` may.
+The primal takes either, and so must the dual, or else it must refuse the number.
 """
 
 from __future__ import annotations
@@ -12,8 +12,10 @@ from collections.abc import Iterator
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.model import Model
+from qpdsl.ir.normal_form import NormalForm
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, expressions_of, replaced, walk
+from qpdsl.raising.reach import reached_sizes
 from qpdsl.syntax.spellings import GREEK
 
 
@@ -85,3 +87,9 @@ def measured_by(dual: Model) -> Iterator[e.Parameter]:
     loose = {node.name for node in nodes if isinstance(node, e.Parameter) and node not in tied}
     sources = {extent.parameter for name, extent in dual.sizes.items() if extent and name in loose}
     return (each for each in dual.parameters if each.name in sources)
+
+
+def to_define(primal: NormalForm, dual: Model) -> dict[str, e.Expr]:
+    """The sizes that only the primal's subscripts gave, like the number of classes."""
+    written = set(walk(*expressions_of(dual)))
+    return {name: x for name, x in reached_sizes(primal).items() if e.Parameter(name) in written}

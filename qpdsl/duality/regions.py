@@ -5,21 +5,21 @@ A comparison of whole numbers is held as gaps, each an `Affine` that is to be at
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
 from qpdsl.algebra.indices import domain_at, expr_at, parts_of, simplest
-from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.duality.assumptions import Assumption, Assumptions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.domains import COMPARISONS, is_box, joined, opposite
 from qpdsl.ir.model import EVERYWHERE
-from qpdsl.ir.normal_form import NormalForm, Term
+from qpdsl.ir.normal_form import NormalForm
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, free_indices, mapped
+from qpdsl.raising.reach import Lookup, lookups, placed_terms
 
 
 class Settled(NamedTuple):
@@ -37,7 +37,7 @@ class Regions:
         axes = {axis for symbol in symbols for axis in symbol.shape}
         self.sizes = {x for axis in axes for x in Affine.of(axis.last).weights}
         self.known = list({repr(gap): gap for gap in subscripts_in_range(form)}.values())
-        self.lookups = set(looked_up(form))
+        self.lookups = set(lookups(form))
         self.whole = self.sizes.union(*(gap.weights for gap in self.known))
 
     def gaps(self, test: e.Condition) -> list[Affine]:
@@ -170,9 +170,9 @@ class Regions:
         if test.operator != "=" or not is_box(e.Domain(rest.ranges)):
             return None
         for value, index in permutations((test.left, test.right)):
-            for part in intervals(rest) if isinstance(value, e.Entry) else ():
+            for part in intervals(rest):
                 alone = index == e.Index(part.name) and part.name not in free_indices(value)
-                if alone and column_of(value, part.axis) in self.lookups:
+                if alone and type(value) is e.Entry and Lookup.of(value, part.axis) in self.lookups:
                     others = tuple(each for each in rest.ranges if each is not part)
                     return part.name, value, rest._replace(ranges=others)
         return None
@@ -214,30 +214,6 @@ def intervals(domain: e.Domain) -> list[e.Interval]:
 
 def least(value: Affine, domain: e.Domain) -> Affine:
     return value.extreme(-1, intervals(domain))
-
-
-def placed_terms(form: NormalForm) -> Iterator[tuple[Term, e.Domain]]:
-    """Every term, with the domain of all its indices."""
-    yield from ((term, term.domain) for term in form.objective)
-    for polynomial, _, outer, _ in form.families:
-        yield from ((term, joined(outer, term.domain)) for term in polynomial)
-
-
-def looked_up(form: NormalForm) -> Iterator[Hashable]:
-    """The columns of data whose every entry is a subscript on some axis, as in v_{g_i}."""
-    for term, domain in placed_terms(form):
-        for unknown in term.unknowns if is_box(domain) else ():
-            for at, axis in zip(subscripts_of(unknown), variable_of(unknown).shape, strict=True):
-                match at:
-                    case e.Entry(e.Parameter(_, shape), (e.Index(row), *column)):
-                        everywhere = e.Interval(row, *shape[0]) in domain.ranges
-                        if everywhere and not any(map(free_indices, column)):
-                            yield column_of(at, axis)
-
-
-def column_of(entry: e.Expr, axis: e.Axis) -> Hashable:
-    data, _, *column = children(entry)
-    return data, *column, axis
 
 
 def subscripts_in_range(form: NormalForm) -> Iterator[Affine]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.normal_form import NormalForm, Term
 from qpdsl.ir.walk import free_indices, replaced, walk
 from qpdsl.raising.polynomials import raised
+from qpdsl.raising.reach import placed_terms
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.structure import Part, is_nonlinear, parts, squared_in
 
@@ -61,7 +61,7 @@ def is_sum_of_squares(simplify: Simplifier) -> bool:
 def require_values(form: NormalForm) -> None:
     """A constant such as log(0) is refused as it would be in the matrices."""
     scope = Scope(form.model)
-    terms = chain(form.objective, *(family.polynomial for family in form.families))
+    terms = (term for term, _ in placed_terms(form))
     for factor in {x: None for term in terms for x in term.factors if not free_indices(x)}:
         with suppress(MissingValueError):
             evaluate(factor, scope)

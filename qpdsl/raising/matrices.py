@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir import rounding
 from qpdsl.ir.model import Constraint, Model
 from qpdsl.ir.standard_form import Matrix, Rows, StandardForm
 
@@ -93,10 +94,7 @@ def total(terms: Terms, constant: float = 0.0) -> e.Expr:
     return parts[0] if weights == (1,) else e.Add(parts, weights)
 
 
-@lru_cache(maxsize=4096)
-def decimal(value: float) -> Fraction:
-    """The shortest decimal that rounds to the value: 1/10 for 0.1."""
-    return Fraction(repr(float(value)))
+decimal = lru_cache(maxsize=4096)(rounding.decimal)
 
 
 def plain(name: str | None) -> str | None:

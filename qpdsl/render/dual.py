@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.derivation import Derivation
-from qpdsl.duality.open_shapes import measured_by, to_declare
+from qpdsl.duality.open_shapes import measured_by, to_declare, to_define
 from qpdsl.duality.steps import Leaving, Slope, Solving, added_variables, steps_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
@@ -108,7 +108,8 @@ class Writer:
     def small_print(self) -> SmallPrint:
         derivation, dual = self.derivation, self.derivation.model
         shapes = [*to_declare(derivation.primal, dual), *measured_by(dual)]
-        found = SmallPrint(shapes, [], [])
+        sizes = statement.definitions(to_define(derivation.form, dual), {}, self.show)
+        found = SmallPrint(shapes, list(sizes), [])
         for each in derivation.assumptions:
             lines = found.conditions if each.can_be_stated_in(dual) else found.remarks
             lines.append(self.assumption(each))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class Circumstances(NamedTuple):
 
     dual: str
     """The derived dual, as text."""
-    scales: Mapping[str, float]
+    scales: Mapping[str, Any]
     values: tuple[float | None, float | None] | None
     """The optimal values of the derived dual and of the hand's, if they were looked for."""
     invented: tuple[str, ...] = ()
@@ -96,8 +96,7 @@ def report(judgement: Judgement, about: Circumstances) -> Iterable[list[str]]:
 
 def notes(judgement: Judgement, about: Circumstances) -> list[str]:
     found = [
-        f"Your multiplier stands for the derived {TEXT.symbol(name)}, "
-        + ("negated." if scale == -1 else f"times {number_text(1 / scale)}.")
+        f"Your multiplier stands for the derived {TEXT.symbol(name)}, {rescaling(scale)}."
         for name, scale in about.scales.items()
     ]
     if any(finding.slip is Slip.ROUNDED for finding in judgement.findings):
@@ -112,6 +111,12 @@ def notes(judgement: Judgement, about: Circumstances) -> list[str]:
         hidden = ", so solving would not have shown this" * (judgement.equivalent is False)
         found.append(f"Both have the optimal value {ours}{hidden}.")
     return found
+
+
+def rescaling(scale: Any) -> str:
+    if np.ndim(scale):
+        return "with a factor of its own in each entry"
+    return "negated" if scale == -1 else f"times {number_text(1 / scale)}"
 
 
 def agree(one: float | None, other: float | None) -> bool:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from qpdsl.algebra.expansion import normal_form
 from qpdsl.algebra.polynomials import subscripts_of, variable_of
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, require_within
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
 from qpdsl.ir.normal_form import Family, Polynomial
+from qpdsl.raising.reach import reached_sizes
 from qpdsl.rewrites.pipeline import rewritten
 from qpdsl.symbolic.kernels import with_gram_matrices
 from qpdsl.symbolic.parts import NO_SIDE, Part, Side, merged, part_of, rows_side
@@ -57,12 +58,10 @@ def symbolic_form(statement: Model) -> SymbolicForm:
         )
     model, symmetric = with_gram_matrices(rewriting.model)
     count = len(model.variables) * (len(model.variables) + len(model.constraints))
-    if count > MAX_BLOCKS:
-        raise QpdslError(
-            f"in symbols these matrices have {count:,} blocks, and the limit is {MAX_BLOCKS:,}",
-            hint="write the statement with indices, or save the matrices as numbers",
-        )
-    objective, families, _ = normal_form(model)
+    hint = "write the statement with indices, or save the matrices as numbers"
+    require_within(MAX_BLOCKS, count, "in symbols these matrices have {} blocks", hint=hint)
+    objective, families, _ = form = normal_form(model)
+    model = replace(model, definitions={**model.definitions, **reached_sizes(form)})
     constants = (part_of(x, NO_SIDE, NO_SIDE, model.sign) for x in objective if not x.unknowns)
     bands = [(family, family_band(family, model.variables, symmetric)) for family in families]
     return SymbolicForm(

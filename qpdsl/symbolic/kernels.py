@@ -9,7 +9,7 @@ from typing import NamedTuple
 from qpdsl.algebra.indices import fresh_names
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Extent, Function, Model
-from qpdsl.ir.walk import expressions_of, mapped, substituted, walk
+from qpdsl.ir.walk import expressions_of, mapped, mapped_model, substituted, walk
 from qpdsl.symbolic.likeness import spelling
 
 
@@ -32,8 +32,7 @@ def with_gram_matrices(model: Model) -> tuple[Model, set[str]]:
             return e.Entry(matrices[found[0]], found[1])
         return mapped(expr, changed)
 
-    constraints = tuple(mapped(each, changed) for each in model.constraints)
-    model = replace(model, objective=changed(model.objective), constraints=constraints)
+    model = mapped_model(model, changed)
     symmetric = set()
     for gram, matrix in matrices.items():
         function = model.functions.get(gram.function)

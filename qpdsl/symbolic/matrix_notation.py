@@ -12,6 +12,7 @@ from qpdsl.ir.domains import is_box
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, domain_bound_by, free_indices, mapped
+from qpdsl.raising.arrays import NeedsIndicesError
 from qpdsl.symbolic.contraction import cheapest, indices_of, pairing
 from qpdsl.symbolic.parts import Part, running_index, runs_along
 from qpdsl.symbolic.scalars import Scalars
@@ -19,10 +20,6 @@ from qpdsl.symbolic.scalars import Scalars
 ANY_AXIS = e.Axis(e.ONE, e.ONE)
 """A printed 𝟏 or I does not show its size."""
 ONES, IDENTITY = e.Filled("ones", (ANY_AXIS,)), e.Filled("identity", (ANY_AXIS, ANY_AXIS))
-
-
-class NeedsIndicesError(Exception):
-    """Matrix notation has no way to say it."""
 
 
 class Matrix(NamedTuple):

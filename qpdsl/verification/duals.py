@@ -23,8 +23,9 @@ TOO_MANY_SIGNS = f"the equalities' multipliers can be negated in more than {MAX_
 
 class Match(NamedTuple):
     judgement: Judgement
-    scales: Mapping[str, float]
-    """What each of the dual's variables was multiplied by, where that is not 1."""
+    scales: Mapping[str, Any]
+    """What each of the dual's variables was multiplied by, where that is not 1: a number, or one
+    for each entry."""
     cost: float
 
 
@@ -45,7 +46,7 @@ def matched(dual: StandardForm, hand: StandardForm, free: Collection[str]) -> Ma
         match = Match(judgement, scales, diagnosis.cost if diagnosis else np.inf)
         if equivalent:
             return match
-        found += [match] * (scales in signs)
+        found += [match] * any(scales is each for each in signs)
     closest = min(found, key=lambda match: match.cost)
     reasons = [each.judgement.reason for each in found if each.judgement.equivalent is None]
     if reason := next(iter(reasons), TOO_MANY_SIGNS if len(signs) > MAX_SIGNS else None):
@@ -61,18 +62,21 @@ def choices_of_signs(names: Sequence[str]) -> Iterator[dict[str, float]]:
         yield from (dict.fromkeys(chosen, -1.0) for chosen in combinations(names, count))
 
 
-def proportions(dual: StandardForm, hand: StandardForm) -> Iterator[dict[str, float]]:
-    """The scales at which the linear terms would agree, as for the 2λα of some textbooks."""
+def proportions(dual: StandardForm, hand: StandardForm) -> Iterator[dict[str, Any]]:
+    """The scales at which the linear terms would agree, as for the 2λα or y_i α_i of some books."""
     ours, theirs = dual.layout.columns, hand.layout.columns
     if [each.shape for each in ours] != [each.shape for each in theirs]:
         return
     scales = {}
     for each in ours:
         own, other = (form.q[each.start : each.stop] for form in (dual, hand))
-        if own @ other and not np.isclose(scale := float(own @ other / (own @ own)), 1):
-            scales[each.name] = scale
-            if not np.allclose(scale * own, other):
+        telling = own * other != 0
+        ratios = other[telling] / own[telling]
+        if not np.allclose(ratios, 1):
+            alike = np.allclose(ratios, ratios[0])
+            if not alike and not telling.all():
                 return
+            scales[each.name] = float(ratios[0]) if alike else ratios
     yield from [scales] * bool(scales)
 
 
@@ -82,7 +86,7 @@ def used_columns(form: StandardForm) -> Any:
     return np.flatnonzero(sum(sizes, np.abs(form.q)))
 
 
-def in_columns(form: StandardForm, kept: Any, scales: Mapping[str, float] = {}) -> StandardForm:
+def in_columns(form: StandardForm, kept: Any, scales: Mapping[str, Any] = {}) -> StandardForm:
     """The form in some of its columns, with x = scale · the new variable."""
     if len(kept) == len(form.q) and not scales:
         return form

@@ -39,7 +39,7 @@ def invented(model: Model, random: np.random.Generator, attempt: int) -> dict[st
     for each in missing:
         if each.name not in sizes:
             lengths = scope.lengths(each.shape)
-            data[each.name] = drawn(each, lengths, each.name in labels, attempt % 2 == 0, random)
+            data[each.name] = drawn(each, lengths, each.name in labels, attempt, random)
     for degree, name in enumerate(undefined_kernels(model), 2):
         data[name] = f"{name}(u, v) = (u'v/2 + 1)^{degree}"
     return data
@@ -49,7 +49,7 @@ def drawn(
     symbol: e.Parameter,
     lengths: tuple[int, ...],
     is_label: bool,
-    positive: bool,
+    attempt: int,
     random: np.random.Generator,
 ) -> Any:
     if not lengths:
@@ -59,8 +59,10 @@ def drawn(
     if len(lengths) == 2 and symbol.shape[0] == symbol.shape[1]:
         factor = random.standard_normal((lengths[0], lengths[0] + 2))
         return factor @ factor.T / lengths[0]
-    if len(lengths) == 1 and positive:
-        return random.uniform(0.3, 1.3, lengths)
+    if len(lengths) == 1 and attempt % 2 == 0:
+        positive = random.uniform(0.3, 1.3, lengths)
+        # Supplies and demands must have one total.
+        return positive / positive.sum() if attempt % 4 else positive
     return random.standard_normal(lengths)
 
 

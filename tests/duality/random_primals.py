@@ -37,6 +37,12 @@ EXTRAS = (
     "Σ_{i=1}^n Σ_{j=1}^n Q_ij {v}_i {v}_j",
     "Σ_{i=1}^{n-2} {v}_{i+2}^2",
     "Σ_{i ∈ J} z_i {v}_i",
+    "Σ_{i=1}^n p_i |{v}_i|",
+    "Σ_{i: y_i = 1} |{v}_i + b|",
+    "Σ_{i=1}^n max(0, |{v}_i - z_i| - C)",
+    "Σ_{i=1}^n max(|w'x_i - {v}_i| - 1/4, 0)^2",
+    "C ||w||_1",
+    "Σ_{(i,j) ∈ E} |w'(x_i - x_j) - {v}_j|",
 )
 CONSTRAINTS = (
     "{v}_i >= 0, i = 1..n",
@@ -62,6 +68,8 @@ CONSTRAINTS = (
     "{v}_{g_k} <= p_k / 3, k = 1..3",
     "{v}_{2k} >= 0, k = 1..2",
     "w >= 0",
+    "Σ_{i=1}^n |{v}_i| <= C",
+    "w'(x_i - x_j) <= {v}_i + 1/5 for (i, j) ∈ E",
 )
 
 
@@ -102,6 +110,7 @@ def data_of(seed, n):
         "Q": factor @ factor.T + skew - skew.T,
         "g": random.integers(1, n + 1, 3),
         "J": [2, 3, 5],
+        "E": [[1, 2], [2, 5], [4, 3]],
         "C": random.uniform(0.2, 1.2),
     }
 

@@ -27,6 +27,14 @@ RIGHT = {
         "s.t. a_i + b_i = C, a_i >= 0, b_i >= 0",
     ),
     "with a residual": ("min_w ½||X w - y||^2 s.t. w >= 0", "max_u y'u - ½u'u s.t. X'u <= 0"),
+    "times the labels": (
+        "min_{w,b} ½||w||^2 + C Σ_i max(0, 1 - y_i (w'x_i + b))",
+        "max_a Σ_i a_i y_i - ½ Σ_ij a_i a_j x_i'x_j s.t. Σ_i a_i = 0, 0 <= y_i a_i <= C",
+    ),
+    "of a transport that must balance": (
+        "min_x Σ_ij c_ij x_ij s.t. Σ_j x_ij = a_i, Σ_i x_ij = b_j, x_ij >= 0",
+        "max_{f,g} Σ_i a_i f_i + Σ_j b_j g_j s.t. f_i + g_j <= c_ij",
+    ),
     "one of two negated": (
         "min x1^2 + x2^2 + x3^2 s.t. x1 + x2 = 1, x2 + x3 = 3",
         "max u - 3v - (u^2 + (u - v)^2 + v^2)/4",

@@ -110,6 +110,12 @@ def test_data_may_be_lists_columns_or_sparse():
     assert_blocks(blocks, qpdsl.parse(text, **data).standard_form())
 
 
+def test_a_size_that_is_the_greatest_subscript_is_no_argument():
+    text, data = "min_v Σ_i (v_{g_i} - y_i)^2", {"g": [1, 3, 2, 3], "y": [1, 2, 3, 4]}
+    blocks = module_of(qpdsl.parse(text))["standard_form"](**data)
+    assert_blocks(blocks, qpdsl.parse(text, **data).standard_form())
+
+
 def test_a_number_from_where_is_a_default():
     build = module_of(qpdsl.parse("min (x - c)^2 where c = 3"))["standard_form"]
     assert (build()[1], build(c=5)[1]) == (-6, -10)

@@ -132,7 +132,12 @@ def matlab_function(form: SymbolicForm) -> str:
         for k, (name, value) in enumerate(optional.items(), len(required) + 1)
     ]
     call = f"[{', '.join(results)}] = standard_form({', '.join([*required, *optional])})"
-    usage = ["Solve it with", f"    {call};", f"    quadprog({', '.join(results)})"]
+    usage = [
+        "Solve it with",
+        f"    {call};",
+        f"    quadprog({', '.join(results)})",
+        "Look at its exit flag: Octave's quadprog gives up unless P is positive definite.",
+    ]
     comment = [f"% {line}" for line in (*preface(form), "", *usage)]
     statements = paragraphs([comment, defaults, *body])
     functions = [f"function {call}\n{indent(statements, '    ')}\nend"]
