@@ -116,7 +116,8 @@ def pattern(finding: Finding) -> list[str]:
         return []
     if not found.any() or not expected.any():
         return ["All of them should be 0." if found.any() else "All of them are 0."]
-    if expected[0] and np.allclose(found, (ratio := found[0] / expected[0]) * expected, 1e-9, 0):
+    k = np.argmax(np.abs(expected))
+    if np.allclose(found, (ratio := found[k] / expected[k]) * expected, 1e-9, 0):
         return [f"Each is {number_text(ratio)} times what it should be."]
     if np.allclose(found - expected, excess := found[0] - expected[0], 1e-9, 0):
         return [f"Each is {number_text(abs(excess))} too {'large' if excess > 0 else 'small'}."]

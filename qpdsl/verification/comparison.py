@@ -74,9 +74,12 @@ class Comparer:
 
     def __init__(self, stated: Stated, other: StandardForm, listed: Indices | None = None) -> None:
         self.statement, self.region, self.precision = stated.form, stated.region, stated.precision
-        self.other, self.written = other, Halfspaces.of(other)
+        self.stated, self.other, self.written = stated, other, Halfspaces.of(other)
         self.listed = np.arange(0) if listed is None else listed
         self.tried: dict[bytes, Diagnosis] = {}
+
+    def with_other(self, other: StandardForm) -> Comparer:
+        return Comparer(self.stated, other, self.listed)
 
     @cached_property
     def other_region(self) -> Region:

@@ -7,8 +7,11 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Literal, NamedTuple
 
-from qpdsl.ir.standard_form import BLOCKS, Vector
-from qpdsl.verification.tolerance import Indices
+import numpy as np
+import scipy.sparse as sp
+
+from qpdsl.ir.standard_form import BLOCKS, Matrix, Vector
+from qpdsl.verification.tolerance import Indices, side_by_side
 
 Place = tuple[Literal["G", "A"], int]
 """A row of G or of A, from 0."""
@@ -125,6 +128,13 @@ class Undecided(Exception):
     """A budget ran out or a solver failed. The argument says which, for the verdict."""
 
 
+def changed_cells(block: str, meant: Matrix, found: Matrix) -> Cells:
+    """The entries in which two matrices of one shape differ, row by row."""
+    rows, columns, expected, written = side_by_side(sp.csr_array(meant), sp.csr_array(found))
+    differ = expected != written
+    return Cells(block, np.column_stack([rows, columns])[differ], expected[differ], written[differ])
+
+
 def blocks_of(cells: Iterable[Cells]) -> tuple[str, ...]:
     names = {group.block for group in cells if len(group.found)}
     return tuple(block for block in BLOCKS if block in names)
@@ -132,6 +142,12 @@ def blocks_of(cells: Iterable[Cells]) -> tuple[str, ...]:
 
 def mistakes_in(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.slip.kind]
+
+
+def any_refused(findings: Iterable[Finding]) -> bool:
+    """Whether there is a shape or a type that cvxopt would raise an error for."""
+    kinds = ("shape", "integer-type", "transposed")
+    return any(finding.slip.kind in kinds and not finding.cells for finding in findings)
 
 
 def cost_of(findings: Iterable[Finding]) -> float:

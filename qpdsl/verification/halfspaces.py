@@ -144,13 +144,5 @@ def scaled(rows: Matrix, factors: Vector) -> Matrix:
     return sp.csr_array((data, rows.indices.copy(), rows.indptr.copy()), shape=rows.shape)
 
 
-def side_by_side(first: Matrix, second: Matrix) -> tuple[Indices, Indices, Vector, Vector]:
-    """The row, the column and both values of each entry that either sparse matrix has."""
-    both = sp.csr_array(first + 1j * second)
-    both.sort_indices()
-    rows, columns = both.tocoo().coords
-    return rows, columns, both.data.real, both.data.imag
-
-
 def nonzero(sizes: Vector) -> Vector:
     return np.where(sizes > 0, sizes, 1.0)

@@ -110,10 +110,14 @@ def numbers_of(name: str, value: Any) -> tuple[Matrix, bool]:
     array = array.astype(float, copy=False)
     stored = array.data if sp.issparse(array) else array.ravel()
     no_limit = {"h": np.inf, "b": np.inf, "ub": np.inf, "lb": -np.inf}.get(name, 0)
-    if (bad := np.flatnonzero(~(np.abs(stored) <= LARGEST_ENTRY) & (stored != no_limit))).size:
-        place = np.argwhere(~(np.abs(whole := dense(array)) <= LARGEST_ENTRY) & (whole != no_limit))
-        entry = f"{name}[{','.join(str(k + 1) for k in place[0])}]" if array.ndim else name
-        value = "empty or NaN" if np.isnan(stored[bad[0]]) else f"{stored[bad[0]]:g}"
+
+    def unusable(values: Any) -> Any:
+        return ~(np.abs(values) <= LARGEST_ENTRY) & (values != no_limit)
+
+    if unusable(stored).any():
+        place = tuple(np.argwhere(unusable(whole := dense(array)))[0])
+        entry = f"{name}[{','.join(str(k + 1) for k in place)}]" if place else name
+        value = "empty or NaN" if np.isnan(whole[place]) else f"{whole[place]:g}"
         raise QpdslError(f"{entry} is {value}, which no solver can take")
     return array, datum.single or was_single(stored)
 

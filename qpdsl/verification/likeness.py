@@ -14,7 +14,7 @@ from scipy.optimize import linear_sum_assignment
 
 from qpdsl.ir.standard_form import StandardForm, Vector, dense
 from qpdsl.verification.halfspaces import Halfspaces, nonzero
-from qpdsl.verification.tolerance import Indices, commonest, largest
+from qpdsl.verification.tolerance import NEGLIGIBLE, Indices, commonest, largest
 
 MAX_LISTED = 6
 """The variables up to which every order is scored."""
@@ -51,7 +51,7 @@ def assigned(ours: Side, theirs: Side) -> Indices:
     n = len(ours[0].q)
     cost = 1e-6 * np.abs(np.subtract.outer(np.arange(n), np.arange(n)), dtype=np.float32) / n
     for mine, other in zip(traits(*ours), traits(*theirs), strict=True):
-        if np.ptp(mine) and np.ptp(other):
+        if min(np.ptp(mine), np.ptp(other)) > NEGLIGIBLE:
             unit = 1e-5 * largest(mine)
             scaled = (
                 (mine / unit).astype(np.float32),
@@ -77,7 +77,8 @@ def traits(form: StandardForm, spaces: Halfspaces) -> list[Vector]:
 
 def ratio(ours: Vector, theirs: Vector) -> float:
     """The factor between two lists of values in unknown orders, if most have only been scaled."""
-    a, b = (np.sort(np.abs(v[np.abs(v) > 1e-9 * largest(v)]))[::-1] for v in (ours, theirs))
+    sizes = (np.sort(np.abs(values))[::-1] for values in (ours, theirs))
+    a, b = (each[each > max(1e-9 * largest(each), NEGLIGIBLE)] for each in sizes)
     if not (count := min(len(a), len(b))):
         return 1.0
     few = len(a) * len(b) <= 10_000

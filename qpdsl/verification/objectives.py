@@ -15,17 +15,19 @@ import scipy.sparse as sp
 
 from qpdsl.ir.standard_form import Matrix, StandardForm, Vector, dense
 from qpdsl.verification.findings import Cells, Finding, Slip, blocks_of
-from qpdsl.verification.halfspaces import side_by_side
 from qpdsl.verification.tolerance import (
+    NEGLIGIBLE,
     Indices,
     Mask,
     Precision,
+    are_comparable,
     commonest,
     is_rounding,
     is_shuffle,
     largest,
     plain_factor,
     rounded,
+    side_by_side,
 )
 
 SQUARE, CROSS, LINEAR = PARTS = range(3)
@@ -128,7 +130,7 @@ def objective_findings(
 def theories(sample: Coefficients) -> Iterator[tuple[float, Theory]]:
     """Each with the least that it can cost."""
     part, expected, found = sample.part, sample.expected, sample.found
-    shared = (expected != 0) & (found != 0)
+    shared = are_comparable(expected, found)
     ratios = np.abs(found[shared] / expected[shared])
     sizes = [1.0]
     for which in (LINEAR, CROSS, SQUARE):
@@ -167,7 +169,7 @@ def suspects(
         else:
             yield (Slip.SMALL_RIDGE, square, 0.1) if small else (Slip.RIDGE, square, 1.1 + (n == 1))
 
-    left = np.abs(found - predicted) > allowance
+    left = ~(np.abs(found - predicted) <= allowance)  # NaN agrees with nothing.
     if not left.any():
         return
 
@@ -207,7 +209,9 @@ def typing_cost(found: Vector, predicted: Vector) -> float:
     """Entries all off by one factor, or in each other's places, are one slip; others, one each."""
     if is_shuffle(found, predicted):
         return SHUFFLE_COST
-    ratios = found[:SAMPLE] / np.where(predicted[:SAMPLE] != 0, predicted[:SAMPLE], np.pi)
+    # Entries that should be 0 are alike if they are equal.
+    divisors = np.where(np.abs(predicted[:SAMPLE]) > NEGLIGIBLE, predicted[:SAMPLE], np.pi)
+    ratios = found[:SAMPLE] / divisors
     distinct = len(np.unique(rounded(ratios, 6)))
     separate = distinct if distinct < len(ratios) / 2 or len(found) <= SAMPLE else len(found)
     return 1.2 * separate + 0.1 * min(len(found) - separate, 4)

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import BLOCKS, Matrix, StandardForm, dense
-from qpdsl.verification.findings import Cells, Finding, Slip, blocks_of
+from qpdsl.verification.findings import Cells, Finding, Slip, blocks_of, changed_cells
 from qpdsl.verification.hand import Hand, size_text
 from qpdsl.verification.regions import bare_form
 from qpdsl.verification.tolerance import DOUBLE, SINGLE, Mask, largest
@@ -55,7 +55,8 @@ def readings(hand: Hand, n: int) -> list[list[Reading]]:
 
 
 def assembled(hand: Hand, choice: list[Reading]) -> StandardForm:
-    P, q, G, h, A, b = ({k: v for r in choice for k, v in r.blocks.items()}[k] for k in BLOCKS)
+    blocks = {name: block for reading in choice for name, block in reading.blocks.items()}
+    P, q, G, h, A, b = (blocks[name] for name in BLOCKS)
     if np.isinf(b).any():
         raise QpdslError("an equality has an infinite right side")
     for name, sign, limits in (("lb", -1, hand.lower), ("ub", 1, hand.upper)):
@@ -64,11 +65,9 @@ def assembled(hand: Hand, choice: list[Reading]) -> StandardForm:
                 raise QpdslError(f"{name} has {limits.size} entries, for {len(q)} variables")
             finite = np.flatnonzero(np.isfinite(limits := np.broadcast_to(limits, q.shape)))
             bounds = sign * sp.eye_array(len(q), format="csr")[finite]
-            G, h = (
-                sp.vstack([sp.csr_array(G), bounds], format="csr"),
-                np.append(h, sign * limits[finite]),
-            )
-    if sum(hand.cones) > len(h) or (hand.cones and len(h) > len(choice[2].blocks["h"])):
+            G = sp.vstack([sp.csr_array(G), bounds], format="csr")
+            h = np.append(h, sign * limits[finite])
+    if sum(hand.cones) > len(h) or (hand.cones and len(h) > len(blocks["h"])):
         raise QpdslError("the cones in dims must be the last rows of G and h")
     return replace(bare_form(P, q, G, h, A, b, hand.cones), single=hand.single)
 
@@ -115,10 +114,8 @@ def curvatures(hand: Hand, n: int) -> Iterator[Reading]:
     seen = mirrored(P)
     yield Reading({"P": seen}, findings, made_up)
     for meant in ((P + P.T) / 2, mirrored(P.T)):
-        lower = [sp.tril(M, -1) for M in (meant, seen)]
-        places = np.argwhere(abs(lower[0] - lower[1]) > 0)
-        values = (np.asarray(M[places[:, 0], places[:, 1]]) for M in (meant, seen))
-        finding = Finding(Slip.ASYMMETRIC, ("P",), LAYOUT_COST, (Cells("P", places, *values),))
+        cells = changed_cells("P", *(sp.tril(M, -1) for M in (meant, seen)))
+        finding = Finding(Slip.ASYMMETRIC, ("P",), LAYOUT_COST, (cells,))
         yield Reading({"P": meant}, (*findings, finding), made_up)
 
 
@@ -176,9 +173,7 @@ def layouts(name: str, given: Matrix | None, count: int, n: int) -> Iterator[Rea
         yield Reading({name: M})
         others = [dense(M).T.reshape(M.shape), dense(M).reshape(n, height).T] if small else []
         for meant in [M.T] if height == n else others:
-            if places := np.argwhere(sp.csr_array(meant) != sp.csr_array(M)).tolist():
-                at = np.array(places)
-                cells = Cells(name, at, *(np.asarray(X[at[:, 0], at[:, 1]]) for X in (meant, M)))
+            if len((cells := changed_cells(name, meant, M)).found):
                 how = "transposed" if height == n else "filled in the wrong order"
                 finding = Finding(
                     Slip.TRANSPOSED, (name,), LAYOUT_COST, (cells,), detail=f"{name} is {how}"
@@ -207,6 +202,24 @@ def fitted(block: Matrix, shape: tuple[int, int]) -> Matrix:
     return copy
 
 
+def with_short_matrices(findings: list[Finding], hand: Hand) -> list[Finding]:
+    """Where h is longer than G by just the rows that are missing, the one mistake is in G."""
+    for name, side in SIDES.items():
+        shape = [f for f in findings if f.slip is Slip.SHAPE and f.blocks == (side,)]
+        missing = [f for f in findings if f.slip is Slip.MISSING and side in f.blocks]
+        if shape and missing:
+            matrix, rows = hand.blocks.get(name), tuple(row for f in missing for row in f.stated)
+            height = 0 if matrix is None else matrix.shape[0] if matrix.ndim == 2 else 1
+            if side in hand.blocks and height + len(rows) == np.prod(hand.blocks[side].shape):
+                short = misshapen(name, matrix, (height + len(rows), width_of(hand)))
+                gone = {id(finding) for finding in shape + missing}
+                findings = [
+                    short._replace(stated=rows),
+                    *(f for f in findings if id(f) not in gone),
+                ]
+    return findings
+
+
 def without_made_up(findings: list[Finding], choice: list[Reading]) -> list[Finding]:
     """Entries that were never written are part of the wrong shape, and no mistakes besides."""
     made_up = {name: places for reading in choice for name, places in reading.made_up.items()}
@@ -215,10 +228,8 @@ def without_made_up(findings: list[Finding], choice: list[Reading]) -> list[Find
         if cells.block not in made_up:
             return cells
         places = cells.positions[:, 0 if cells.block == "P" else -1]
-        kept = ~np.append(made_up[cells.block], False)[
-            np.minimum(places, len(made_up[cells.block]))
-        ]
-        return Cells(cells.block, *(field[kept] for field in cells[1:]))
+        kept = ~np.isin(places, np.flatnonzero(made_up[cells.block]))
+        return Cells(cells.block, cells.positions[kept], cells.expected[kept], cells.found[kept])
 
     kept = []
     for finding in findings:

@@ -74,6 +74,10 @@ class Region:
             tight[np.flatnonzero(~level)[weights >= 1e-3 * weights.max()]] = True
             hull = self._flat(tight)
 
+    def is_known_empty(self) -> bool:
+        """Whether it has been found empty. Finding out may take a linear program."""
+        return vars(self).get("interior", True) is None
+
     def margin(self, spaces: Halfspaces, point: Vector) -> Vector:
         """The slack below which each half-space counts as met exactly."""
         sizes = np.abs(spaces.offsets) + abs(spaces.unit) @ np.abs(point)
@@ -130,9 +134,8 @@ class Region:
     def first_copies(self) -> Mask:
         """The half-spaces that no earlier one is a copy of."""
         first = np.ones(len(self.spaces), dtype=bool)
-        first[KDTree(self._keys).query_pairs(SAME_FACE, np.inf, output_type="ndarray")[:, 1]] = (
-            False
-        )
+        copies = KDTree(self._keys).query_pairs(SAME_FACE, np.inf, output_type="ndarray")
+        first[copies[:, 1]] = False
         return first
 
     @cached_property

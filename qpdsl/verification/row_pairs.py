@@ -9,8 +9,16 @@ import numpy as np
 
 from qpdsl.ir.standard_form import Matrix, Vector
 from qpdsl.verification.findings import Slip
-from qpdsl.verification.halfspaces import Halfspaces, keys_of, nearest, probes, side_by_side
-from qpdsl.verification.tolerance import Indices, Mask, Precision, is_rounding, plain_factor
+from qpdsl.verification.halfspaces import Halfspaces, keys_of, nearest, probes
+from qpdsl.verification.tolerance import (
+    Indices,
+    Mask,
+    Precision,
+    are_comparable,
+    is_rounding,
+    plain_factor,
+    side_by_side,
+)
 
 MAX_PAIRED_ENTRIES = 200_000
 """Up to here every pair of rows is tried. Beyond it, each row tries a few likely partners."""
@@ -118,7 +126,7 @@ def candidates(stated: Halfspaces, written: Halfspaces) -> tuple[Indices, Indice
 
 def likely_factors(entries: Entries) -> list[Vector]:
     """±1, and the ratios at each pair's first, middle and last shared entry, and at a written 1."""
-    shared = (entries.expected != 0) & (entries.found != 0)
+    shared = are_comparable(entries.expected, entries.found)
     ratios = np.append(np.abs(entries.found[shared] / entries.expected[shared]), 1.0)
     counts = entries.tally(shared)
     starts = np.cumsum(counts) - counts

@@ -11,7 +11,7 @@ import numpy as np
 from qpdsl.ir.standard_form import Vector
 from qpdsl.verification.findings import Slip
 from qpdsl.verification.row_pairs import Change
-from qpdsl.verification.tolerance import is_shuffle, rounded
+from qpdsl.verification.tolerance import NEGLIGIBLE, is_shuffle, rounded
 
 
 class Edit(NamedTuple):
@@ -53,7 +53,7 @@ def by_cause(
 def common_factor(edits: list[Edit]) -> float | None:
     """The factor by which every entry is off, as it is when a parameter has the wrong value."""
     found, expected = values_in(edits)
-    if not expected.all():
+    if (np.abs(expected) <= NEGLIGIBLE).any():
         return None
     ratios = np.unique(rounded(found / expected, 9))
     return float(ratios[0]) if len(ratios) == 1 else None

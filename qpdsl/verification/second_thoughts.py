@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from qpdsl.verification.auxiliaries import added_columns
-from qpdsl.verification.comparison import REORDERING_COST, Comparer, Diagnosis, Stated
-from qpdsl.verification.findings import Cells, Finding, Slip, blocks_of, mistakes_in
+from qpdsl.verification.comparison import REORDERING_COST, Comparer, Diagnosis
+from qpdsl.verification.findings import Finding, Slip, blocks_of, changed_cells, mistakes_in
 from qpdsl.verification.optima import optima, stillness
 from qpdsl.verification.substitutions import has_opposite_parts, substituted
 from qpdsl.verification.tolerance import Indices
@@ -64,25 +64,23 @@ def with_mixed_orders(comparer: Comparer, seen: Diagnosis) -> Diagnosis:
         return seen
     if seen.cost <= MIXED_ORDERS_COST + REORDERING_COST * objective.reordered:
         return seen
-    cells = []
-    for name in "GA":
-        found = sp.csr_array(getattr(comparer.other, name))
-        meant = found[:, rows.order[np.argsort(objective.order)]].sorted_indices()
-        if len(places := np.argwhere(meant != found)):
-            cells.append(Cells(name, places, *(M[*places.T] for M in (meant, found))))
+    columns = rows.order[np.argsort(objective.order)]
+    blocks = {"G": comparer.other.G, "A": comparer.other.A}
+    changes = (changed_cells(name, found[:, columns], found) for name, found in blocks.items())
+    cells = [each for each in changes if len(each.found)]
     finding = Finding(Slip.MIXED_ORDERS, blocks_of(cells), MIXED_ORDERS_COST, tuple(cells))
     return Diagnosis(objective.order, [finding]) if cells else seen
 
 
-def fitting_order(stated: Stated, comparer: Comparer) -> Indices | None:
+def fitting_order(comparer: Comparer) -> Indices | None:
     """Where the order of the variables was stated, another in which all would be right."""
     if not 0 < len(comparer.listed) <= MAX_RECOMPARED:
         return None
-    equivalent, diagnosis, _ = Comparer(stated, comparer.other).compare()
+    equivalent, diagnosis, _ = Comparer(comparer.stated, comparer.other).compare()
     return diagnosis.order if equivalent and diagnosis else None
 
 
-def negated_variables(stated: Stated, comparer: Comparer, seen: Diagnosis) -> list[str]:
+def negated_variables(comparer: Comparer, seen: Diagnosis) -> list[str]:
     """Those whose negatives the hand-made columns would have to stand for, to be right."""
     mistakes, n = mistakes_in(seen.findings), len(seen.order)
     signs = all(mistake.slip.kind in ("sign", "flipped-inequality") for mistake in mistakes)
@@ -90,6 +88,6 @@ def negated_variables(stated: Stated, comparer: Comparer, seen: Diagnosis) -> li
         return []
     negated, listed = np.isin(np.arange(n), columns_in(mistakes)), np.argsort(seen.order)
     form = substituted(comparer.other, sp.diags_array(np.where(negated, -1.0, 1.0), format="csr"))
-    if negated.all() or not Comparer(stated, form, listed).compare().equivalent:
+    if negated.all() or not Comparer(comparer.stated, form, listed).compare().equivalent:
         return []
-    return [stated.form.variables[k] for k in listed[negated]]
+    return [comparer.statement.variables[k] for k in listed[negated]]

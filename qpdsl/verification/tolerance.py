@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from qpdsl.ir.standard_form import Vector
+from qpdsl.ir.standard_form import Matrix, Vector
 
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 LEAST_DIGITS = 3
+NEGLIGIBLE = 1e-100
 
 
 class Precision(NamedTuple):
@@ -31,6 +33,14 @@ class Precision(NamedTuple):
 
 DOUBLE = Precision(relative=1e-9, noise=1e-13)
 SINGLE = Precision(relative=1e-6, noise=1e-6)
+
+
+def side_by_side(first: Matrix, second: Matrix) -> tuple[Indices, Indices, Vector, Vector]:
+    """The row, the column and both values of each entry that either sparse matrix has."""
+    both = sp.csr_array(first + 1j * second)
+    both.sort_indices()
+    rows, columns = both.tocoo().coords
+    return rows, columns, both.data.real, both.data.imag
 
 
 def largest(values: Any) -> float:
@@ -64,6 +74,11 @@ def is_rounding(found: Vector, true: Vector) -> Mask:
     return answer
 
 
+def are_comparable(first: Vector, second: Vector) -> Mask:
+    """Where the ratio can be a scale. A kernel's 1e-320 would make it overflow."""
+    return (np.abs(first) > NEGLIGIBLE) & (np.abs(second) > NEGLIGIBLE)
+
+
 def is_shuffle(found: Vector, true: Vector) -> bool:
     """Whether wrong entries are the right values in another order."""
     return len(found) > 1 and np.allclose(np.sort(found), np.sort(true), DOUBLE.relative, 0)
@@ -71,7 +86,6 @@ def is_shuffle(found: Vector, true: Vector) -> bool:
 
 def plain_factor(factors: Vector) -> Vector:
     """The nearest factor that a person might scale by: it or its inverse has two digits."""
-    factors = np.copysign(np.clip(np.abs(factors), 1e-200, 1e200), factors)
     direct, inverse = rounded(factors, 2), 1 / rounded(1 / factors, 2)
     return np.where(np.abs(direct - factors) <= np.abs(inverse - factors), direct, inverse)
 

@@ -108,6 +108,15 @@ def test_one_rounded_side_is_not_the_equality():
     assert found(verdict) == [("equality-as-inequality", "GhAb")]
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("stated", "written"), [(1e-320, 0.7), (0.7, 1e-320)])
+def test_an_entry_that_all_but_underflows_excuses_nothing(stated, written):
+    K, P = (np.array([[2, entry], [entry, 6]]) for entry in (stated, written))
+    problem = qpdsl.parse("min x'Kx/2 - x_1 s.t. a'x <= 1", K=K, a=[stated, 1])
+    verdict = problem.verify(P=P, q=[-1, 0], G=[written, 1], h=1)
+    assert found(verdict) == [("wrong-entry", "G"), ("wrong-entry", "P")]
+
+
 def test_a_small_ridge_may_choose_among_many_optima():
     assert verify(
         "min x1 s.t. x1 >= 0, 1 <= x2 <= 5",
