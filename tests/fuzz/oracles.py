@@ -19,14 +19,23 @@ from tests.fuzz.seeds import TUTORIAL
 
 SMALLEST, LARGEST = 1e-100, 1e100
 """The squares of other entries leave the range of doubles, and so cannot be compared."""
-VERIFIED = 8
-"""One matrix text in so many gets a verdict too, which takes far longer than reading it."""
+FOLLOWED = 8
+"""One input in so many goes on to the later stages, which take far longer than reading it."""
+LATER = (
+    qpdsl.Problem.solve,
+    lambda problem: problem.dual().steps(),
+    lambda problem: problem.export("python"),
+    lambda problem: problem.export("latex"),
+)
 
 
 def try_statement(text, data, meaning=None):
     try:
         problem = qpdsl.parse(text, **data)
         printed = str(problem), problem.to_latex()
+        for stage in LATER if len(text) % FOLLOWED == 0 else ():
+            with suppress(QpdslError):
+                str(stage(problem))
         form = problem.standard_form()
     except QpdslError as error:
         return refused(error)
@@ -84,7 +93,7 @@ def try_matrix_text(text, data, meaning=None):
     with TemporaryDirectory() as folder:
         path = Path(folder, "by_hand.txt")
         path.write_text(text, "utf-8", errors="replace")
-        if len(text) % VERIFIED == 0:
+        if len(text) % FOLLOWED == 0:
             with suppress(QpdslError):
                 str(qpdsl.load(TUTORIAL.with_name("problem.qp")).verify(path))
         try:
