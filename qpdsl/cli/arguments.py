@@ -60,9 +60,19 @@ def takes_problem(command: Callable[..., None]) -> Callable[..., None]:
     def with_problem(
         problem: str, assignments: tuple[str, ...], data_files: tuple[str, ...], **options: Any
     ) -> None:
+        check_output(options.get("output"), problem, assignments, data_files)
         command(stated_problem(problem, assignments, data_files), **options)
 
     return with_problem
+
+
+def check_output(
+    output: str | None, word: str, assignments: Iterable[str], files: Iterable[str]
+) -> None:
+    if output:
+        from qpdsl.cli.outputs import check_not_input
+
+        check_not_input(output, word, *files, *(split_assignment(each)[1] for each in assignments))
 
 
 def stated_problem(

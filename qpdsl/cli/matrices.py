@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from qpdsl.cli.arguments import json_option, takes_problem
-from qpdsl.diagnostics import QpdslError
-from qpdsl.formats.files import writing
+from qpdsl.formats.files import MODEL_SUFFIXES, output_suffix, writing
 
 if TYPE_CHECKING:
     from qpdsl.api.problem import Problem
@@ -29,7 +28,7 @@ STEPS = {
 """Where each format's writer is. Only the one that is asked for is imported."""
 
 SUFFIXES = {".txt": "text", ".tex": "latex", ".py": "python", ".m": "matlab", ".json": "json"}
-SAVED = (".npz", ".mat", ".lp", ".mps", ".qps")
+SAVED = (".npz", ".mat", *MODEL_SUFFIXES)
 
 
 @click.command("matrices")
@@ -75,9 +74,8 @@ def chosen(language: str | None, output: str | None) -> str:
         raise click.UsageError(f"a {suffix} file cannot hold {language}")
     if suffix in SAVED:
         return suffix
-    if output and not language and suffix not in SUFFIXES:
-        hint = f"end its name in one of {', '.join([*SUFFIXES, *SAVED])}, or give --as"
-        raise QpdslError(f"cannot tell which format to write to {output}", hint=hint)
+    if output and not language:
+        output_suffix(output, [*SUFFIXES, *SAVED])
     return language or SUFFIXES.get(suffix, "text")
 
 

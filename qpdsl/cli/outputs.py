@@ -6,13 +6,12 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, Protocol
 
 import click
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.formats.files import writing
+from qpdsl.formats.files import output_suffix, writing
 from qpdsl.render.spreadsheet import csv_text
 
 TABLE_SUFFIXES = (".csv", ".json")
@@ -25,9 +24,8 @@ class Answer(Protocol):
 
 
 def check_suffix(output: str | None, suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
-    if output and Path(output).suffix.lower() not in suffixes:
-        hint = f"end its name in {' or '.join(suffixes)}"
-        raise QpdslError(f"cannot tell which format to write to {output}", hint=hint)
+    if output:
+        output_suffix(output, suffixes)
 
 
 def check_not_input(output: str | None, *inputs: str) -> None:

@@ -15,13 +15,14 @@ from qpdsl.api.sweep import MAX_RUNS, Sweep, sweep
 from qpdsl.cli.arguments import (
     INFINITY,
     NUMBER,
+    check_output,
     data_option,
     json_option,
     split_assignment,
     stated_problem,
     typed_value,
 )
-from qpdsl.cli.outputs import check_not_input, check_suffix, json_text, save
+from qpdsl.cli.outputs import check_suffix, json_text, save
 from qpdsl.cli.progress import progress
 from qpdsl.diagnostics import NonconvexError, QpdslError
 from qpdsl.solving.adapters import ADAPTERS
@@ -68,7 +69,7 @@ def command(
     and 2 if the input cannot be used or no answer passed the test.
     """
     check_suffix(output)
-    check_not_input(output, *data_files, *(split_assignment(word)[1] for word in assignments))
+    check_output(output, problem, assignments, data_files)
     swept = read_sweeps(sweeps)
     firsts = {name: values[0] for name, values in swept.items()}
     stated = stated_problem(problem, assignments, data_files, **firsts)

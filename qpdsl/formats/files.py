@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -18,6 +18,7 @@ MAX_FILE_BYTES = 2_000_000_000
 MAX_TEXT_BYTES = 500_000_000
 """For text that is held in memory whole."""
 
+MODEL_SUFFIXES = (".lp", ".mps", ".qps")
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -63,6 +64,15 @@ def decoded(content: bytes, name: FilePath) -> str:
     if match is None or "\0" in (text := str(match)):
         raise QpdslError(f"{name} is not text in a known encoding", hint="save it in UTF-8")
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+
+
+def output_suffix(path: FilePath, suffixes: Sequence[str]) -> str:
+    """The path's suffix, which must be one of these."""
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        *others, last = suffixes
+        hint = f"end its name in {', '.join(others)}{' or ' * bool(others)}{last}"
+        raise QpdslError(f"cannot tell which format to write to {path}", hint=hint)
+    return suffix
 
 
 @contextmanager

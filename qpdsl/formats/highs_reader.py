@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qpdsl.diagnostics import QpdslError, Source
+from qpdsl.diagnostics import QpdslError, Source, Span
 from qpdsl.formats.files import FilePath
 from qpdsl.ir.standard_form import Vector
 
@@ -29,10 +29,17 @@ LOOSE_LINE = re.compile(r"\n(?:\t| (?:.{2}|.{11,12}|.{21,22}|.{35,37}|.{46,47})[
 """A line of MPS with something between the fixed format's fields."""
 FIXED_NUMBER = re.compile(rf" *(?:{NUMBER})? *")
 FIRST_BOUND = re.compile(r"^BOUNDS.*\n(?:\*.*\n|\s*\n)* +\w+ +(\S+)", re.M)
+SENSE = re.compile(r"^(?:OBJSENSE?\s+|\*SENSE: *)(\S+)", re.I | re.M)
+"""The second is how PuLP says it."""
+OBJECTIVE_NAME = re.compile(r"\nOBJNAME\s+(\S+)")
+FIRST_FREE_ROW = re.compile(r"\n\s+N\s+(\S+)")
+HEAD = 1000
+"""How many characters are searched for a section's first word."""
 
 DROPPED = re.compile(r"\|value\| in .* (at/below|less than)")
 SWITCHED = re.compile(r"with spaces|switching to fixed format")
-HARMLESS = re.compile(r"Quadratic section|coefficients are summed|inconsistent bounds|same name")
+HARMLESS = re.compile(r"Quadratic section|coefficients are summed|inconsistent bounds")
+REPEATED = re.compile(r'same name "(.*)"')
 PLACE = re.compile(r"--> .*:(\d+):(\d+)\n(?:.*\n)*?.*\| +(\^+)")
 QUOTED = re.compile(r'(?:Line|Entry) "(.+?)" ')
 HELP = re.compile(r"= help: (.*)")
@@ -104,9 +111,35 @@ def read_model(source: Source) -> Reading:
     for complaint in found.complaints:
         if not (fixed and SWITCHED.search(complaint)):
             raise _error(complaint, source)
-    if suffix == ".lp" and (not text.isascii() or any(mark in text for mark in "(,/")):
+    if suffix == ".mps":
+        _check_objective_name(source)
+        _restore_sense(found.lp, source)
+    elif not text.isascii() or any(mark in text for mark in "(,/"):
         _check_names(found.lp.col_names_, source)
     return found
+
+
+def _restore_sense(lp: Any, source: Source) -> None:
+    """HiGHS minimises, and says nothing, where it does not know the spelling."""
+    from highspy import ObjSense
+
+    start = source.text.rfind("\nOBJSENS") + 1
+    if not (found := SENSE.search(source.text, start, start + HEAD)):
+        return
+    senses = {"MIN": ObjSense.kMinimize, "MAX": ObjSense.kMaximize}
+    if (word := found[1][:3].upper()) not in senses:
+        raise _unreadable(source, f"{found[1]} is no direction", found.span(1), "write MAX or MIN")
+    lp.sense_ = senses[word]
+
+
+def _check_objective_name(source: Source) -> None:
+    """HiGHS takes the first N row for the objective, whatever OBJNAME says."""
+    rows = source.text.find("\nROWS")
+    if named := OBJECTIVE_NAME.search(source.text, 0, rows):
+        first = FIRST_FREE_ROW.search(source.text, rows)
+        if first and first[1] != named[1]:
+            cause = f"the objective {named[1]} is not the first N row"
+            raise _unreadable(source, cause, named.span(1), f"move it above {first[1]}")
 
 
 def _check_names(names: list[str], source: Source) -> None:
@@ -115,9 +148,9 @@ def _check_names(names: list[str], source: Source) -> None:
     for found in ARITHMETIC.finditer("\n".join(names)):
         if found["numerator"] is None or found["numerator"] in known:
             start = max(source.text.find(found[0]), 0)
-            message = f"cannot read {source.name}: {found[0]} would be the name of a variable"
+            cause = f"{found[0]} would be the name of a variable"
             hint = "multiply out to terms such as 0.5 x, and write a square as [ 2 x^2 ] / 2"
-            raise QpdslError(message, (start, start + len(found[0])), hint, source)
+            raise _unreadable(source, cause, (start, start + len(found[0])), hint)
 
 
 def shifted(text: str, chosen: Callable[[float], bool], power: int) -> str:
@@ -164,7 +197,7 @@ def _entries(starts: Any, rows: Any, values: Any) -> Entries:
 
 def _may_be_misread(found: Reading, text: str) -> bool:
     """The free-format reader takes the name of a set for a row or a column that has that name."""
-    if not all(map(DROPPED.search, found.complaints)):
+    if not all(DROPPED.search(each) or REPEATED.search(each) for each in found.complaints):
         return True
     bound = FIRST_BOUND.match(text, text.rfind("\nBOUNDS") + 1)
     return bool(bound and bound[1] in found.lp.col_names_)
@@ -192,6 +225,9 @@ def _error(complaint: str, source: Source) -> QpdslError:
     if SWITCHED.search(complaint):
         cause = "a line names a row that ROWS does not declare, or a name has spaces"
         hint = "names may have spaces only if every field is in the fixed format's columns"
+    elif repeated := REPEATED.search(complaint):
+        cause = f"{repeated[1]} is declared twice"
+        hint = "keep each column's lines together, and give each row its own name"
     elif complaint.startswith("WARNING"):
         cause = f"part of it would be lost: {cause}"
     if place := PLACE.search(complaint):
@@ -201,4 +237,8 @@ def _error(complaint: str, source: Source) -> QpdslError:
         span = start, start + len(place[3])
     elif (quoted := QUOTED.search(complaint)) and (start := source.text.find(quoted[1])) >= 0:
         span = start, start + len(quoted[1])
+    return _unreadable(source, cause, span, hint)
+
+
+def _unreadable(source: Source, cause: str, span: Span | None, hint: str | None) -> QpdslError:
     return QpdslError(f"cannot read {source.name}: {cause}", span, hint, source)

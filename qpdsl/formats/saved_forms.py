@@ -9,27 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.array_files import SPARSE_PARTS, VERSION, VERSION_KEY
-from qpdsl.formats.files import FilePath, writing
+from qpdsl.formats.files import MODEL_SUFFIXES, FilePath, output_suffix, writing
 from qpdsl.ir.standard_form import BLOCKS, StandardForm
-
-MODEL_SUFFIXES = (".lp", ".mps", ".qps")
 
 
 def save(form: StandardForm, path: FilePath) -> None:
     """Writes the form whole or not at all, in the format that the suffix names."""
-    suffix = Path(path).suffix.lower()
+    suffix = output_suffix(path, [*WRITERS, *MODEL_SUFFIXES])
     if suffix in MODEL_SUFFIXES:
         from qpdsl.formats.highs_writer import write_lp
 
         write_lp(form, path)
-    elif suffix in WRITERS:
+    else:
         with writing(path) as temporary:
             WRITERS[suffix](form, temporary)
-    else:
-        hint = f"end its name in one of {', '.join([*WRITERS, *MODEL_SUFFIXES])}"
-        raise QpdslError(f"cannot tell which format to write to {path}", hint=hint)
 
 
 def json_text(form: StandardForm) -> str:

@@ -114,3 +114,12 @@ def test_a_small_problem_imports_no_heavy_library():
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "numpy" in imported
     assert not imported & {"scipy", "rich", "cvxopt", "cvxpy", "pandas"}
+
+
+def test_an_output_never_overwrites_the_statement_or_its_data(folder):
+    (folder / "plan.txt").write_text("min ||x - c||^2")
+    (folder / "c.json").write_text("[1, 2]")
+    for name in ("plan.txt", "c.json"):
+        before = (folder / name).read_text()
+        matrices("plan.txt", "c=c.json", "-o", name, status=2)
+        assert (folder / name).read_text() == before

@@ -105,6 +105,13 @@ def test_encodings_and_line_ends_make_no_difference(saved, encoding, newline):
     assert blocks(read_lp(saved(LP.replace("\n", newline), encoding=encoding))) == EXPECTED
 
 
+@pytest.mark.parametrize("sense", ["OBJSENSE MAXIMIZE", "OBJSENS\n MAX", "*SENSE:Maximize"])
+def test_a_maximum_that_highs_takes_for_a_minimum_is_kept(saved, sense):
+    path = saved(FREE_MPS.replace("OBJSENSE\n MAX", sense), "a.mps")
+    assert by_highs(path)[1].sense_ == highspy.ObjSense.kMinimize
+    assert blocks(read_lp(path)) == EXPECTED
+
+
 def test_a_range_is_one_constraint_with_the_price_of_the_side_that_binds(saved):
     text = FREE_MPS.replace("BOUNDS", "RANGES\n r cap 1\nBOUNDS")
     result = qpdsl.load(saved(text, "a.mps")).solve()
@@ -127,6 +134,12 @@ def test_highs_alone_misreads_a_set_that_is_named_like_a_row(saved):
     status, lp = by_highs(saved(fixed_mps(row="1", right="1"), "a.mps"))
     assert status == highspy.HighsStatus.kOk
     assert lp.row_lower_ != [4]
+
+
+def test_a_split_column_is_refused_in_fixed_format_too(saved):
+    again = "    c         r                   3.\nRHS"
+    with pytest.raises(qpdsl.QpdslError, match="c is declared twice"):
+        read_lp(saved(fixed_mps().replace("RHS", again), "a.mps"))
 
 
 def test_a_decimal_comma_in_fixed_format_is_not_read_as_a_whole_number(saved):
@@ -161,6 +174,12 @@ REFUSED = {
     "lp_solve.lp": "/* plan */\nmax: 3 x;\nx <= 4;\n",
     "empty.lp": "",
     "unknown-row.mps": FREE_MPS.replace("z third", "z fourth"),
+    "split-column.mps": FREE_MPS.replace(" z third 1", " z third 1\n y third 1"),
+    "same-row.mps": FREE_MPS.replace(" E third", " E third\n E cap"),
+    "direction.mps": FREE_MPS.replace(" MAX", " -1"),
+    "objective.mps": FREE_MPS.replace("ROWS", "OBJNAME\n loss\nROWS").replace(
+        " L", " N loss\n L", 1
+    ),
     "cut-short.mps": FREE_MPS[:150],
 }
 
