@@ -190,7 +190,10 @@ def chosen(
     layout = layout_of(table, label, dropped, role is not None)
     if role is None:
         layout = layout._replace(label=None)
-    classifies = task == "classify" if task else role == "sign" or layout.label in table.words
+    worded = layout.label is not None and (
+        layout.label in table.words or table.is_truth(layout.label)
+    )
+    classifies = task == "classify" if task else role == "sign" or worded
     return recipes.own_estimator(stated.source, values, classifies), layout
 
 

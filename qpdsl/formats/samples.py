@@ -104,7 +104,7 @@ def finite(datum: Datum, owner: str) -> Any:
 
 
 def classes_of(table: Table, column: int) -> NDArray[Any]:
-    """The column as labels: text, or whole numbers. Other numbers become text."""
+    """The column as labels: text, truth values or whole numbers. Other numbers become text."""
     if column in table.words:
         texts = _texts(table, column)
         spellings: dict[str, str] = {}
@@ -123,6 +123,8 @@ def classes_of(table: Table, column: int) -> NDArray[Any]:
                 )
         return np.array(texts)
     numbers = finite(table.column(column), table.name)
+    if table.is_truth(column):
+        return numbers.astype(bool)
     if (numbers == np.round(numbers)).all() and np.abs(numbers).max() < 2**53:
         return numbers.astype(np.int64)
     return np.array(list(map(label_text, numbers.tolist())))
@@ -140,8 +142,9 @@ def two_classes(y: Any, positive: str) -> Any:
     return classes[[1 - place, place]]
 
 
-def known_labels(table: Table, column: int, numeric: bool) -> tuple[NDArray[np.bool_], Any]:
-    """Which samples have a label, and those labels, as numbers or as text."""
+def known_labels(table: Table, column: int, classes: Any) -> tuple[NDArray[np.bool_], Any]:
+    """Which samples have a label, and those labels: as text, or as numbers if `classes` is None."""
+    numeric = classes is None
     if column in table.words and not numeric:
         texts = np.array(_texts(table, column))
         known = ~np.array(list(map(_is_missing, texts)))
@@ -150,7 +153,8 @@ def known_labels(table: Table, column: int, numeric: bool) -> tuple[NDArray[np.b
     known = np.isfinite(numbers)
     if numeric:
         return known, numbers[known]
-    return known, np.array(list(map(label_text, numbers[known].tolist())))
+    truths = {0.0: False, 1.0: True} if np.asarray(classes).dtype == bool else {}
+    return known, np.array([label_text(truths.get(each, each)) for each in numbers[known].tolist()])
 
 
 def _texts(table: Table, column: int) -> list[str]:

@@ -86,7 +86,8 @@ class _Ball(KernelMachine):
         if isinstance(samples, Precomputed):
             self._diagonal = _constant(samples.diagonal())
         each = np.ones(len(samples)) if weights is None else weights
-        inside = float(each.sum() if y is None else each[y > 0].sum())
+        belongs = np.full(len(samples), True) if y is None else y > 0
+        inside = float(each[belongs].sum())
         name = INSIDE_PENALTIES[self._template]
         penalty = self._values(float(each.sum()))[name]
         try:
@@ -105,9 +106,9 @@ class _Ball(KernelMachine):
         if penalty * inside <= 1 + ROUNDING:
             # Every radius up to the nearest sample costs the same.
             squared = 0.0
-        elif y is None:
+        else:
             # The samples on the surface are there only to within tol. None is left outside.
-            held = solution.coefficients < penalty * each * (1 - ROUNDING)
+            held = belongs & (solution.coefficients < penalty * each * (1 - ROUNDING))
             distances = centre - 2 * solution.values + diagonal * (1 + ROUNDING)
             squared = distances[held].max(initial=squared)
         self.radius_ = math.sqrt(squared)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from qpdsl.formats.samples import known_labels, matching
+from qpdsl.formats.samples import matching
 from qpdsl.formats.tables import Table
 from qpdsl.ir.standard_form import dense
 from qpdsl.svm.errors import EstimatorError
@@ -88,7 +88,7 @@ def plot_saved(saved: TableModel, table: Table | None) -> Figure:
         x, label = matching(table, layout)
         x = x[:, : len(layout.features)]
         if label is not None:
-            known, y = known_labels(table, label, task_of(saved.model) == "regress")
+            known, y = saved.labels_in(table, label)
             x, y = (x[known], y) if known.any() else (x, None)
     names = [*layout.feature_names, layout.label_name or "target"]
     named = names if layout.kind == "named" else None

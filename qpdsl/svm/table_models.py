@@ -37,6 +37,10 @@ class TableModel(NamedTuple):
             return cls(model, Layout(**notes["layout"]), notes["support_labels"])
         return cls(model, _layout_from_python(model, table))
 
+    def labels_in(self, table: Table, column: int) -> tuple[Any, Any]:
+        classes = None if task_of(self.model) == "regress" else getattr(self.model, "classes_", ())
+        return known_labels(table, column, classes)
+
     def predicted(self, table: Table) -> Predictions:
         x, label = matching(table, self.layout)
         model, x = applicable(self.model, x)
@@ -57,7 +61,7 @@ class TableModel(NamedTuple):
             return Predictions(columns, scores(task, predicted, None), len(predicted))
         if label is None:
             return Predictions(columns, {}, 0)
-        known, y = known_labels(table, label, numeric=task == "regress")
+        known, y = self.labels_in(table, label)
         if task == "classify":
             classes = np.array(list(map(label_text, model.classes_.tolist())))
             predicted = classes[(predicted[:, None] == model.classes_).argmax(axis=1)]

@@ -82,6 +82,17 @@ def test_a_model_with_probabilities_gives_that_of_each_prediction():
     assert np.median(found["confidences"]) > 0.6
 
 
+@pytest.mark.parametrize("more", ["", "--positive FALSE"])
+def test_true_and_false_are_predicted_as_such_and_scored_against_one_and_zero(more):
+    TABLE.assign(state=STATE == "worn").to_excel("truths.xlsx", index=False)
+    TABLE.assign(state=1 * (STATE == "worn")).to_csv("ones.csv", index=False)
+    run(f"fit svc truths.xlsx --label state --scale {more} -o m")
+    rows = csv.DictReader(io.StringIO(run("predict m truths.xlsx").stdout))
+    assert [row["prediction"] for row in rows] == [str(y == "worn") for y in reference().predict(X)]
+    for name in ("truths.xlsx", "ones.csv"):
+        assert answer(f"predict m {name}")["scores"]["accuracy"] == reference().score(X, STATE)
+
+
 def test_cross_validation_scales_each_fold_by_its_own_training_samples():
     folds = StratifiedKFold(4, shuffle=True, random_state=0)
     predicted = cross_val_predict(scaled(sklearn.svm.SVC()), X, STATE, cv=folds)

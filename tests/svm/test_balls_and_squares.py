@@ -128,6 +128,8 @@ def test_a_very_wide_gaussian_gives_the_linear_ball():
 def test_samples_on_the_surface_are_inside(kernel):
     assert (svm.SVDD(C=1, **KERNELS[kernel]).fit(X).predict(X) == 1).all()
     assert (svm.SVDD(nu=0.11, **KERNELS[kernel]).fit(X).predict(X) == -1).mean() <= 0.11
+    both = svm.TwoClassSVDD(C1=100, C2=0.01, **KERNELS[kernel]).fit(X, Y)
+    assert (both.predict(X[Y > 0]) == 1).all()
 
 
 def test_a_linear_balls_attributes_give_its_decision():
