@@ -185,7 +185,10 @@ LARGEST_WHOLE = 2**53
 
 def integers(values: Any) -> Any:
     """Whole numbers as integers; anything else is refused."""
-    doubles = np.asarray(values, dtype=float)
+    try:
+        doubles = np.asarray(values, dtype=float)
+    except OverflowError:
+        raise UndefinedError("this is too large to count to") from None
     if doubles.size and doubles.min() >= -LARGEST_WHOLE and doubles.max() <= LARGEST_WHOLE:
         whole = doubles.astype(np.int64)
         if (whole == doubles).all():

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qpdsl.diagnostics import Source, Span
+from qpdsl.ir.expressions import Expr
 from qpdsl.ir.model import Constraint
 
 Vector = NDArray[np.float64]
@@ -31,6 +32,8 @@ class Columns(NamedTuple):
     axes: tuple[Sequence[int] | Sequence[str], ...] = ()
     auxiliary: bool = False
     """Whether a rewrite added it."""
+    stands_for: Expr | None = None
+    """If so, its value in the statement's own variables, where that is known."""
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError, require_within
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import MAX_POINTS
 from qpdsl.ir.data import Labels
+from qpdsl.ir.expressions import Expr
 from qpdsl.ir.standard_form import Columns
 
 
@@ -38,14 +39,12 @@ def numbering(scope: Scope) -> Numbering:
 
 
 def labelled_columns(
-    columns: Numbering,
-    labels: Mapping[str, Labels],
-    added: Collection[str],
+    columns: Numbering, labels: Mapping[str, Labels], added: Mapping[str, Expr]
 ) -> tuple[Columns, ...]:
     found = []
     for name, start in columns.starts.items():
         axes = columns.subscripts.get(name, ())
         names = labels.get(name) or (None,) * len(axes)
         shown = tuple(each or axis for each, axis in zip(names, axes, strict=True))
-        found.append(Columns(name, start, shown, name in added))
+        found.append(Columns(name, start, shown, name in added, added.get(name)))
     return tuple(found)

@@ -14,7 +14,7 @@ from qpdsl.ir.normal_form import Family
 from qpdsl.ir.rounding import EPSILON, curvature_rounding
 from qpdsl.ir.standard_form import Matrix
 from qpdsl.lowering.columns import Numbering
-from qpdsl.lowering.factoring import Entries, Quadratics, Squares, squares_of
+from qpdsl.lowering.factoring import MAX_BLOCK, Entries, Quadratics, Squares, squares_of
 from qpdsl.lowering.matrices import MAX_NONZEROS, NOT_FINITE, refuse_too_large, vector
 from qpdsl.lowering.pieces import Array, triplets
 from qpdsl.lowering.strips import Strip, strip_of
@@ -47,6 +47,9 @@ def quadratics_of(strip: Strip, scope: Scope) -> Quadratics:
         raise InexactError
     constant, linear, quadratic = strip.parts
     refuse_too_large(linear + quadratic, MAX_NONZEROS // 4)
+    # One term with more entries than a full block could be refused later, but at great cost.
+    for piece in quadratic if strip.height == 1 else ():
+        refuse_too_large([piece], MAX_BLOCK**2)
     Q, a = Entries(*triplets(quadratic, 3)), Entries(*triplets(linear, 2))
     c = vector([(strip.height, constant)], exact=False)
     if not (np.isfinite(Q.values).all() and np.isfinite(a.values).all() and (c < np.inf).all()):

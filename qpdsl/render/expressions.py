@@ -271,6 +271,13 @@ class Printer:
         is_spaced = not self.notation.latex and re.search(r"[^+−,] [^+−]", text)
         return f"({text})" if is_spaced else text
 
+    def meaning(self, name: str, value: e.Expr) -> list[str]:
+        """What an added variable stands for, in three parts. Of an array, an entry is shown."""
+        subject: e.Expr = e.Variable(name)
+        if isinstance(value, e.Table):
+            subject, value = e.Entry(subject, e.Domain(value.ranges).subscripts), value.body
+        return [self(subject), self.notation.words("stands for"), self(value)]
+
     def matrix(self, rows: Iterable[Iterable[str]]) -> str:
         sign = self.notation.sign
         return sign("matrix", sign("next row").join(map(sign("next column").join, rows)))

@@ -65,10 +65,13 @@ class Explanation:
         form, blocks = self.form, self.blocks
         names = ", ".join(self.cut(self.names[: MAX_LINES + 1], MAX_LINES))
         yield Step("The variables, in the order of the columns.", [[f"x = ({names})"]])
-        if added := [each.name for each in form.layout.columns if each.auxiliary]:
-            symbols = self.cut(list(map(self.notation.symbol, added)), MAX_TERMS)
-            title = "These are added: each stands for a part that is not linear."
-            yield Step(title, [[", ".join(symbols)]])
+        added = {each.name: each.stands_for for each in form.layout.columns if each.stands_for}
+        if added:
+            show = Printer(self.notation)
+            meanings = [show.meaning(*each) for each in islice(added.items(), MAX_LINES + 1)]
+            yield Step(
+                "These are added, for the parts that are not linear.", self.cut_rows(meanings)
+            )
 
         terms = list(islice(self.monomials(), MAX_LINES + 1))
         title = "The objective, expanded" + ", and negated to make it a minimum" * (form.sign < 0)

@@ -113,10 +113,7 @@ class SymbolWriter:
     def remarks(self) -> Iterator[str]:
         form, words, space = self.form, self.notation.words, self.notation.sign("space")
         for name in (each.name for each in form.model.variables if each.name in form.added):
-            bounded = form.added[name]
-            while isinstance(bounded, e.Table):
-                bounded = bounded.body
-            yield space.join([self.notation.symbol(name), words("stands for"), self.show(bounded)])
+            yield space.join(self.show.meaning(name, form.added[name]))
         for name, feature in form.model.features.items():
             if not feature.linear:
                 row = e.Feature(name, e.Entry(e.Parameter(feature.samples), (e.Index("i"),)), ())

@@ -218,6 +218,7 @@ def test_what_is_not_finite_or_too_large_is_refused_at_its_place(text, snapshot)
     assert str(caught.value) == snapshot
 
 
-def test_a_size_beyond_any_machine_integer_is_refused():
-    with pytest.raises(qpdsl.QpdslError, match="too large to count to"):
-        form_of(f"min sum_{{i=1}}^{{{10**24}}} x_i^2")
+@pytest.mark.parametrize("text", [f"min sum_{{i=1}}^{{{10**24}}} x_i^2", "min x_{1e308+1e308}"])
+def test_a_size_beyond_any_machine_integer_is_refused(text):
+    with pytest.raises(qpdsl.QpdslError, match="too large"):
+        form_of(text)
