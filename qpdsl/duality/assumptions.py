@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -91,6 +92,24 @@ class Assumptions:
         ):
             return False
         return claim == "symmetric" or exceeds(matrix, LEAST_EIGENVALUE)
+
+
+def strongest(assumptions: Iterable[Assumption]) -> Iterator[Assumption]:
+    """Without those that others imply: n ≥ 3 beside n ≥ 5, or symmetric beside definite."""
+    every = list(assumptions)
+    for each in every:
+        rivals = [
+            x for x in every if x != each and (x.subject, x.domain) == (each.subject, each.domain)
+        ]
+        if not any(implies(rival, each) for rival in rivals):
+            yield each
+
+
+def implies(one: Assumption, other: Assumption) -> bool:
+    match one[1:3], other[1:3]:
+        case (">" | ">=", e.Number(high)), (">" | ">=", e.Number(low)):
+            return (high, one.claim == ">") > (low, other.claim == ">")
+    return (one.claim, other.claim) == ("definite", "symmetric")
 
 
 def is_convex(quadratic: e.Expr, scope: Scope) -> bool:

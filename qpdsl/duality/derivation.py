@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from qpdsl.algebra.expansion import normal_form
 from qpdsl.algebra.indices import parts_of
-from qpdsl.diagnostics import QpdslError
-from qpdsl.duality.assumptions import Assumption, Assumptions
+from qpdsl.diagnostics import NonconvexError, QpdslError
+from qpdsl.duality.assumptions import Assumption, Assumptions, strongest
 from qpdsl.duality.choices import TEXTBOOK, Choices
 from qpdsl.duality.constraints import (
     Vanishing,
@@ -59,6 +59,16 @@ class Derivation:
 
 
 def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
+    try:
+        return by_steps(primal, choices)
+    except NonconvexError:
+        if choices.residuals is not None:
+            raise
+    # ‖Xw − y‖² − ‖w‖² may be convex in w, though it is not in r and w.
+    return by_steps(primal, choices._replace(residuals=False))
+
+
+def by_steps(primal: Model, choices: Choices) -> Derivation:
     at_first = Assumptions(primal)
     rewritten = prepared(primal, choices, at_first)
     form = normal_form(rewritten.model)
@@ -78,25 +88,35 @@ def derive(primal: Model, choices: Choices = TEXTBOOK) -> Derivation:
     conditions = tuple(vanishing(case, spare, simplify) for case in cases)
     objective = objective_of(least, simplify)
 
-    sides = (side for each in conditions if each.constraint for side in children(each.constraint))
-    used = {node for node in walk(objective, *sides) if isinstance(node, e.Variable)}
-    if not used:
+    if not (dual := assembled(objective, conditions, multipliers, simplify)):
         if choices.solving or choices.dropping:
             # Everything has been worked out, and a problem needs a variable.
-            return derive(primal, choices._replace(solving=False, dropping=False))
+            return by_steps(primal, choices._replace(solving=False, dropping=False))
         raise QpdslError("the dual has no variables", hint="a linear problem needs a constraint")
-    kept = sorted((x for x in multipliers if x.variable in used), key=lambda x: x.position)
-    constraints = arranged(conditions, [x for x in kept if x.signed], simplify)
-    variables = [
-        *(x for x in form.model.variables if x in used),
-        *dict.fromkeys(x.variable for x in kept),
-    ]
-    dual = dual_model(form.model, objective, tuple(constraints), variables)
-    dual = replace(dual, labels={**dual.labels, **dict(labels_of(kept, form.model))})
     require_finite(dual)
     assumptions = tuple(strongest(at_first.made | simplify.assumptions.made))
     steps = choices, multipliers, least, conditions, assumptions
     return Derivation(primal, rewritten, form, *steps, dual)
+
+
+def assembled(
+    objective: e.Expr,
+    conditions: Sequence[Vanishing],
+    multipliers: Sequence[Multiplier],
+    simplify: Simplifier,
+) -> Model | None:
+    """The dual in the variables that it still uses, or None if it uses none."""
+    primal = simplify.model
+    sides = (side for each in conditions if each.constraint for side in children(each.constraint))
+    used = {node for node in walk(objective, *sides) if isinstance(node, e.Variable)}
+    if not used:
+        return None
+    kept = sorted((x for x in multipliers if x.variable in used), key=lambda x: x.position)
+    constraints = arranged(conditions, [x for x in kept if x.signed], simplify)
+    staying = (each for each in primal.variables if each in used)
+    variables = [*staying, *dict.fromkeys(each.variable for each in kept)]
+    dual = dual_model(primal, objective, tuple(constraints), variables)
+    return replace(dual, labels={**dual.labels, **dict(labels_of(kept, primal))})
 
 
 def dual_model(
@@ -164,21 +184,3 @@ def labels_of(multipliers: Iterable[Multiplier], model: Model) -> Iterator[tuple
         places = zip(map(e.Index, each.domain.indices), each.variable.shape, strict=True)
         if any(labels := tuple(map(found.get, places))):
             yield each.variable.name, labels
-
-
-def strongest(assumptions: Iterable[Assumption]) -> Iterator[Assumption]:
-    """Without those that others imply: n ≥ 3 beside n ≥ 5, or symmetric beside definite."""
-    every = list(assumptions)
-    for each in every:
-        rivals = [
-            x for x in every if x != each and (x.subject, x.domain) == (each.subject, each.domain)
-        ]
-        if not any(implies(rival, each) for rival in rivals):
-            yield each
-
-
-def implies(one: Assumption, other: Assumption) -> bool:
-    match one[1:3], other[1:3]:
-        case (">" | ">=", e.Number(high)), (">" | ">=", e.Number(low)):
-            return (high, one.claim == ">") > (low, other.claim == ">")
-    return (one.claim, other.claim) == ("definite", "symmetric")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import MINUS, UNIT
 from qpdsl.ir.building import difference, scaled, total
 from qpdsl.ir.domains import is_box
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
@@ -96,13 +97,14 @@ def with_splits(start: Rewritten) -> Rewritten:
     # A variable that is not squared needs no equation: it is t⁺ − t⁻ wherever it stands.
     kept = squared | {each for each in model.variables if each.name in start.added}
     wholes = {w: each for each in splits if (w := each.whole) and w not in kept}
-    weights = {x.size: (x, 1) for x in splits} | {w: (x, -1) for w, x in wholes.items()}
+    weights = {each.size: (each, UNIT) for each in splits}
+    weights |= {w: (each, MINUS) for w, each in wholes.items()}
 
     def restated(node: e.Expr) -> e.Expr | None:
         if not isinstance(base := base_of(node), e.Variable) or base not in weights:
             return None
         split, sign = weights[base]
-        return total((like(node, split.plus), scaled(like(node, split.minus), sign)))
+        return e.Add((like(node, split.plus), like(node, split.minus)), (UNIT, sign))
 
     gone = {id(bound) for each in splits for bound in each.bounds}
     constraints = [each for each in model.constraints if id(each) not in gone]

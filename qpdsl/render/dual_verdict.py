@@ -15,11 +15,11 @@ from qpdsl.diagnostics import Source, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
 from qpdsl.ir.standard_form import StandardForm
-from qpdsl.render.captions import abridged, counted, origin
+from qpdsl.render.captions import abridged, counted, left_out, origin
 from qpdsl.render.notation import LATEX, TEXT, one_line
 from qpdsl.render.numbers import number_text
 from qpdsl.render.statement import printer_for
-from qpdsl.render.tables import paragraphs
+from qpdsl.render.tables import flush_left, paragraphs
 from qpdsl.render.verdict import MAX_MISTAKES
 from qpdsl.render.verdict_mistakes import SHOWN, by_line, origins
 from qpdsl.verification.findings import Finding, Slip, mistakes_in
@@ -71,7 +71,7 @@ def report_text(judgement: Judgement, about: Circumstances) -> str:
 
 def report_latex(judgement: Judgement, about: Circumstances) -> str:
     lines = (line for part in report(judgement, about) for line in part if " | " not in line)
-    return "\\begin{array}{l}\n" + " \\\\\n".join(map(LATEX.words, lines)) + "\n\\end{array}"
+    return flush_left(map(LATEX.words, lines))
 
 
 def report(judgement: Judgement, about: Circumstances) -> Iterable[list[str]]:
@@ -88,7 +88,7 @@ def report(judgement: Judgement, about: Circumstances) -> Iterable[list[str]]:
     else:
         yield [f"Not the dual, for {data}: {counted(len(mistakes), 'mistake')}."]
     yield from (mistake_lines(each, judgement) for each in mistakes[:MAX_MISTAKES])
-    yield [f"… and {len(mistakes) - MAX_MISTAKES:,} more"] * (len(mistakes) > MAX_MISTAKES)
+    yield left_out(len(mistakes), MAX_MISTAKES)
     if not judgement.equivalent:
         yield ["The derived dual:", *(f"  {line}" for line in about.dual.splitlines())]
     yield [f"Note: {note}" for note in notes(judgement, about)]

@@ -35,6 +35,7 @@ PRIMALS = {
         min_{w,ξ} ½||w||^2 + C Σ_i ξ_i s.t. y_i w'x_i >= 1 - ξ_i, ξ_i >= 0, w >= 0""",
     "one-norm machine": "min_{w,b,ξ} ||w||_1 + C Σ_i ξ_i s.t. y_i (w'x_i + b) >= 1 - ξ_i, ξ_i >= 0",
     "smallest ball": "min_{a,R} R^2 s.t. ||x_i - a||^2 <= R^2",
+    "ball with squared slacks": "min_{a,R,ξ} R^2 + C Σ_i ξ_i^2 s.t. ||x_i - a||^2 <= R^2 + ξ_i",
     "ball in entries": """
         min_{a,R,ξ} R^2 + (1/(λ n)) Σ_{i=1}^n ξ_i s.t. Σ_k (x_ik - a_k)^2 <= R^2 + ξ_i, ξ_i >= 0""",
     "inequality form": "max_w c'w s.t. A w <= p, w >= 0, sum(w) <= 5",
@@ -82,6 +83,8 @@ PRIMALS = {
         min_u Σ_{i=1}^n p_i u_i + Σ_{i ∈ J} u_i s.t. u_i >= 1 for i ∈ J\n u_i >= z_i, i = 1..n""",
     "edges": "min_u Σ_i (u_i - z_i)^2 s.t. u_i <= u_j for (i, j) ∈ E",
     "variation on a graph": "min_u Σ_i (u_i - z_i)^2 + λ Σ_{(i,j) ∈ E} |u_i - u_j|",
+    "classes counted from the labels": """
+        min_w ½ Σ_k ||w_k||^2 + C Σ_i max_k (1 + w_k'x_i - w_{g_i}'x_i)""",
     "flows": """
         min_u Σ_{(i,j) ∈ F} p_i u_ij
         s.t. Σ_{j: (i,j) ∈ F} u_ij - Σ_{j: (j,i) ∈ F} u_ji >= c_i, i = 1..3

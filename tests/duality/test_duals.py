@@ -58,6 +58,11 @@ def test_data_that_is_singular_or_asymmetric_gets_a_dual_without_its_inverse(P):
     )
 
 
+def test_a_negative_penalty_that_leaves_the_objective_convex_has_a_dual():
+    problem = qpdsl.parse("min_w ||A w - z||^2 + λ||w||^2", **data_for("") | {"lambda": -0.1})
+    assert problem.dual().solve().objective == pytest.approx(problem.solve().objective)
+
+
 def test_a_weight_of_zero_is_not_divided_by():
     text = "min_u Σ_i p_i u_i^2 - u_i s.t. u_i <= 2"
     dual = qpdsl.parse(text).dual()
