@@ -69,7 +69,3 @@ def simplified(
         else without_deltas(apart(term, outer.indices, symbols), outer)
         for term in terms
     )
-
-
-def symbols_of(model: Model) -> set[str]:
-    return model.names

@@ -8,7 +8,6 @@ from fractions import Fraction
 from qpdsl.algebra.indices import apart, names_in, names_of, reindexed
 from qpdsl.diagnostics import QpdslError, Span, require_within
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import UNIT as UNIT
 from qpdsl.ir.affine import times
 from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE

@@ -17,9 +17,7 @@ from qpdsl.evaluation.subscripts import picked, positions
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import FeatureMap
-from qpdsl.ir.rounding import DOUBLE_ROUNDING as DOUBLE_ROUNDING
 from qpdsl.ir.rounding import EPSILON, curvature_rounding
-from qpdsl.ir.rounding import SINGLE_ROUNDING as SINGLE_ROUNDING
 
 if TYPE_CHECKING:
     from qpdsl.evaluation.scope import Scope

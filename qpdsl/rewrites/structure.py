@@ -7,15 +7,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
-from qpdsl.ir.building import product as product
-from qpdsl.ir.building import scaled as scaled
-from qpdsl.ir.building import summed as summed
-from qpdsl.ir.domains import joined as joined
-from qpdsl.ir.domains import relevant as relevant
+from qpdsl.ir.building import product, scaled
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import PARTS, children, has_variables
-from qpdsl.ir.walk import replaced as replaced
 
 DIRECTIONS = {"min": 1, "max": -1, "<=": 1, ">=": -1, "=": 0}
 """1 where an objective or a left side should be small, −1 where large, and 0 where neither."""
