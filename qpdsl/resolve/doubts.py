@@ -3,18 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.resolve.drafts import Draft
-from qpdsl.resolve.forms import factors_of, names_in, nodes, terms_of, unlabelled
+from qpdsl.resolve.forms import covering, factors_of, names_in, nodes, terms_of, unlabelled
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.syntax.foreign import not_continuous
 from qpdsl.syntax.labels import label_or_factor
 
 SCIENTIFIC = re.compile(r"(.*)([eE])([-+]?)(\d+)")
+
+
+def refuse_doubtful_text(outline: Outline) -> None:
+    """What can be told before the statement is read."""
+    refuse_exponent_or_symbol(outline)
+    refuse_unbraced_shifts(outline)
+
+
+def refuse_doubtful_symbols(draft: Draft, outline: Outline, uses: Mapping[str, int]) -> None:
+    """What shows only once it is known which symbols there are."""
+    refuse_counted_variables(draft, outline)
+    refuse_flattened_squares(draft, outline, uses)
+    refuse_flattened_scripts(draft, outline)
+    refuse_valued_labels(draft, outline)
 
 
 def refuse_exponent_or_symbol(outline: Outline) -> None:
@@ -56,9 +70,8 @@ def refuse_flattened_squares(draft: Draft, outline: Outline, uses: Mapping[str, 
             stem = draft.stem(name)
             subscripted = f"{stem}_{name.removeprefix(stem)}"
             hint = f"write {base}^2 for the square, or {subscripted} for a subscript"
-            raise QpdslError(
-                f"{name} may be {base}^2, flattened by a paste", draft.places[name], hint
-            )
+            message = f"{name} may be {base}^2, flattened by a paste"
+            raise QpdslError(message, draft.places[name], hint)
 
 
 def refuse_flattened_scripts(draft: Draft, outline: Outline) -> None:
@@ -88,18 +101,26 @@ def refuse_valued_labels(draft: Draft, outline: Outline) -> None:
 
 def refuse_unbraced_shifts(outline: Outline) -> None:
     """Beside another x_k, the `x_k+1` of a forum is more likely x_{k+1} than x_k + 1."""
-    text = outline.source.text
-    if not outline.words.survey.subscripts or not re.search(r"_[a-z][-+]1\b", text):
+    words, text = outline.words, outline.source.text
+    if not words.survey.subscripts or ("+1" not in text and "-1" not in text):
         return
     for node in nodes(*outline.items):
-        sides = node.operands if isinstance(node, t.Relation) else ()
-        sides = (node,) if isinstance(node, t.Sum) else sides
-        ends = [factors_of(term)[-1] for side in sides for term in terms_of(side)]
-        entries = [text[slice(*end.span)][-3:] for end in ends]
-        for end, entry in zip(ends, entries, strict=True):
-            shift = re.compile(r"(?<=_[a-z])[-+]1(?![\w.])").match(text, end.span[1])
-            if shift and entries.count(entry) > 1:
-                stem, index = entry[0], entry[-1]
-                hint = f"write {stem}_{{{index}{shift[0]}}}, or put spaces around the sign"
-                span = end.span[0], shift.end()
-                raise QpdslError(f"{entry}{shift[0]} has two readings", span, hint)
+        if isinstance(node, t.Relation | t.Sum):
+            sides = node.operands if isinstance(node, t.Relation) else (node,)
+            refuse_shift_among([term for side in sides for term in terms_of(side)], text)
+
+
+def refuse_shift_among(terms: Sequence[t.Expr], text: str) -> None:
+    ends = [factors_of(term)[-1] for term in terms]
+    for end, following in zip(ends, terms[1:], strict=False):
+        entry = typed_entry(end, text)
+        shift = text[end.span[1] : following.span[1]] if entry else ""
+        if shift in ("+1", "-1") and [typed_entry(each, text) for each in ends].count(entry) > 1:
+            hint = f"write {entry[0]}_{{{entry[-1]}{shift}}}, or put spaces around the sign"
+            raise QpdslError(f"{entry}{shift} has two readings", covering(end, following), hint)
+
+
+def typed_entry(factor: t.Expr, text: str) -> str:
+    """The `x_k` with which a factor such as `Ax_k` ends, if it is typed without braces."""
+    ending = text[factor.span[1] - 3 : factor.span[1]] if isinstance(factor, t.Subscript) else ""
+    return ending if ending[1:2] == "_" and ending[2:].islower() else ""

@@ -38,13 +38,18 @@ def supplied(given: Mapping[str, Given], source: Source) -> Supplied:
             data[name] = value
         elif isinstance(value, QpdslError):
             unusable[name] = value
+        elif value.lower().endswith((".csv", ".tsv", ".txt", ".xlsx", ".json", ".npy", ".mat")):
+            hint = "files are read only on the command line: pass an array or a DataFrame"
+            unusable[name] = QpdslError(f"the value of {name} is the name of a file", hint=hint)
         else:
             written = value if "=" in value else f"{name} = {value}"
             try:
                 definitions[name] = parse_definitions(Source(" " * len(text) + "\n" + written))
                 text += "\n" + written
             except QpdslError as error:
-                unusable[name] = QpdslError(f"in the value of {name}, {error.message}")
+                unusable[name] = QpdslError(
+                    f"in the value of {name}, {error.message}", hint=error.hint
+                )
     return Supplied(data, definitions, unusable, Source(text, source.name))
 
 

@@ -11,9 +11,9 @@ from qpdsl.ir import tree as t
 from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of
-from qpdsl.resolve import doubts
 from qpdsl.resolve.bulk import refuse_bulk, too_deep
 from qpdsl.resolve.degree import NotQuadraticError, degree
+from qpdsl.resolve.doubts import refuse_doubtful_symbols, refuse_doubtful_text
 from qpdsl.resolve.families import join_families
 from qpdsl.resolve.given import Supplied, supplied
 from qpdsl.resolve.lacking import lacking, listed, refuse_near_misses, refuse_unusable
@@ -36,17 +36,12 @@ def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -
 
 
 def model_of(outline: Outline, given: Supplied, subsets: Set[str] = frozenset()) -> Model:
-    """`subsets` are sets without values that an earlier reading found to be no whole axes."""
-    doubts.refuse_exponent_or_symbol(outline)
-    doubts.refuse_unbraced_shifts(outline)
+    refuse_doubtful_text(outline)
     reader, unbound = read(outline, subsets)
     draft = reader.draft
     refuse_unusable(draft, given)
     refuse_near_misses(draft, outline, given)
-    doubts.refuse_counted_variables(draft, outline)
-    doubts.refuse_flattened_squares(draft, outline, reader.uses)
-    doubts.refuse_flattened_scripts(draft, outline)
-    doubts.refuse_valued_labels(draft, outline)
+    refuse_doubtful_symbols(draft, outline, reader.uses)
     try:
         assembly = Assembly(draft, outline, join_families(draft, outline.words))
         model = assembly.model()

@@ -39,8 +39,21 @@ SAME = {
         "min c'x s.t. sum(A[i,j]*x[j]) <= b[i]",
         f"{COST} s.t. {ROWS}",
     ),
+    "an index after a bracketed sum": (
+        "min c'c t s.t. (Σ_j c_j) b_i t <= sum(A_i)",
+        "min 14t s.t. 42t <= 3, 48t <= 7",
+    ),
     "an index after a call": ("min t s.t. sum(A_i) + b_i >= t", "min t s.t. 10 >= t, 15 >= t"),
     # Names
+    "a limit with a formula": (
+        "min_x Σ_{i=1}^n c_i x_i s.t. x_j >= 1, j = 1, …, m where m = n − 1",
+        f"{COST} s.t. x1, x2 >= 1",
+    ),
+    "a block of a norm is a vector": (
+        "min ‖(x − c, 0)‖_1",
+        "min ‖x − c‖_1",
+    ),
+    "an unusual index on a variable": ("min Σ_i c_i x_i s.t. x_p >= 0", f"{COST} s.t. x >= 0"),
     "a range as a value": ("min Σ_i v_i x_i where v = 1:3", COST),
     "a dot for a whole row": ("min c'x s.t. A_{i·} x <= b_i", f"{COST} s.t. {ROWS}"),
     "a bound on a family under min": ("min_{x1, x2 >= 0} x1 + x2", "min x1 + x2 s.t. x1, x2 >= 0"),

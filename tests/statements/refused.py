@@ -67,3 +67,5 @@ flattened_sample = Refusal(
     "min ‖w‖² + ∑ξi\nyi(w·xi + b) ≥ 1 − ξi, ξi ≥ 0", 2, "x_i", {"x": [[1, 2], [3, 4]], "y": [1, -1]}
 )
 target_without_a_value = Refusal("min w'w\ns.t. μ'w ≥ μ_p", 2, "mu_p", {"mu": [1, 2]})
+overflowing_product = Refusal("min x^2\ns.t. 1e308*1e308 x >= 1", 2, "too large")
+file_in_python = Refusal("min ‖x − a‖²", 1, "command line", {"a": "mu.csv"})

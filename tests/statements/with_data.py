@@ -383,3 +383,21 @@ intercept_under_diag = Case(
 def variance_of_a_return(sigma):
     w = cp.Variable(4)
     return cp.Minimize(cp.quad_form(w, sigma)), [cp.sum(w) == 1]
+
+
+def stacked(order):
+    def oracle(A, b):
+        x = cp.Variable(3)
+        return cp.Minimize(cp.norm(cp.hstack([A @ x - b, x, x[0] - 5]), order)), []
+
+    return oracle
+
+
+FIT = {"A": POINTS, "b": TARGETS}
+stacked_in_a_cone = Case(
+    r"\min t \text{ s.t. } \left\|\begin{bmatrix} Ax - b \\ x \\ x_1 - 5 \end{bmatrix}\right\|_2 \le t",
+    stacked(2),
+    FIT,
+)
+stacked_absolute_values = Case("min ‖(Ax − b, x, x_1 − 5)‖_1", stacked(1), FIT)
+stacked_greatest = Case("min norm([A*x - b; x; x(1) - 5], inf)", stacked("inf"), FIT)

@@ -14,7 +14,7 @@ from qpdsl.resolve.names.outline import Outline
 from qpdsl.resolve.names.quantifiers import Quantifier, quantifier
 from qpdsl.resolve.names.spelling import spelling_of
 from qpdsl.resolve.names.survey import bound_by, letters_of
-from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
+from qpdsl.resolve.names.vocabulary import Vocabulary, stem_of
 
 CONDITIONAL = re.compile(r"\b(if|when|whenever)\b", re.IGNORECASE)
 
@@ -175,9 +175,9 @@ def unknowns_in(item: t.Item, words: Vocabulary) -> set[str]:
 
 def may_vary(text: str, words: Vocabulary) -> bool:
     if words.declared:
-        stem = numbered[1] if (numbered := NUMBERED.fullmatch(text)) else text
+        stem = stem_of(text)
         is_named = any(each.partition("_")[0] in (text, stem) for each in words.declared)
-        return is_named or text in words.formulas
+        return is_named or (text in words.formulas and text not in words.survey.limits)
     is_fixed = text in words.survey.limits or words.is_built_in(text)
     return not is_fixed and (text not in words.valued or text in words.formulas)
 

@@ -100,10 +100,11 @@ class Vocabulary:
         return frozenset(letters - valued)
 
     def is_part_of_name(self, stem: str, letter: str) -> bool:
-        """The f of r_f beside r_i, if r_f has a value or nothing else has that subscript."""
+        """The f of r_f beside data r_i, if r_f has a value or nothing else has that subscript."""
         if f"{stem}_{letter}" in self.data:
             return True
-        if letter in self.survey.bound | USUAL_INDICES:
+        is_parameter = stem in self.data or (bool(self.declared) and stem not in self.declared)
+        if not is_parameter or letter in self.survey.bound | USUAL_INDICES:
             return False
         return all(
             other == stem and [type(item) for item in items] == [t.Name]
@@ -202,16 +203,14 @@ class Vocabulary:
         return self._pieces[name.text]
 
     def split(self, text: str) -> list[Piece]:
+        """The first rule that applies decides."""
         whole = [Piece(text)]
-        if ATOM.fullmatch(text) or self.is_taken(text) or text in BUILT_IN:
-            return whole
-        if text in self.survey.bound or len(text) > LONGEST_GLUED:
+        is_symbol = ATOM.fullmatch(text) or self.is_taken(text) or text in self.survey.bound
+        if is_symbol or text in BUILT_IN or len(text) > LONGEST_GLUED:
             return whole
         if indexed := self.with_indices(text):
             return [indexed]
-        if (found[1] if (found := NUMBERED.fullmatch(text)) else text) in GREEK:
-            return whole
-        if text in self.survey.listed:
+        if stem_of(text) in GREEK or text in self.survey.listed:
             return whole
         if text.startswith("Delta"):
             return [Piece("Delta"), Piece(text[5:])] if self.is_known("Delta") else whole
@@ -300,6 +299,11 @@ class Vocabulary:
                     found += (piece.text, *piece.indices)
         used = self.survey.bound | self.in_subscripts | set("ij")
         return [each for each in dict.fromkeys(found) if each in self.indices and each in used]
+
+
+def stem_of(text: str) -> str:
+    """The x of x12, and any other name as it is."""
+    return found[1] if (found := NUMBERED.fullmatch(text)) else text
 
 
 def rank_of(datum: Datum) -> int:

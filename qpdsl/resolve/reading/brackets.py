@@ -100,27 +100,28 @@ def carrying(reader: Reader, value: e.Expr, postfixes: Sequence[Postfix], start:
             hint = "write (a^b)^c or a^(b^c)"
             raise QpdslError("a power of a power has two readings", (start, upper.span[1]), hint)
     for postfix in postfixes:
-        span = start, postfix.span[1]
-        match postfix:
-            case t.Power(_, t.Name("t")) if is_lower_case_transpose(reader):
-                value = transposed(value, span)
-            case t.Power(_, exponent):
-                value = e.Power(value, reader.read(exponent), span=span)
-            case t.Transpose(letter=True) if is_power_of_t(reader, value):
-                value = e.Power(value, reader.read(t.Name("T", span)), span=span)
-            case t.Transpose() if isinstance(value, e.Index):
-                raise QpdslError("an index has no transpose", span, "use another letter")
-            case t.Transpose():
-                value = transposed(value, span)
-            case t.Subscript(_, items):
-                subscripts = subscripts_of(items, "", reader.words) or items
-                value = entry(reader, value, subscripts, span)
-            case t.Marked(_, "plus" | "minus" as mark):
-                part = value if mark == "plus" else scaled(value, MINUS, span)
-                value = e.Call("max", (e.ZERO, part), span=span)
-            case t.Marked(_, mark):
-                raise QpdslError(f"only a symbol can carry a {mark}", span)
+        value = carried(reader, value, postfix, (start, postfix.span[1]))
     return value
+
+
+def carried(reader: Reader, value: e.Expr, postfix: Postfix, span: Span) -> e.Expr:
+    match postfix:
+        case t.Power(_, t.Name("t")) if is_lower_case_transpose(reader):
+            return transposed(value, span)
+        case t.Power(_, exponent):
+            return e.Power(value, reader.read(exponent), span=span)
+        case t.Transpose(letter=True) if is_power_of_t(reader, value):
+            return e.Power(value, reader.read(t.Name("T", span)), span=span)
+        case t.Transpose() if isinstance(value, e.Index):
+            raise QpdslError("an index has no transpose", span, "use another letter")
+        case t.Transpose():
+            return transposed(value, span)
+        case t.Subscript(_, items):
+            return entry(reader, value, subscripts_of(items, "", reader.words) or items, span)
+    if postfix.mark not in ("plus", "minus"):
+        raise QpdslError(f"only a symbol can carry a {postfix.mark}", span)
+    part = value if postfix.mark == "plus" else scaled(value, MINUS, span)
+    return e.Call("max", (e.ZERO, part), span=span)
 
 
 def is_lower_case_transpose(reader: Reader) -> bool:

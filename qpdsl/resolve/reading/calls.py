@@ -12,7 +12,7 @@ from qpdsl.ir import tree as t
 from qpdsl.resolve.drafts import chain, transposed
 from qpdsl.resolve.forms import factors_of, wrapped
 from qpdsl.resolve.names.spelling import Spelling, spelled
-from qpdsl.resolve.names.vocabulary import NUMBERED
+from qpdsl.resolve.names.vocabulary import stem_of
 from qpdsl.resolve.reading import brackets, products
 from qpdsl.resolve.reading.norms import norm
 from qpdsl.resolve.reading.symbols import filled
@@ -113,7 +113,7 @@ def undefined(
                 reader.draft.places.setdefault(name, spelling.span)
                 reader.draft.absent.add(name)
                 return e.Apply(name, tuple(map(reader.read, group.items)), span=span)
-    stem = found[1] if (found := NUMBERED.fullmatch(name)) else name
+    stem = stem_of(name)
     word = len(stem) > 2 and "_" not in stem and stem not in GREEK
     like_function = word or (stem in "fgh" and isinstance(group.items[0], t.Name))
     if like_function and not (following.joint or spelling.rest or words.is_taken(name)):

@@ -145,19 +145,25 @@ def read_value(
 
 
 def outside_sums(reader: Reader, side: t.Expr) -> Iterator[str]:
-    """The subscripts that a side has before its first Σ. A `sum(…)` ends with its bracket."""
+    """The subscripts that a side has before its first Σ. A sum in brackets ends with them."""
     for term in terms_of(side):
         factors = factors_in(reader, term)
         while factors:
             factor, *factors = factors
             if factors and is_closed_call(factor, factors[0]):
                 del factors[0]
-                continue
-            inside = list(nodes(wrapped(factor.core, factor.postfixes)))
-            if any(isinstance(node, t.Keyword) or core_name(node) in OPERATORS for node in inside):
+            elif factor.name in OPERATORS:
                 return
-            for node in (each for each in inside if isinstance(each, t.Subscript)):
-                yield from reader.words.letters_in(*node.items)
+            else:
+                yield from unsummed_letters(reader, wrapped(factor.core, factor.postfixes))
+
+
+def unsummed_letters(reader: Reader, factor: t.Expr) -> list[str]:
+    inside = list(nodes(factor))
+    if any(isinstance(node, t.Keyword) or core_name(node) in OPERATORS for node in inside):
+        return []
+    under = (item for node in inside if isinstance(node, t.Subscript) for item in node.items)
+    return reader.words.letters_in(*under)
 
 
 def is_closed_call(head: Factor, following: Factor) -> bool:

@@ -63,9 +63,8 @@ def only_bounds(reader: Reader) -> set[str]:
             is_unit = bound is not right and is_word(bound.name)
             weight = right.weights[0] if isinstance(right, e.Add) else 1
             if is_unit or relation != "=":
-                directions[bound.name].append(
-                    None if is_unit else (relation == "<=") == (weight > 0)
-                )
+                is_upper = (relation == "<=") == (weight > 0)
+                directions[bound.name].append(None if is_unit else is_upper)
     return {
         name
         for name, found in directions.items()

@@ -33,10 +33,6 @@ class Frame:
         """The letters that a constraint has outside its sums."""
         self.binding: set[str] = set()
 
-    @property
-    def letters(self) -> set[str]:
-        return self.outer | self.indices.keys()
-
     def says(self, letter: str) -> Quantifier | None:
         """The quantifier that gives an index its range, or else the one that names it."""
         naming = [each for each in self.quantifiers if letter in each.ranges]

@@ -13,7 +13,7 @@ from qpdsl.ir.affine import UNIT
 from qpdsl.ir.walk import walk
 from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, infinity, names_in, nodes, wrapped
 from qpdsl.resolve.names.quantifiers import Quantifier, Range, compares_an_index, quantifier
-from qpdsl.resolve.names.survey import USUAL_INDICES, binder_letters
+from qpdsl.resolve.names.survey import binder_letters
 from qpdsl.resolve.reading import brackets, ellipses, products, sums
 from qpdsl.resolve.reading.frames import Frame
 
@@ -47,7 +47,8 @@ def reduction(
     while not items and len(rest) > 1 and rest[0].name == head.name and not rest[0].postfixes:
         rest = rest[1:]
     body = [wrapped(each.core, each.postfixes) for each in rest]
-    said = written_ranges(reader, items, head) if items else free_ranges(reader, body, head)
+    said = written_ranges(reader, items) if items else free_ranges(reader, body, head.span)
+    said = with_upper_limit(said, head)
     if kind != "sum":
         refuse_inner_problem(reader, said, head)
     following = sums.Tail() if head.joint == "/" else tail
@@ -57,7 +58,8 @@ def reduction(
 def refuse_inner_problem(reader: Reader, said: Quantifier, head: Factor) -> None:
     """The y of `min_x max_y` is in no subscript, so it is no index."""
     for letter, found in said.ranges.items():
-        if letter not in reader.words.in_subscripts | USUAL_INDICES and not found.is_limited:
+        may_count = found.is_limited or letter in {*reader.words.in_subscripts, *"ijklmnpqrst"}
+        if not may_count:
             hint = "work out the inner problem, or put its dual in its place"
             raise QpdslError(f"a {head.name} can only run over an index", head.span, hint)
 
@@ -105,9 +107,9 @@ def called(
         case [body, t.Relation() as first, *items]:
             said = quantifier([first, *items], reader.words, outer_letters(reader))
         case [body]:
-            said = free_ranges(reader, [body], None, span)
+            said = free_ranges(reader, [body], span)
             # In sum(B_i) ≥ x_i the row is summed, and i stays the constraint's.
-            if all(any(i in frame.outer for frame in reader.frames) for i in said.ranges):
+            if said.ranges.keys() <= reader.outside_sums:
                 said = Quantifier()
             if said.ranges and kind == "sum" and following.postfixes:
                 hint = "write sum((…)^2) for a sum of squares, or (sum(…))^2 for a sum squared"
@@ -130,15 +132,16 @@ def called(
 
 
 def outer_letters(reader: Reader) -> set[str]:
-    outside = {letter for frame in reader.frames for letter in frame.outer}
-    return outside | {letter for letter in reader.words.indices if is_fixed(reader, letter)}
+    """The indices that have a meaning where a sum stands."""
+    indices = reader.words.indices
+    return {
+        *reader.outside_sums,
+        *filter(reader.is_bound, indices),
+        *indices.intersection(reader.arguments),
+    }
 
 
-def is_fixed(reader: Reader, letter: str) -> bool:
-    return reader.is_bound(letter) or letter in reader.arguments
-
-
-def written_ranges(reader: Reader, items: list[t.Item], head: Factor) -> Quantifier:
+def written_ranges(reader: Reader, items: list[t.Item]) -> Quantifier:
     outer = outer_letters(reader)
     match items:
         # In a constraint Σ_{j≠i} leaves i to "for all", where Σ_{i<j} binds both.
@@ -149,7 +152,7 @@ def written_ranges(reader: Reader, items: list[t.Item], head: Factor) -> Quantif
     for letter, found in said.ranges.items():
         if len(found.values) == 1 and not found.member and is_lower_limit(found.values[0]):
             said.ranges[letter] = Range((letter,), found.span, cast(t.Expr, found.values[0]))
-    return with_upper_limit(said, head)
+    return said
 
 
 def is_lower_limit(value: t.Item) -> bool:
@@ -157,9 +160,7 @@ def is_lower_limit(value: t.Item) -> bool:
     return not listed and not isinstance(value, t.Range)
 
 
-def free_ranges(
-    reader: Reader, body: Sequence[t.Item], head: Factor | None, span: Span = (0, 0)
-) -> Quantifier:
+def free_ranges(reader: Reader, body: Sequence[t.Item], span: Span) -> Quantifier:
     """A bare Σ binds the indices of its term: those that mean nothing yet, if there are any."""
     inner = {letter for term in body for letter in bound_in(reader, term, bare=False)}
     letters = [each for each in reader.words.letters_in(*body) if each not in inner]
@@ -168,23 +169,22 @@ def free_ranges(
     own = [each for each in letters if each not in outer]
     own = own or [each for each in letters if each not in summed and each not in reader.arguments]
     own = [each for each in own if each not in reader.words.declared]
-    said = Quantifier({each: Range((each,), head.span if head else span) for each in own})
-    return with_upper_limit(said, head) if head else said
+    return Quantifier({each: Range((each,), span) for each in own})
 
 
 def with_range_beside(reader: Reader, said: Quantifier) -> Quantifier:
     """In `Σ_i x_i = 1, i = 1..3, i ≠ 2` the range and the condition can only be the sum's."""
     beside = reader.range_beside
-    own = said.ranges.keys() - {letter for frame in reader.frames for letter in frame.outer}
+    own = said.ranges.keys() - reader.outside_sums
     unlimited = [each for each in own & beside.ranges.keys() if not said.ranges[each].is_limited]
-    meant = said.ranges.keys() | {each for frame in reader.frames for each in frame.letters}
-    conditions = [
-        each
-        for each in beside.conditions
-        if compares_an_index(each, reader.words)
-        and own & (letters := set(reader.words.letters_in(each)))
-        and letters <= meant
-    ]
+    around = reader.outside_sums.union(*(frame.indices for frame in reader.frames))
+
+    def is_own(condition: t.Relation) -> bool:
+        letters = set(reader.words.letters_in(condition))
+        is_complete = letters <= around | said.ranges.keys()
+        return is_complete and bool(letters & own) and compares_an_index(condition, reader.words)
+
+    conditions = list(filter(is_own, beside.conditions))
     reader.in_sums.update(each.span for each in conditions)
     ranges = said.ranges | {each: beside.ranges[each] for each in unlimited}
     return Quantifier(ranges, said.conditions + conditions)

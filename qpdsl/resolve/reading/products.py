@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
+from sys import float_info
 from typing import TYPE_CHECKING, NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Span
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 
 
 MAX_FACTORS = 1000
+MAX_BITS = 10_000
+"""Of the denominator of a product of typed numbers, which is kept exact."""
 APART = "separate subscripts by commas, and factors by *"
 
 
@@ -146,9 +150,7 @@ def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
             value = e.Filled("ones", ())
         # After a matrix or a transpose, 1 may be the vector of ones.
         if isinstance(value, e.Number) and not (kept and value == e.ONE and joint != "/"):
-            if joint == "/" and not value.value:
-                raise QpdslError("this divides by zero", factor.span)
-            weight = weight / value.value if joint == "/" else weight * value.value
+            weight = folded(weight, joint, value.value, factor.span)
         else:
             if joint == "/":
                 reader.note_divisor(value)
@@ -162,6 +164,19 @@ def multiplied(reader: Reader, factors: Sequence[Factor], tail: Tail) -> e.Expr:
     joints[0] = " "
     product = kept[0] if len(kept) == 1 else Chain(tuple(kept), tuple(joints), span=span)
     return scaled(product, weight, span)
+
+
+def folded(weight: Fraction, joint: str, number: Fraction, span: Span) -> Fraction:
+    if joint == "/" and not number:
+        raise QpdslError("this divides by zero", span)
+    if weight is UNIT and joint != "/":
+        return number
+    weight = weight / number if joint == "/" else weight * number
+    above, below = weight.numerator.bit_length(), weight.denominator.bit_length()
+    if above - below >= float_info.max_exp or below > MAX_BITS:
+        hint = "rescale the problem, or work the product out"
+        raise QpdslError("this product is too large or too fine for floating point", span, hint)
+    return weight
 
 
 def is_row_of_ones(factor: Factor) -> bool:

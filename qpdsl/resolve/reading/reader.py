@@ -30,6 +30,7 @@ class Reader:
         self.outline, self.words, self.fixed = outline, outline.words, fixed
         """`fixed` are symbols without values that an earlier reading found to be no variables."""
         self.subsets = subsets
+        """The sets without values that an earlier reading found to be no whole axes."""
         self.draft = Draft(outline.objective.sense)
         self.definitions, self.standing = Definitions(self), Standing(outline)
         self.frames: list[Frame] = []
@@ -37,15 +38,18 @@ class Reader:
         self.constant_place: str | None = None
         """What is being read, if it can hold no variable: "a subscript"."""
         self.must_be_fixed: set[str] = set()
+        """The symbols that were taken for variables, and stand where only a constant can."""
         self.uses: Counter[str] = Counter()
         self.plain: dict[str, e.Variable] = {}
         """The variables of names that mean the same wherever they stand."""
         self.first_ranges: dict[str, str | None] = {}
+        """For each index, the set without a value that it first ran over, if that was one."""
         self.range_beside = Quantifier()
         """What follows the objective or a constraint that has its line to itself."""
         self.applied: set[Span] = set()
+        """The conditions that have been found to restrict something."""
         self.in_sums: set[Span] = set()
-        """The conditions that restrict something, and those beside a sum that restrict the sum."""
+        """Those of them that stand beside a constraint, and restrict a sum in it."""
         self.on_all_variables: list[Clause] = []
         self._numbers = count()
 
@@ -131,6 +135,11 @@ class Reader:
         name = f"{letter}#{next(self._numbers)}"
         self.draft.places[name] = span
         return name
+
+    @property
+    def outside_sums(self) -> set[str]:
+        """The indices that the constraint being read has outside its sums."""
+        return {letter for frame in self.frames for letter in frame.outer}
 
     def is_bound(self, letter: str) -> bool:
         return any(frame.knows(letter) for frame in self.frames)

@@ -44,7 +44,7 @@ def is_index(reader: Reader, name: str) -> bool:
     """Outside a subscript, a letter is an index only where something makes it one."""
     if name not in reader.words.indices:
         return False
-    if reader.is_bound(name) or any(name in frame.outer for frame in reader.frames):
+    if reader.is_bound(name) or name in reader.outside_sums:
         return True
     words = reader.words
     if name in words.survey.limits:

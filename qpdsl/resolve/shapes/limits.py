@@ -43,10 +43,8 @@ class Limits:
             for dim in data:
                 shift = max(shifts[dim])
                 keys = [(name, shift), *((*variables, whole) if shift == 0 else ())]
+                span = next((u.span for u in dim.uses if running_index(u.subscript) == name), None)
                 for key in filter(None, keys):
-                    span = next(
-                        (u.span for u in dim.uses if running_index(u.subscript) == name), None
-                    )
                     join(anchors.setdefault(key, dim), dim, span)
                 self.sizes.linked[dim] += variables if shift == 0 else ()
 
@@ -113,11 +111,8 @@ class Limits:
         """An entry 0 that no plain index reaches (β_0, or the s_0 of s_{t−1}) is left out."""
         plain = (use for use in dim.uses if isinstance(use.subscript, e.Index))
         lows = [self.reach.number(ends[0]) for use in plain if (ends := self.reach.ends(use))]
-        return (
-            self.reach.greater(first, ONE)
-            if lows and all(low and low >= 1 for low in lows)
-            else first
-        )
+        is_unreached = bool(lows) and all(low and low >= 1 for low in lows)
+        return self.reach.greater(first, ONE) if is_unreached else first
 
     def by_entries(self, name: str) -> Ends | None:
         """x_i beside x_1, x_2 and x_3 runs over those."""

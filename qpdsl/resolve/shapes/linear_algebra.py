@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import UNIT
 from qpdsl.ir.walk import has_variables, walk
 from qpdsl.resolve.drafts import Chain
 from qpdsl.resolve.shapes.axes import Dim, join
@@ -123,6 +125,24 @@ def contracted(a: Shaped, b: Shaped, dotted: bool, span: Span | None) -> Shaped:
     dims = a.dims[:-1] + b.dims[1:]
     row = len(a.dims) == 1 and len(b.dims) == 2
     return Shaped(e.Dot(a.expr, b.expr, span=span), dims, row, guessed or a.guessed)
+
+
+def stacked_norm(norm: e.Norm, blocks: Sequence[Shaped]) -> Shaped:
+    """‖(u, t)‖ by the norms of the vectors and numbers that are stacked in it."""
+    span = norm.span
+    parts: list[e.Expr] = [
+        replace(norm, argument=expr) if dims else e.Call("abs", (expr,), span=span)
+        for expr, dims, *_ in blocks
+    ]
+    if norm.order == "inf":
+        return Shaped(e.Call("max", tuple(parts), span=span))
+    if norm.order == "2":
+        bases = (
+            part if block.dims else block.expr for part, block in zip(parts, blocks, strict=True)
+        )
+        parts = [e.Power(base, e.TWO, span=span) for base in bases]
+    total = e.Add(tuple(parts), (UNIT,) * len(parts), span=span)
+    return Shaped(e.Call("sqrt", (total,), span=span) if norm.order == "2" else total)
 
 
 def power(shaper: Shaper, base: Shaped, exponent: Shaped, span: Span | None) -> Shaped:

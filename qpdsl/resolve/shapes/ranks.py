@@ -107,14 +107,13 @@ class Ranks:
                 self.infer(exponent, 0 if self.evidence >= Evidence.NORM else None)
                 ranks = self.infer(base, want), self.infer(exponent)
                 return ranks[0] or (None if None in ranks else ranks[1])
-            case e.Entry(base, subscripts):
-                for each in subscripts:
-                    self.infer(each, 0)
-                count = len(subscripts)
-                rank = self.infer(base, None if want is None else want + count, firm=firm)
-                return None if rank is None else max(rank - count, 0)
+            case e.Entry():
+                return self.entry(expr, want, firm)
             case e.MatrixOp(kind, argument):
                 return self.operation(kind, argument, want, firm)
+            case e.Norm(e.Array(blocks, (_,))):
+                for block in blocks:
+                    self.infer(block)
             case e.Norm() | e.Total():
                 self.over_entries(expr)
             case e.Reduce(_, domain, body):
@@ -130,12 +129,7 @@ class Ranks:
             case e.Apply():
                 return self.application(expr, want)
             case e.Feature(name, argument):
-                kernel = self.draft.functions.get(self.draft.kernels[name])
-                for each in kernel.arguments if kernel else ():
-                    self.infer(each, 1, firm=True)
-                self.infer(argument, 1, firm=True)
-                self.infer(e.Parameter(self.draft.kernels[name]), 2, firm=True)
-                return 1
+                return self.feature(self.draft.kernels[name], argument)
             case e.Filled(kind):
                 return 1 if kind == "ones" else 2
         return 0
@@ -164,6 +158,21 @@ class Ranks:
         for left, operator, right in domain.conditions:
             self.infer(left, 0)
             self.infer(right, int(operator in ("in", "not in")), firm=True)
+
+    def entry(self, expr: e.Entry, want: int | None, firm: bool) -> int | None:
+        for each in expr.subscripts:
+            self.infer(each, 0)
+        count = len(expr.subscripts)
+        rank = self.infer(expr.base, None if want is None else want + count, firm=firm)
+        return None if rank is None else max(rank - count, 0)
+
+    def feature(self, kernel: str, sample: e.Expr) -> int:
+        """φ(x), x and the arguments of the kernel are vectors. A given kernel is a matrix."""
+        function = self.draft.functions.get(kernel)
+        for each in (*(function.arguments if function else ()), sample):
+            self.infer(each, 1, firm=True)
+        self.infer(e.Parameter(kernel), 2, firm=True)
+        return 1
 
     def operation(self, kind: str, argument: e.Expr, want: int | None, firm: bool) -> int | None:
         if kind == "diag":

@@ -94,6 +94,8 @@ class Shaper:
                 return linear_algebra.operation(kind, self.shaped(argument), span)
             case e.Entry():
                 return self.entry(expr)
+            case e.Norm(e.Array(_, (_,)) as listed):
+                return self.norm_of_list(expr, listed)
             case e.Norm() | e.Total():
                 return self.over_entries(expr, self.shaped(expr.argument))
             case e.Reduce(_, domain, body):
@@ -102,8 +104,8 @@ class Shaper:
                 return value._replace(expr=replace(expr, domain=inner, body=value.expr))
             case e.Table():
                 return self.table(expr)
-            case e.Array():
-                return self.array(expr)
+            case e.Array(entries):
+                return self.array(expr, [self.shaped(each) for each in entries])
             case e.Filled():
                 return self.filled(expr)
             case e.Apply():
@@ -121,16 +123,23 @@ class Shaper:
         value, self.domain = self.shaped(expr), outside
         return value
 
-    def array(self, expr: e.Array) -> Shaped:
+    def array(self, expr: e.Array, entries: Sequence[Shaped]) -> Shaped:
+        for entry, own in zip(entries, expr.entries, strict=True):
+            if entry.dims:
+                message = f"an entry of a list must be a number, not {described(entry)}"
+                hint = "write each block as a constraint of its own"
+                raise QpdslError(message, span_of(own) or expr.span, hint)
         dims = tuple(
             self.dim(LITERAL, "literal", position=k, rank=len(expr.sizes), count=n, span=expr.span)
             for k, n in enumerate(expr.sizes)
         )
-        hint = "write each block as a constraint of its own"
-        entries = (
-            self.scalar(each, "an entry of a list", expr.span, hint) for each in expr.entries
-        )
-        return Shaped(replace(expr, entries=tuple(entries)), dims)
+        return Shaped(replace(expr, entries=tuple(each.expr for each in entries)), dims)
+
+    def norm_of_list(self, norm: e.Norm, listed: e.Array) -> Shaped:
+        blocks = [self.shaped(each) for each in listed.entries]
+        if max(len(block.dims) for block in blocks) == 1:
+            return linear_algebra.stacked_norm(norm, blocks)
+        return self.over_entries(norm, self.array(listed, blocks))
 
     def filled(self, expr: e.Filled) -> Shaped:
         size = (
