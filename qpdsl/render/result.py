@@ -127,6 +127,8 @@ def accuracy(solution: Solution) -> Iterator[str]:
     assert outcome.residuals
     if solution.exact:
         yield f"Solved by {outcome.solver}, and proved in exact arithmetic."
+        if solution.exact.tied and not (solution.rewritten and solution.rewritten.added):
+            yield "Other points are optimal too."
     else:
         bound = 10.0 ** math.ceil(math.log10(max(outcome.residuals.worst, ROUNDING)))
         yield f"Solved by {outcome.solver}. Relative residuals and gap are at most {bound:.0e}."

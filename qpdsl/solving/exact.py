@@ -29,6 +29,8 @@ class ExactOptimum(NamedTuple):
     z: Fractions
     y: Fractions
     slack: Fractions
+    tied: bool
+    """Whether x can move along the rows that bind, at no cost. If not, ties may still exist."""
 
 
 def exact_optimum(form: StandardForm, outcome: Outcome) -> ExactOptimum | None:
@@ -45,7 +47,7 @@ def exact_optimum(form: StandardForm, outcome: Outcome) -> ExactOptimum | None:
     B = np.vstack([A, G[tight]])
     K = np.block([[P, A.T, G[pressed].T], [B, np.zeros((len(B), p + len(pressed)), int)]])
     guess = np.concatenate([x, y, z[pressed]])
-    found = _solution(K, np.concatenate([-q, b, h[tight]]), guess)
+    found, settled = _solution(K, np.concatenate([-q, b, h[tight]]), guess)
     if found is None:
         return None
     point, multipliers = found[:n], np.full(len(h), Fraction(0))
@@ -54,17 +56,18 @@ def exact_optimum(form: StandardForm, outcome: Outcome) -> ExactOptimum | None:
     if (slack < 0).any() or (multipliers < 0).any() or not _is_semidefinite(_within(P, A)):
         return None
     objective = form.sign * (Fraction(point @ P @ point) / 2 + q @ point) + offset
-    return ExactOptimum(objective, point, multipliers, found[n : n + p], slack)
+    tied = not set(range(n)) <= set(settled) and bool(slack[~tight].all())
+    return ExactOptimum(objective, point, multipliers, found[n : n + p], slack, tied)
 
 
-def _solution(K: Fractions, right: Fractions, guess: Vector) -> Fractions | None:
-    """A solution of Kv = right, if any. What the equations leave open stays near the guess."""
+def _solution(K: Fractions, right: Fractions, guess: Vector) -> tuple[Fractions | None, list[int]]:
+    """A solution of Kv = right, if any, and the entries it settles. Others stay near the guess."""
     v = np.array([Fraction(value).limit_denominator(SIMPLE_DENOMINATOR) for value in guess])
     reduced, pivots = echelon(np.column_stack([K, right - K @ v]))
     if len(v) in pivots:
-        return None
+        return None, pivots
     v[pivots] += reduced[:, -1]
-    return v
+    return v, pivots
 
 
 def _within(P: Fractions, A: Fractions) -> Fractions:

@@ -162,7 +162,7 @@ class Solution:
         """In fractions, where they are proved."""
         if not self.exact or (self.rewritten and self.rewritten.added):
             return self.readings
-        _, _, z, y, slack = self.exact
+        y, z, slack = self.exact.y, self.exact.z, self.exact.slack
         return self._read(np.append(y, z), np.append(0 * y, slack))
 
     @cached_property

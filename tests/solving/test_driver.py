@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from qpdsl import QpdslError
+from qpdsl import QpdslError, parse
 from qpdsl.solving import adapters
 from qpdsl.solving.driver import solve_form
 from qpdsl.solving.program import Point
@@ -206,3 +206,11 @@ def test_threads_share_nothing_and_cvxopts_own_options_are_untouched():
 def test_an_optimum_beyond_doubles_is_refused():
     with pytest.raises(QpdslError, match="too large for double precision"):
         solve_form(form_of([[2]], [1e308]))
+
+
+@pytest.mark.parametrize(
+    ("objective", "tied"), [("x + y", True), ("2x + y", False), ("-(x + y - 2)^2", True)]
+)
+def test_a_tie_is_pointed_out(objective, tied):
+    result = parse(f"max {objective} s.t. x + y <= 4, x <= 3, x, y >= 0").solve()
+    assert ("Other points are optimal too." in str(result)) == tied
