@@ -63,6 +63,11 @@ def test_a_negative_penalty_that_leaves_the_objective_convex_has_a_dual():
     assert problem.dual().solve().objective == pytest.approx(problem.solve().objective)
 
 
+def test_a_matrix_that_the_dual_does_not_use_is_not_taken_for_a_misspelt_size():
+    dual = str(qpdsl.parse("min_u Σ_{i=1}^q (u_i - z_i)^2 s.t. u_i >= 0").dual())
+    assert qpdsl.parse(dual, z=[1, -2], Q=np.eye(2)).solve().objective == pytest.approx(4)
+
+
 def test_a_weight_of_zero_is_not_divided_by():
     text = "min_u Σ_i p_i u_i^2 - u_i s.t. u_i <= 2"
     dual = qpdsl.parse(text).dual()
