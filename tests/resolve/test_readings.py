@@ -22,6 +22,16 @@ FORM = "min 2x1^2 + 2x2^2 + 2x3^2 + 2x1 x2"
 ROWS = "x1 + 2x2 <= 7, 3x2 + 4x3 <= 8"
 
 SAME = {
+    # A product on the left of = is no new name
+    "a matrix times x is 0": ("min_x c'x s.t. Ax = 0", "min c'x s.t. A*x = 0"),
+    "a matrix times x is a literal": ("min c'x s.t. Ax = [7; 8]", "min c'x s.t. A*x = b"),
+    "a product that is also in the objective": (
+        "min_x ‖Ax − b‖² s.t. Ax = 0",
+        "min ‖A*x − b‖² s.t. A*x = 0",
+    ),
+    "a product after where": ("min c'x where Ax = b", "min c'x s.t. A*x = b"),
+    "a flattened transpose is 1": ("min_x x'x s.t. cTx = 1", "min x'x s.t. c'x = 1"),
+    "a name that ends in a variable's": ("min_u (u − du)² s.t. du = 2", "min (u − 2)²"),
     # Ranges and conditions beside a sum
     "a range beside a sum": (f"{COST} s.t. Σ_i x_i <= 1, i = 1..2", f"{COST} s.t. x1 + x2 <= 1"),
     "a condition beside a sum": (f"{COST} s.t. Σ_i x_i <= 1, i ≠ 2", f"{COST} s.t. x1 + x3 <= 1"),
@@ -124,7 +134,10 @@ SAME = {
     "sums under conditions alone": ("min Σ_{y_i = 1} c_i x_i + Σ_{y_i = -1} c_i x_i", COST),
     "a condition without an index": ("min c'x + Σ_{i = 1..3 : y_1 = -1} x_i", COST),
     "a condition on an outer index": ("min Σ_j Σ_{k = 1..1 : j ≠ 4} k c_j x_j", COST),
-    "a set less some members": ("min c'x + Σ_{i ∈ V ∖ {1, 2}} x_i", "min x1 + 2x2 + 4x3"),
+    "a set less some members": (
+        "min Σ_{i ∈ V} c_i x_i + Σ_{i ∈ V ∖ {1, 2}} x_i",
+        "min x1 + 2x2 + 4x3",
+    ),
     "the sum of a row": ("min x1 + x2 s.t. sum(A_i) >= x_i", "min x1 + x2 s.t. 3 >= x1, 7 >= x2"),
     "limits from the data": ("min sum_i c_i x_i", COST),
     "n from the data": ("min 1/n sum_{i=1}^n 3 c_i x_i", COST),
@@ -151,6 +164,10 @@ SAME = {
         "min (1 - t)^2 + (2 - t)^2 + (3 - t)^2",
     ),
     "a bare sigma leaves the row's index": ("min c'x s.t. Σ A_ij x_j <= b_i", f"{COST}, {ROWS}"),
+    "the sum of a row under a range": (
+        "min c'x s.t. sum(A[i]) * x_1 >= 1 for i = 1..2",
+        f"{COST} s.t. 3x1 >= 1, 7x1 >= 1",
+    ),
     "a slice": ("min c'x + sum(x(2:3))", "min x1 + 3x2 + 4x3"),
     "a power of T": ("min sum_{t=1}^T x_t + 2^T x_T where T = 2", "min x1 + 5x2"),
     # Linear algebra

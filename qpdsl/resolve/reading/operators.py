@@ -109,7 +109,7 @@ def called(
         case [body]:
             said = free_ranges(reader, [body], span)
             # In sum(B_i) ≥ x_i the row is summed, and i stays the constraint's.
-            if said.ranges.keys() <= reader.outside_sums:
+            if said.ranges.keys() <= reader.outside_sums or is_of_a_row(reader, said, body):
                 said = Quantifier()
             if said.ranges and kind == "sum" and following.postfixes:
                 hint = "write sum((…)^2) for a sum of squares, or (sum(…))^2 for a sum squared"
@@ -129,6 +129,14 @@ def called(
     frame = opened(reader, said)
     with reader.within(frame):
         return e.Reduce(kind, frame.domain(), reader.read(body), span=span)
+
+
+def is_of_a_row(reader: Reader, said: Quantifier, body: t.Item) -> bool:
+    """Whether indices that have a range outside leave an axis of some array to be summed."""
+    words = reader.words
+    names = [name.text for name in names_in(body)]
+    ranks = (words.arity_of_data(n) if n in words.data else words.arity(n) or 0 for n in names)
+    return said.ranges.keys() <= outer_letters(reader) and max(ranks, default=0) > len(said.ranges)
 
 
 def outer_letters(reader: Reader) -> set[str]:

@@ -165,8 +165,22 @@ def refuse_subsets(shaper: Shaper) -> None:
         }
         named = {sets[index] for index in indices if index in sets}
         rivals = (may_be_whole(shaper.ranges[index], shaper) for index in indices - sets.keys())
-        if named and len(named) + any(rivals) > 1:
+        costs = any(is_all_in_objective(dim, shaper) for dim in dims if dim.kind == "variable")
+        if named and len(named) + (costs or any(rivals)) > 1:
             raise SubsetError(named)
+
+
+def is_all_in_objective(dim: Dim, shaper: Shaper) -> bool:
+    """Whether the objective has a variable whole, as in x'x, or runs along its axis by Σ_i."""
+    nodes, variable = list(walk(shaper.draft.objective)), e.Variable(dim.owner)
+    entries = [node for node in nodes if isinstance(node, e.Entry) and node.base == variable]
+    if nodes.count(variable) > len(entries):
+        return True
+    under = (each for node in entries for each in node.subscripts[dim.position : dim.position + 1])
+    ranges = (
+        shaper.ranges[i] for i in map(running_index, under) if i and i not in shaper.draft.sets
+    )
+    return any(isinstance(part, e.Interval) and part.last == OPEN for part in ranges)
 
 
 def may_be_whole(part: e.Interval | e.Member, shaper: Shaper) -> bool:
