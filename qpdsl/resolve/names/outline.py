@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Source, Span
@@ -42,6 +43,10 @@ class Outline:
     """How many of the lines, at the end, stand after `where`."""
     definitions: dict[str, Definition] = field(default_factory=dict)
 
+    @cached_property
+    def mentions(self) -> Counter[str]:
+        return Counter(name.text for name in names_in(*self.items))
+
     def define(self, name: str, definition: Definition) -> None:
         words = self.words
         if name in self.definitions and not self.definitions[name].optional:
@@ -73,7 +78,7 @@ def outline_of(statement: t.Statement, given: Supplied) -> Outline:
 
     over = declare(objective.over, words, given)
     for line in replacements:
-        for name, definition in definitions_on(line, words)[0]:
+        for name, definition in definitions_on(line, found)[0]:
             found.define(name, definition._replace(optional=True))
     sections = (statement.constraints, statement.definitions)
     subject_to, where = ([without_notation(line, words) for line in each] for each in sections)
@@ -162,8 +167,23 @@ def has_unknowns(body: t.Expr, words: Vocabulary) -> bool:
     )
 
 
-def definitions_on(line: t.Line, words: Vocabulary) -> tuple[list[tuple[str, Definition]], t.Line]:
+def glued_to_a_variable(head: t.Expr, words: Vocabulary) -> list[str]:
+    """The factors of the Ax in `Ax = 0`, which may be a product and not a new name."""
+    pieces = words.split(head.text) if isinstance(head, t.Name) and not head.whole else []
+    texts = [piece.text for piece in pieces]
+    return texts if len(texts) > 1 and any(map(words.is_variable, texts)) else []
+
+
+def is_unused_product(head: t.Expr, outline: Outline) -> bool:
+    """After `where`, Ax is a product if both symbols are known and nothing would use the name."""
+    factors = glued_to_a_variable(head, outline.words)
+    is_known = bool(factors) and all(map(outline.words.is_known, factors))
+    return is_known and outline.mentions[core_name(head) or ""] == 1
+
+
+def definitions_on(line: t.Line, outline: Outline) -> tuple[list[tuple[str, Definition]], t.Line]:
     """The definitions on a line, and its other items."""
+    words = outline.words
     found, rest = list[tuple[str, Definition]](), list[t.Item]()
     for position, item in enumerate(line):
         relation, defined = unlabelled(item), None
@@ -172,7 +192,8 @@ def definitions_on(line: t.Line, words: Vocabulary) -> tuple[list[tuple[str, Def
             ranged = range_letters(relation, line[position + 1 :], set(words.indices))
             if not after_with and not (ranged and set(ranged) <= words.indices):
                 *heads, body = relation.operands
-                defined = [definition_in(head, body, words) for head in heads]
+                if not any(is_unused_product(head, outline) for head in heads):
+                    defined = [definition_in(head, body, words) for head in heads]
         if defined and all(defined):
             found += filter(None, defined)
         else:
@@ -182,7 +203,7 @@ def definitions_on(line: t.Line, words: Vocabulary) -> tuple[list[tuple[str, Def
 
 def take_definitions(found: Outline, line: t.Line, given: Supplied) -> t.Line:
     """The caller's value wins over the statement's."""
-    definitions, rest = definitions_on(line, found.words)
+    definitions, rest = definitions_on(line, found)
     for name, definition in definitions:
         if name not in given.data and name not in given.definitions and name not in given.unusable:
             found.define(name, definition)
@@ -193,15 +214,19 @@ def take_values(found: Outline, line: t.Line, given: Supplied) -> t.Line:
     """`A = [1 2; 3 4]` and the `n = 5` of a size are definitions, even without `where`."""
     kept: list[t.Item] = []
     for item in line:
-        kept += take_definitions(found, (item,), given) if is_value(item, found.words) else [item]
+        kept += take_definitions(found, (item,), given) if is_value(item, found) else [item]
     return tuple(kept)
 
 
-def is_value(item: t.Item, words: Vocabulary) -> bool:
+def is_value(item: t.Item, found: Outline) -> bool:
+    words = found.words
     match item:
         case t.Relation((head, body), ("=",)) if spelling := spelling_of(head, words):
             name, literal = spelling.name, peeled(body)[0]
             if spelling.subscripts or name in words.survey.bound | words.indices or names_in(body):
+                return False
+            factors = glued_to_a_variable(head, words)
+            if factors and (factors[0].isupper() or found.mentions[name] == 1):
                 return False
             listed = isinstance(literal, t.Matrix) or len(getattr(literal, "items", ())) > 1
             return listed or name in words.survey.limits or bool(words.declared)

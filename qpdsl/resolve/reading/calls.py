@@ -150,8 +150,10 @@ def gram_entry(reader: Reader, name: str, items: Sequence[t.Item], span: Span) -
     for item in items:
         assert isinstance(item, t.Expr)
         sample = products.factors_in(reader, item)[0]
-        assert isinstance(sample.core, t.Name)
-        under = spelled(sample.core, sample.postfixes, reader.words).subscripts
+        core, words = sample.core, reader.words
+        under = (
+            spelled(core, sample.postfixes, words).subscripts if isinstance(core, t.Name) else ()
+        )
         if len(under) != 1:
             hint = f"write {name}(x_i, x_j), or define {name}(u, v) by a formula"
             raise QpdslError(f"{name} is a matrix, and has values only at samples", item.span, hint)
