@@ -25,6 +25,7 @@ DOCUMENTED = {
     "Brackets, scripts": "syntax.tokens.MAX_NESTING",
     "Factors": "resolve.reading.products.MAX_FACTORS",
     "Characters of a typed number": "syntax.builder.MAX_DIGITS",
+    "Bits": "resolve.reading.products.MAX_BITS",
     "Power of ten": "syntax.builder.MAX_EXPONENT",
     "Power of a matrix": "resolve.shapes.linear_algebra.MAX_MATRIX_POWER",
     "Tokens": "syntax.latex.MAX_EXPANSION",
@@ -83,6 +84,8 @@ MAXIMA, MOST_MAXIMA = "max(0, 1 + a ?)", MAX_LEVELS // 3 - 2
 UNREADABLE = {
     "long number": ("min x^2 + " + "9" * 100_000 + "x", "beyond the range"),
     "large exponent": ("min x^2 + 1e999999999 x", "beyond the range"),
+    "overflow": ("min x^2 + 1e308 * 1e308 x", "too large"),
+    "long fraction": ("min x^2 + " + f"0.{'7' * 900} * " * 400 + "x", "too fine"),
     "tower": ("min x^2 + 10^10^10 x", "two readings"),
     "high degree": ("min (u + v)^1000000000", "degree"),
     "many brackets": ("min " + "(u + v + 1)" * 100, "degree"),
@@ -118,7 +121,6 @@ WITHOUT_VALUE = {
     "negative root": ("min x^2 + sqrt(-1) x", "finite"),
 }
 TOO_LARGE = {
-    "overflow": ("min x^2 + 1e308 * 1e308 x", "too large"),
     "long range": ("min x^2 s.t. x >= i, i = 1..10^12", "limit"),
     "long constant sum": ("min x^2 + x sum_{i=1}^{10^12} i", "limit"),
     "long vector": ("min x'x s.t. x ∈ R^{10^9}", "limit"),
