@@ -333,3 +333,8 @@ def test_data_can_come_later_even_if_no_variables_are_named():
 def test_a_gap_in_the_data_matters_only_where_it_is_read():
     problem = qpdsl.parse("min sum_{i != 2} (x - c_i)^2", c=[1, np.nan, 3])
     assert problem.solve()["x"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("word", ["s.t.", "where"])
+def test_a_product_is_a_constraint_before_its_data_comes(word):
+    assert "Ax = 0" in str(qpdsl.parse(f"min_x x'x {word} Ax = 0")).partition("s.t.")[2]

@@ -175,10 +175,11 @@ def glued_to_a_variable(head: t.Expr, words: Vocabulary) -> list[str]:
 
 
 def is_unused_product(head: t.Expr, outline: Outline) -> bool:
-    """After `where`, Ax is a product if both symbols are known and nothing would use the name."""
-    factors = glued_to_a_variable(head, outline.words)
-    is_known = bool(factors) and all(map(outline.words.is_known, factors))
-    return is_known and outline.mentions[core_name(head) or ""] == 1
+    """After `where`, Ax is a product if A is a matrix or known, and nothing would use the name."""
+    if not (factors := glued_to_a_variable(head, outline.words)):
+        return False
+    is_plausible = factors[0].isupper() or all(map(outline.words.is_known, factors))
+    return is_plausible and outline.mentions[core_name(head) or ""] == 1
 
 
 def definitions_on(line: t.Line, outline: Outline) -> tuple[list[tuple[str, Definition]], t.Line]:
