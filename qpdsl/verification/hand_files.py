@@ -8,8 +8,7 @@ from typing import Any
 
 from qpdsl.diagnostics import QpdslError, Source
 from qpdsl.formats.array_files import holds_arrays, read_arrays
-from qpdsl.formats.files import FilePath, read_text
-from qpdsl.formats.saved_forms import MODEL_SUFFIXES
+from qpdsl.formats.files import MODEL_SUFFIXES, FilePath, read_text
 from qpdsl.verification.hand import NAMES, Hand, hand_from, hand_of
 from qpdsl.verification.matrix_text import read_matrix_text
 from qpdsl.verification.scripts import TIME_LIMIT, run_script
