@@ -9,9 +9,9 @@ from typing import Any
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.standard_form import Columns, Rows, StandardForm
+from qpdsl.render.constraints import NUMBERING, chain_of, labelled, relation
 from qpdsl.render.expressions import Printer
 from qpdsl.render.notation import TEXT, Notation, one_line
-from qpdsl.render.statement import NUMBERING, chain_of, labelled, relation
 
 CAPTION_WIDTH = 72
 

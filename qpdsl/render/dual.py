@@ -13,6 +13,7 @@ from qpdsl.duality.steps import Leaving, Slope, Solving, added_variables, steps_
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
 from qpdsl.render import statement
+from qpdsl.render.constraints import chain_of, ranged, relation
 from qpdsl.render.expressions import Printer
 from qpdsl.render.notation import LATEX, TEXT, Notation
 from qpdsl.render.statement import Section
@@ -100,7 +101,7 @@ class Writer:
         return self.notation.sign("space").join(filter(None, parts))
 
     def relation(self, constraint: Constraint) -> str:
-        return statement.relation(statement.chain_of(constraint), self.show)
+        return relation(chain_of(constraint), self.show)
 
     def assumptions(self) -> Iterator[str]:
         return map(self.assumption, self.derivation.assumptions)
@@ -120,7 +121,7 @@ class Writer:
         match claim:
             case ">" | ">=" | "=" | "in":
                 test = e.Domain((), (e.Condition(subject, claim, bound),))
-                return statement.ranged(self.show.domain(test), domain, self.show)
+                return ranged(self.show.domain(test), domain, self.show)
         return self.sentence(f"$ {PROPERTIES[claim]}", self.show(subject))
 
     def problem(self, model: Model) -> list[str]:
@@ -140,7 +141,7 @@ class Writer:
         """`left = value`, broken into lines as an objective is."""
         first, *others = statement.objective(replace(self.model, objective=value), self.show)
         *lines, last = f"{left} {first}", *(self.indent + line for line in others)
-        return [*lines, statement.ranged(last + end, domain, self.show)]
+        return [*lines, ranged(last + end, domain, self.show)]
 
     def sections(self) -> Iterator[Section]:
         derivation, steps = self.derivation, steps_of(self.derivation)

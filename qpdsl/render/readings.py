@@ -11,7 +11,7 @@ import numpy as np
 
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.standard_form import Rows
-from qpdsl.render.statement import constraint_text
+from qpdsl.render.constraints import constraint_text
 from qpdsl.solving.origins import Origin
 from qpdsl.solving.readings import Reading, with_chains_joined
 from qpdsl.solving.solution import Quantity, Solution

@@ -11,10 +11,11 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import UNIT
 from qpdsl.ir.building import product, summed, weighted_sum
 from qpdsl.ir.shapes import shape_of
+from qpdsl.render.constraints import chain_of, relation
 from qpdsl.render.expressions import Printer
 from qpdsl.render.matrices import goal, stated_objective
 from qpdsl.render.notation import LATEX, TEXT, Notation
-from qpdsl.render.statement import chain_of, declaration, definitions, printer_for, relation
+from qpdsl.render.statement import declaration, definitions, printer_for
 from qpdsl.render.tables import aligned, bracketed, paragraphs, table
 from qpdsl.symbolic.form import Band, Block, SymbolicForm
 from qpdsl.symbolic.matrix_notation import in_matrix_notation

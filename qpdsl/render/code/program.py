@@ -21,8 +21,8 @@ from qpdsl.render.code.arrays import Arrays
 from qpdsl.render.code.dialect import Code, Dialect, Names
 from qpdsl.render.code.points import ROW, listed_indices, listing, variable
 from qpdsl.render.code.preamble import preamble
+from qpdsl.render.constraints import constraint_text, labelled
 from qpdsl.render.notation import TEXT, one_line
-from qpdsl.render.statement import constraint_text, labelled
 from qpdsl.symbolic.form import Band, Block, SymbolicForm
 from qpdsl.symbolic.inputs import inputs_of
 from qpdsl.symbolic.parts import Part, Side, box_axes
