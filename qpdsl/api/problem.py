@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from qpdsl.api.dual import Dual
     from qpdsl.api.result import Result
     from qpdsl.api.verdict import Verdict
-    from qpdsl.rewrites.pipeline import Rewritten
+    from qpdsl.rewrites.rewritten import Rewritten
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,9 +8,7 @@ from typing import Any
 
 from qpdsl.api.problem import Problem
 from qpdsl.diagnostics import QpdslError, Source
-from qpdsl.formats.files import read_text
-
-MATRIX_SUFFIXES = (".lp", ".mps", ".qps")
+from qpdsl.formats.files import MODEL_SUFFIXES, read_text
 
 
 def parse(text: str, /, **data: Any) -> Problem:
@@ -27,7 +25,7 @@ def parse(text: str, /, **data: Any) -> Problem:
 
 def load(path: str | PathLike[str], /, **data: Any) -> Problem:
     """The problem in a file: LP, MPS or QPS by its suffix, and otherwise a statement."""
-    if Path(path).suffix.lower() in MATRIX_SUFFIXES:
+    if Path(path).suffix.lower() in MODEL_SUFFIXES:
         from qpdsl.formats.lp_files import read_lp
 
         return Problem.from_form(read_lp(path))

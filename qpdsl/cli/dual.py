@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
-
 import click
 
 from qpdsl.api.problem import Problem
 from qpdsl.cli.arguments import json_option, takes_problem
+from qpdsl.cli.outputs import json_text
 
 
 @click.command("dual")
@@ -30,6 +29,6 @@ def command(problem: Problem, steps: bool, notation: str, definite: bool, as_jso
     if as_json:
         record = {"dual": text, "assumptions": dual.assumptions}
         record |= {"steps": dual.steps(notation)} if steps else {}
-        click.echo(json.dumps(record, indent=2, ensure_ascii=False))
+        click.echo(json_text(record))
     else:
         click.echo(dual.steps(notation) if steps else text)

@@ -136,7 +136,7 @@ class Regions:
         """The position of the innermost range in a comparison, its index's limit, and the slope."""
         for gap in self.gaps(test)[:1]:
             for k, part in reversed(list(enumerate(domain.ranges))):
-                for name in e.Domain((part,)).indices:
+                for name in part.names:
                     if slope := gap.weights.get(e.Index(name)):
                         value = Affine.of(e.Index(name)) - gap * slope
                         if abs(slope) == 1:

@@ -90,7 +90,7 @@ class Simplifier:
         used = {name for part in parts_of(term) for name in free_indices(part)}
         for part in term.domain.ranges:
             if isinstance(part, e.Interval) and part.step == 1 and part.name not in used:
-                count = length(e.Axis(part.first, part.last))
+                count = length(part.axis)
                 if not free_indices(count) and self.regions.sure(Affine.of(count), EVERYWHERE):
                     ranges = tuple(each for each in term.domain.ranges if each is not part)
                     domain = term.domain._replace(ranges=ranges)
@@ -106,7 +106,7 @@ class Simplifier:
         fresh = fresh_names({*self.symbols, *outer.indices, *binders_in(*parts)})
         ranges = term.domain.ranges
         if not any(set(free_indices(x)) & set(bound) for x in children(e.Domain(ranges))):
-            ranges = tuple(sorted(ranges, key=lambda r: order.index(e.Domain((r,)).indices[0])))
+            ranges = tuple(sorted(ranges, key=lambda r: order.index(r.names[0])))
         term = term._replace(domain=term.domain._replace(ranges=ranges))
         term = reindexed(term, {name: e.Index(next(fresh)) for name in order})
         factors = sorted((self.oriented(x, outer) for x in term.factors), key=rank_of_factor)

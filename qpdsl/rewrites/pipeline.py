@@ -7,8 +7,6 @@ from qpdsl.ir.walk import sides_of
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.rewrites.structure import is_cone, is_kink, is_kinked, is_nonlinear
 
-__all__ = ["Rewritten", "rewritten"]
-
 
 def rewritten(model: Model) -> Rewritten:
     result = Rewritten(model, {})

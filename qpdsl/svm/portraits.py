@@ -49,7 +49,7 @@ def plot(
         support = model[:-1].inverse_transform(support)
     samples = None
     if X is not None:
-        x = dense(X) if hasattr(X, "nnz") else np.asarray(X, float)
+        x = np.asarray(dense(X), float)
         samples = Points(x, None if y is None else np.asarray(y))
         if support_labels is None and y is not None and _are_among(support, x, machine.support_):
             support_labels = samples.y[machine.support_]

@@ -64,7 +64,7 @@ def box_axes(domain: e.Domain) -> e.Shape | None:
 
 
 def rows_side(domain: e.Domain) -> Side:
-    return Side(tuple(map(e.Index, domain.indices)), box_axes(domain))
+    return Side(domain.subscripts, box_axes(domain))
 
 
 def part_of(

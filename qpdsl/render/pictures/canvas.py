@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 from io import BytesIO
-from pathlib import Path
 
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from qpdsl.diagnostics import QpdslError
-from qpdsl.formats.files import FilePath, writing
+from qpdsl.formats.files import FilePath, output_suffix, writing
 from qpdsl.render.numbers import number_text
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -68,9 +66,7 @@ def number(value: Fraction | float, digits: int = DIGITS) -> str:
 
 
 def check_suffix(path: FilePath) -> None:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        hint = f"end its name in one of {', '.join(SUFFIXES)}"
-        raise QpdslError(f"cannot tell which format to write to {path}", hint=hint)
+    output_suffix(path, SUFFIXES)
 
 
 def save(figure: Figure, path: FilePath) -> None:
