@@ -14,6 +14,7 @@ import numpy as np
 from qpdsl.diagnostics import QpdslError
 from qpdsl.solving.solution import Quantity
 from qpdsl.syntax.spellings import GREEK
+from qpdsl.wording import listed
 
 SPELLINGS = str.maketrans(
     {letter: name for name, letter in GREEK.items()}
@@ -43,8 +44,7 @@ def spelled(name: str, among: Iterable[str]) -> str | None:
 def unknown(name: object, what: str, among: Iterable[str]) -> UnknownNameError:
     names = list(among)
     close = get_close_matches(str(name), names, n=1)
-    listed = ", ".join(names[:8]) + ", …" * (len(names) > 8)
-    hint = f"did you mean {close[0]}?" if close else f"there are {listed or 'none'}"
+    hint = f"did you mean {close[0]}?" if close else f"there are {listed(names, 8) or 'none'}"
     return UnknownNameError(f"there is no {what} called {name}", hint=hint)
 
 

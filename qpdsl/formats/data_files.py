@@ -20,8 +20,9 @@ from qpdsl.formats.delimited import read_delimited
 from qpdsl.formats.files import FilePath, read_text
 from qpdsl.formats.layout import table_of
 from qpdsl.formats.libsvm import is_libsvm, read_libsvm
-from qpdsl.formats.tables import Table, listed, position
+from qpdsl.formats.tables import Table, position
 from qpdsl.ir.data import Datum
+from qpdsl.wording import listed
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 DECIMAL_COMMAS = re.compile(r"(?:-?(?:0|[1-9]\d*),\d+(?:\n+|$))++")

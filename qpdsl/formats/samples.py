@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.cells import MISSING
 from qpdsl.formats.data import axis_labels, label_text
-from qpdsl.formats.tables import Table, listed, position
+from qpdsl.formats.tables import Table, position
 from qpdsl.ir.data import Datum
 from qpdsl.ir.standard_form import dense
+from qpdsl.wording import listed
 
 LABEL_NAMES = ("label", "class", "target", "y")
 CODE_LENGTH = 2

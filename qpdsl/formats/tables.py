@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,8 +13,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.data import as_datum, axis_labels, labelled
 from qpdsl.ir.data import Datum
 from qpdsl.ir.standard_form import dense
-
-LISTED_NAMES = 12
+from qpdsl.wording import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,11 +131,6 @@ def position(wanted: str, names: Sequence[str], what: str, owner: str) -> int | 
         if found:
             return found[0]
     return None
-
-
-def listed(names: Iterable[str]) -> str:
-    shown = [name for name in names if name]
-    return ", ".join(shown if len(shown) <= LISTED_NAMES else [*shown[:LISTED_NAMES], "…"])
 
 
 def _folded(name: str) -> str:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from qpdsl.ir import expressions as e
@@ -67,17 +66,3 @@ def position(indices: Sequence[str], values: Sequence[Any], notation: Notation) 
     if entry := [text for name, text in pairs if not name]:
         parts.append(notation.words("entry") + notation.sign("space") + ",".join(entry))
     return ", ".join(parts)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def abridged(lines: Iterable[str], total: int, most: int) -> list[str]:
-    """The first lines, which alone are worked out, and a count of the rest."""
-    return [*islice(lines, most), *left_out(total, most)]
-
-
-def left_out(total: int, most: int) -> list[str]:
-    """A line that counts those beyond the most that are shown, if there are any."""
-    return [f"… and {total - most:,} more"] * (total > most)

@@ -15,7 +15,7 @@ from qpdsl.diagnostics import Source, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
 from qpdsl.ir.standard_form import StandardForm
-from qpdsl.render.captions import abridged, counted, left_out, origin
+from qpdsl.render.captions import origin
 from qpdsl.render.notation import LATEX, TEXT, one_line
 from qpdsl.render.numbers import number_text
 from qpdsl.render.statement import printer_for
@@ -24,6 +24,7 @@ from qpdsl.render.verdict import MAX_MISTAKES
 from qpdsl.render.verdict_mistakes import SHOWN, by_line, origins
 from qpdsl.verification.findings import Finding, Slip, mistakes_in
 from qpdsl.verification.judgement import Judgement
+from qpdsl.wording import abridged, counted, left_out
 
 TRACED = 50
 """The entries of a mistake that are traced back to their terms."""

@@ -8,11 +8,12 @@ from itertools import islice
 from typing import Any
 
 from qpdsl.ir.standard_form import BLOCKS, ExactForm, StandardForm, dense
-from qpdsl.render.captions import column_symbols, counted, row_captions
+from qpdsl.render.captions import column_symbols, row_captions
 from qpdsl.render.notation import LATEX, TEXT, Notation
 from qpdsl.render.numbers import magnitude, number_latex, number_text
 from qpdsl.render.summary import summary
 from qpdsl.render.tables import aligned, bracketed, paragraphs, table, typeset
+from qpdsl.wording import counted
 
 MAX_COLUMNS, MAX_ROWS = 20, 80
 """The largest form whose entries are all shown."""

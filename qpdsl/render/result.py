@@ -12,14 +12,15 @@ import numpy as np
 
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.ir.standard_form import Columns
-from qpdsl.render.captions import abridged, column_symbol, counted, origin, position
+from qpdsl.render.captions import column_symbol, origin, position
 from qpdsl.render.notation import LATEX, TEXT, Notation, one_line
 from qpdsl.render.numbers import number_latex, number_text
 from qpdsl.render.readings import conflicting
-from qpdsl.render.tables import paragraphs, table
+from qpdsl.render.tables import aligned, paragraphs, table
 from qpdsl.solving.readings import Reading
 from qpdsl.solving.residuals import ROUNDING, TOLERANCE
 from qpdsl.solving.solution import Finding, Quantity, Solution
+from qpdsl.wording import abridged, counted, left_out
 
 MAX_LINES = 40
 """Of values, of constraints, and of a conflict."""
@@ -106,7 +107,7 @@ def constraint_lines(solution: Solution) -> list[str]:
     room = sum(len(reading.slack) for reading in found) <= LISTED_POINTS
     rows = [row for reading in found[:MAX_LINES] for row in constraint_rows(reading, room)]
     lines = table([("constraint", "slack", "shadow price"), *rows]) if rows else []
-    return lines + [f"… and {len(found) - MAX_LINES:,} more"] * (len(found) > MAX_LINES)
+    return lines + left_out(len(found), MAX_LINES)
 
 
 def constraint_rows(reading: Reading, room: bool) -> Iterator[tuple[str, str, str]]:
@@ -158,7 +159,7 @@ def infeasible(solution: Solution) -> list[list[str]]:
     )
     return [
         [f"Infeasible: {heading}."],
-        [f"  {line}" for line in abridged(iter(lines), count, MAX_LINES)],
+        [f"  {line}" for line in abridged(lines, count, MAX_LINES)],
         ["Without any one of them, the others can."] * (irreducible and count > 1),
     ]
 
@@ -196,7 +197,7 @@ def direction_lines(direction: Mapping[str, Quantity]) -> list[str]:
         if value and abs(value) >= least
     )
     lines = table(list(islice(moving, MAX_ENTRIES)))
-    return [f"  {line}" for line in abridged(iter(lines), int(count), MAX_ENTRIES)]
+    return [f"  {line}" for line in abridged(lines, int(count), MAX_ENTRIES)]
 
 
 def failed(solution: Solution) -> list[list[str]]:
@@ -232,4 +233,4 @@ def result_latex(solution: Solution) -> str:
         f"{{{name}}} &= {value}" if name else rf"&\dots\ {LATEX.words(value)}"
         for name, value in value_rows(solution, LATEX)
     ]
-    return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+    return aligned(lines)

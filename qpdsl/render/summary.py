@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from qpdsl.ir.standard_form import Columns, Matrix, Rows, StandardForm, Vector, stored
-from qpdsl.render.captions import abridged, counted, origin
+from qpdsl.render.captions import origin
 from qpdsl.render.notation import one_line
 from qpdsl.render.numbers import number_text
 from qpdsl.render.tables import table
+from qpdsl.wording import abridged, counted
 
 MAX_VARIABLES = 8
 """With more named variables than this, the columns are one block."""

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 from unicodedata import category
 
-from qpdsl.formats.tables import listed
 from qpdsl.render.numbers import number_text
 from qpdsl.render.tables import paragraphs, table
+from qpdsl.wording import listed
 
 SCORES = {
     "accuracy": "accuracy {:.1%}",

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from qpdsl.ir.standard_form import StandardForm, Vector
-from qpdsl.render.captions import abridged, counted, left_out, origin
+from qpdsl.render.captions import origin
 from qpdsl.render.notation import LATEX, one_line
 from qpdsl.render.numbers import number_latex, number_text
 from qpdsl.render.tables import flush_left, paragraphs
@@ -31,6 +31,7 @@ from qpdsl.verification.findings import Finding, Slip, mistakes_in
 from qpdsl.verification.judgement import Judgement
 from qpdsl.verification.optima import Optimum
 from qpdsl.verification.witnesses import Forbidden, Ranked
+from qpdsl.wording import abridged, counted, left_out
 
 MAX_SOLVED = 300
 """Beyond this many variables, a witness and the optima are found only when they are asked for."""

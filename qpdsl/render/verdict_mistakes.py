@@ -9,12 +9,13 @@ import numpy as np
 
 from qpdsl.diagnostics import Source, Span
 from qpdsl.ir.standard_form import Rows, StandardForm, dense
-from qpdsl.render.captions import abridged, counted, origin, position
+from qpdsl.render.captions import origin, position
 from qpdsl.render.notation import TEXT, one_line
 from qpdsl.render.numbers import DIGITS, number_text
 from qpdsl.verification.findings import Entry, Finding, Place, Slip
 from qpdsl.verification.judgement import Judgement
 from qpdsl.verification.tolerance import is_shuffle
+from qpdsl.wording import abridged, counted
 
 SHOWN = 4
 """The entries, rows or places in the statement that are shown for one mistake."""

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from qpdsl.diagnostics import Source
-from qpdsl.formats.tables import listed
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import domain_bound_by, expressions_of, has_variables, walk
@@ -20,6 +19,7 @@ from qpdsl.svm.novelty import SVDD, OneClassSVM, TwoClassSVDD
 from qpdsl.svm.regressors import SVR, NuSVR
 from qpdsl.svm.written_kernels import WrittenKernel
 from qpdsl.templates.catalogue import KERNELS
+from qpdsl.wording import listed
 
 ESTIMATORS = {
     kind._template: kind

@@ -15,7 +15,6 @@ from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.evaluation.values import evaluate
-from qpdsl.formats.tables import listed
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Function, Model
 from qpdsl.ir.shapes import shape_of
@@ -23,6 +22,7 @@ from qpdsl.ir.walk import walk
 from qpdsl.resolve.given import data_key
 from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.kernels import Called, Floats, Kernel, Samples, Vectors
+from qpdsl.wording import listed
 
 HOST = "min_{weight} Σ_i Σ_j weight_i weight_j K(x_i, x_j)"
 CONSTANT, PRODUCT, DISTANCE = np.eye(3)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
+from qpdsl.wording import listed
 
 CLASSIFIERS = ("svc", "nu-svc", "l2-nu-svc", "two-class-svdd")
 INSIDE_PENALTIES = {"svdd": "C", "two-class-svdd": "C1"}
@@ -40,7 +41,7 @@ def check_ball(name: str, penalty: float, inside: float) -> None:
 def _check_labels(name: str, labels: Any) -> None:
     found = np.unique(labels)
     if not np.isin(found, (-1, 1)).all():
-        shown = ", ".join(f"{label:g}" for label in found[:5]) + ", …" * (len(found) > 5)
+        shown = listed((f"{label:g}" for label in found), 5)
         raise QpdslError(
             f"the labels y of {name} must be −1 or 1, and these are {shown}",
             hint="write −1 for one class and 1 for the other; "

@@ -28,7 +28,7 @@ from qpdsl.verification.readings import (
     without_made_up,
 )
 from qpdsl.verification.regions import bare_form
-from qpdsl.verification.remarks import excuses, first_few, remarks
+from qpdsl.verification.remarks import MAX_NAMED, excuses, remarks
 from qpdsl.verification.second_thoughts import (
     MAX_ASCRIBED,
     may_be_reformulated,
@@ -37,6 +37,7 @@ from qpdsl.verification.second_thoughts import (
 from qpdsl.verification.substitutions import in_parts, without_starts
 from qpdsl.verification.tolerance import Indices
 from qpdsl.verification.witnesses import Witness, witness
+from qpdsl.wording import listed
 
 OTHER_VARIABLES = "your variables may stand for something else, as u and v do in x = u − v"
 OTHER_USE_OF_PARTS = "your variables look like parts, which can be used in more ways than one"
@@ -212,5 +213,5 @@ def of_other_width(statement: StandardForm, hand: Hand) -> Judgement:
     groups = statement.layout.columns
     sizes = [f"{c.name} ({c.stop - c.start})" if c.axes else c.name for c in groups]
     blocks = tuple(name for name in "PqGA" if name in hand.blocks)
-    finding = Finding(Slip.WIDTH, blocks, detail=f"The {counts}: {first_few(sizes)}")
+    finding = Finding(Slip.WIDTH, blocks, detail=f"The {counts}: {listed(sizes, MAX_NAMED)}")
     return Judgement(statement, False, faults if added else [finding, *faults], hand.notes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import scipy.sparse as sp
@@ -12,6 +12,7 @@ from qpdsl.verification.auxiliaries import added_names
 from qpdsl.verification.comparison import Comparer, Diagnosis
 from qpdsl.verification.hand import Hand
 from qpdsl.verification.second_thoughts import fitting_order, negated_variables
+from qpdsl.wording import listed
 
 MAX_NAMED = 6
 MAX_RANKED = 500
@@ -50,11 +51,7 @@ def is_rank_deficient(form: StandardForm) -> bool:
 def excuses(comparer: Comparer, seen: Diagnosis) -> Iterator[str]:
     """Other meanings of the columns, by which all would be right."""
     if negated := negated_variables(comparer, seen):
-        yield f"All is right if you meant the negative of {first_few(negated)}."
+        yield f"All is right if you meant the negative of {listed(negated, MAX_NAMED)}."
     elif (order := fitting_order(comparer)) is not None:
         names = [comparer.statement.variables[k] for k in np.argsort(order)]
-        yield f"All is right if your columns are {first_few(names)}, and not as you stated."
-
-
-def first_few(names: Sequence[str]) -> str:
-    return ", ".join(names[:MAX_NAMED]) + ", …" * (len(names) > MAX_NAMED)
+        yield f"All is right if your columns are {listed(names, MAX_NAMED)}, and not as you stated."

@@ -13,9 +13,10 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from qpdsl.ir.standard_form import Matrix, Rows, StandardForm
-from qpdsl.render.captions import counted, origin
+from qpdsl.render.captions import origin
 from qpdsl.render.notation import TEXT
 from qpdsl.render.pictures import canvas
+from qpdsl.wording import counted
 
 WIDTH, LEAST_HEIGHT, MOST_HEIGHT = 4.2, 0.35, 4.2
 """Of a block, in inches."""
