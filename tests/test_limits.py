@@ -46,7 +46,7 @@ DOCUMENTED = {
     "Cells": "formats.cells.MAX_CELLS",
     "Entries of an array": "formats.data.MAX_ENTRIES",
     "LIBSVM": "formats.libsvm.MAX_FEATURES",
-    "Numbers in a script": "render.scripts.MAX_NUMBERS",
+    "Numbers in a script": "render.code.scripts.MAX_NUMBERS",
     "Blocks": "symbolic.form.MAX_BLOCKS",
     "Variables, rows and non-zeros that `explain`": "api.verdict.MAX_EXPLAINED",
     "Runs": "api.sweep.MAX_RUNS",

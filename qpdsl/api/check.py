@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from qpdsl.diagnostics import NonconvexError
-from qpdsl.render.check import check_data, check_latex, check_text
 from qpdsl.render.display import displayed
+from qpdsl.render.reports.check import check_data, check_latex, check_text
 from qpdsl.solving.outcome import Outcome
 from qpdsl.solving.statements import solve_statement
 from qpdsl.verification.own_check import Routes

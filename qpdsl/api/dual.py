@@ -14,8 +14,8 @@ from qpdsl.duality.choices import Choices
 from qpdsl.duality.derivation import Derivation, derive
 from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
-from qpdsl.render import dual as report
 from qpdsl.render.display import displayed
+from qpdsl.render.reports import dual as report
 
 if TYPE_CHECKING:
     from qpdsl.api.dual_result import DualResult

@@ -18,11 +18,11 @@ from qpdsl.api.verdict import Mistake, Verdict
 from qpdsl.diagnostics import QpdslError
 from qpdsl.duality.choices import TEXTBOOK, Choices
 from qpdsl.ir.model import Model
-from qpdsl.render import dual_verdict as report
 from qpdsl.render import statement
 from qpdsl.render.display import displayed
 from qpdsl.render.notation import TEXT
-from qpdsl.render.verdict import MAX_SOLVED
+from qpdsl.render.reports import dual_verdict as report
+from qpdsl.render.reports.verdict import MAX_SOLVED
 from qpdsl.verification.duals import Match, matched
 from qpdsl.verification.findings import Finding, Slip, mistakes_in
 from qpdsl.verification.interception import unheard

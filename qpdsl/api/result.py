@@ -29,7 +29,7 @@ from qpdsl.solving.statements import solve_statement
 
 if TYPE_CHECKING:
     from qpdsl.api.problem import Problem
-    from qpdsl.render.readings import Conflicting
+    from qpdsl.render.reports.readings import Conflicting
     from qpdsl.solving.readings import Reading
 
 
@@ -176,12 +176,12 @@ class Result:
 
     @cached_property
     def _groups(self) -> Mapping[str, list[Reading]]:
-        from qpdsl.render.readings import by_name
+        from qpdsl.render.reports.readings import by_name
 
         return by_name(self.optimum.readings)
 
     def _by_constraint(self, part: Callable[[Reading], Any]) -> Mapping[str, Any]:
-        from qpdsl.render.readings import gathered_readings
+        from qpdsl.render.reports.readings import gathered_readings
 
         def value(name: str) -> Any:
             return presented(gathered_readings(self._groups[name], self.optimum, part))
@@ -199,7 +199,7 @@ class Result:
     @property
     def conflict(self) -> list[Conflicting]:
         """If infeasible, constraints that cannot hold together, though any fewer can."""
-        from qpdsl.render.readings import conflicting
+        from qpdsl.render.reports.readings import conflicting
 
         infeasible = isinstance(self.finding, Solution) and self.status == "infeasible"
         return list(conflicting(self.finding)) if infeasible else []  # type: ignore[arg-type]
@@ -219,24 +219,24 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, in the types of JSON."""
-        from qpdsl.render.result_data import result_data
+        from qpdsl.render.reports.result_data import result_data
 
         return result_data(self.finding)
 
     def table(self) -> list[list[Any]]:
         """A header, and a row each for the status, the objective and every entry of the optimum."""
-        from qpdsl.render.result_data import result_table
+        from qpdsl.render.reports.result_data import result_table
 
         return result_table(self.finding)
 
     def __str__(self) -> str:
-        from qpdsl.render.result import result_text
+        from qpdsl.render.reports.result import result_text
 
         return result_text(self.finding)
 
     __repr__ = __str__
 
     def _repr_latex_(self) -> str | None:
-        from qpdsl.render.result import result_latex
+        from qpdsl.render.reports.result import result_latex
 
         return f"$${result_latex(self.optimum)}$$" if self.status == "optimal" else None

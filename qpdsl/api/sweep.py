@@ -27,18 +27,18 @@ class Sweep:
 
     def table(self) -> list[list[Any]]:
         """A header, and a row for each run: its parameters, status, objective and optimum."""
-        from qpdsl.render.result_data import sweep_table
+        from qpdsl.render.reports.result_data import sweep_table
 
         return sweep_table(self.settings, [result.finding for result in self.results])
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, in the types of JSON."""
-        from qpdsl.render.result_data import sweep_data
+        from qpdsl.render.reports.result_data import sweep_data
 
         return sweep_data(self.settings, [result.finding for result in self.results])
 
     def __str__(self) -> str:
-        from qpdsl.render.result_data import table_text
+        from qpdsl.render.reports.result_data import table_text
 
         return table_text(self.table())
 

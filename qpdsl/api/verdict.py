@@ -13,10 +13,10 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError, require_within
 from qpdsl.ir.standard_form import stored
-from qpdsl.render import verdict as report
 from qpdsl.render.display import displayed
-from qpdsl.render.verdict_mistakes import fix_text, mistake_lines
-from qpdsl.render.verdict_records import verdict_record
+from qpdsl.render.reports import verdict as report
+from qpdsl.render.reports.verdict_mistakes import fix_text, mistake_lines
+from qpdsl.render.reports.verdict_records import verdict_record
 from qpdsl.verification.findings import Entry, Finding, mistakes_in
 from qpdsl.verification.hand import Hand, hand_from
 from qpdsl.verification.hand_files import read_hand

@@ -28,7 +28,7 @@ from qpdsl.formats.samples import (
 )
 from qpdsl.formats.tables import Table
 from qpdsl.ir.data import Datum
-from qpdsl.render.training import fit_text
+from qpdsl.render.reports.training import fit_text
 from qpdsl.templates.catalogue import NAMES
 
 if TYPE_CHECKING:

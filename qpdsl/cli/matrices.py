@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 WRITERS = {
     "text": ("qpdsl.render.matrices", "matrices_text"),
     "latex": ("qpdsl.render.matrices", "matrices_latex"),
-    "python": ("qpdsl.render.scripts", "python_script"),
-    "matlab": ("qpdsl.render.scripts", "matlab_script"),
+    "python": ("qpdsl.render.code.scripts", "python_script"),
+    "matlab": ("qpdsl.render.code.scripts", "matlab_script"),
     "json": ("qpdsl.formats.saved_forms", "json_text"),
 }
 STEPS = {

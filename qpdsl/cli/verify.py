@@ -68,8 +68,8 @@ def command(
     A script is RUN, as python would run it and with all your rights, in a subprocess, until it
     calls cvxopt's solver. Give only scripts that you would run yourself.
     """
-    from qpdsl.render import dual_verdict, verdict_mistakes
-    from qpdsl.render.verdict_records import verdicts_csv, verdicts_table
+    from qpdsl.render.reports import dual_verdict, verdict_mistakes
+    from qpdsl.render.reports.verdict_records import verdicts_csv, verdicts_table
 
     hands = [word for word in words if is_file(word) or not is_assignment(word)]
     if not hands:

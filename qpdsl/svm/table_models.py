@@ -11,7 +11,7 @@ from qpdsl.formats.data import label_text
 from qpdsl.formats.files import FilePath
 from qpdsl.formats.samples import Layout, kind_of, known_labels, matching
 from qpdsl.formats.tables import Table
-from qpdsl.render.training import Predictions
+from qpdsl.render.reports.training import Predictions
 from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.storage import load_with_notes, save
 from qpdsl.svm.training import applicable, last_step, scores, support_of, task_of

@@ -5,7 +5,7 @@ import scipy.io
 
 import qpdsl
 from qpdsl.ir.standard_form import BLOCKS, dense
-from qpdsl.render import scripts
+from qpdsl.render.code import scripts
 from qpdsl.render.steps import steps_text
 from tests.render.programs import octave
 from tests.render.statements import CONIC, QUADRATIC

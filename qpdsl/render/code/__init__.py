@@ -1,1 +1,1 @@
-"""A symbolic form as stand-alone code: one translation, and a dialect for each language."""
+"""Stand-alone code: scripts that hold a form's numbers, and functions that build it from data."""

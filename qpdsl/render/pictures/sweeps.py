@@ -15,7 +15,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import Columns
 from qpdsl.render.notation import TEXT
 from qpdsl.render.pictures import canvas
-from qpdsl.render.result_data import Settings, named_values
+from qpdsl.render.reports.result_data import Settings, named_values
 from qpdsl.resolve.given import data_key
 from qpdsl.solving.solution import Finding, Quantity, Solution
 

@@ -18,10 +18,10 @@ from qpdsl.ir.standard_form import StandardForm
 from qpdsl.render.captions import origin
 from qpdsl.render.notation import LATEX, TEXT, one_line
 from qpdsl.render.numbers import number_text
+from qpdsl.render.reports.verdict import MAX_MISTAKES
+from qpdsl.render.reports.verdict_mistakes import SHOWN, by_line, origins
 from qpdsl.render.statement import printer_for
 from qpdsl.render.tables import flush_left, paragraphs
-from qpdsl.render.verdict import MAX_MISTAKES
-from qpdsl.render.verdict_mistakes import SHOWN, by_line, origins
 from qpdsl.verification.findings import Finding, Slip, mistakes_in
 from qpdsl.verification.judgement import Judgement
 from qpdsl.wording import abridged, counted, left_out

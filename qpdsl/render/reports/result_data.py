@@ -14,8 +14,8 @@ import numpy as np
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.ir.standard_form import Columns
 from qpdsl.render.numbers import number_text
-from qpdsl.render.readings import by_name, conflicting, gathered_readings
-from qpdsl.render.result import result_text
+from qpdsl.render.reports.readings import by_name, conflicting, gathered_readings
+from qpdsl.render.reports.result import result_text
 from qpdsl.render.tables import table
 from qpdsl.solving.solution import Finding, Quantity, Solution
 

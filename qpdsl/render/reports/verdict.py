@@ -12,8 +12,7 @@ from qpdsl.ir.standard_form import StandardForm, Vector
 from qpdsl.render.captions import origin
 from qpdsl.render.notation import LATEX, one_line
 from qpdsl.render.numbers import number_latex, number_text
-from qpdsl.render.tables import flush_left, paragraphs
-from qpdsl.render.verdict_mistakes import (
+from qpdsl.render.reports.verdict_mistakes import (
     MAX_WRITTEN_OUT,
     SHOWN,
     constraints_text,
@@ -27,6 +26,7 @@ from qpdsl.render.verdict_mistakes import (
     spans_behind,
     told_apart,
 )
+from qpdsl.render.tables import flush_left, paragraphs
 from qpdsl.verification.findings import Finding, Slip, mistakes_in
 from qpdsl.verification.judgement import Judgement
 from qpdsl.verification.optima import Optimum

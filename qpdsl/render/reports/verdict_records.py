@@ -10,10 +10,10 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.render.notation import one_line
+from qpdsl.render.reports.verdict import is_examined, notes
+from qpdsl.render.reports.verdict_mistakes import fix_text, headline
 from qpdsl.render.spreadsheet import csv_text
 from qpdsl.render.tables import paragraphs, table
-from qpdsl.render.verdict import is_examined, notes
-from qpdsl.render.verdict_mistakes import fix_text, headline
 from qpdsl.verification.findings import Finding, mistakes_in
 from qpdsl.verification.judgement import Judgement
 

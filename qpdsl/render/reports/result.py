@@ -15,7 +15,7 @@ from qpdsl.ir.standard_form import Columns
 from qpdsl.render.captions import column_symbol, origin, position
 from qpdsl.render.notation import LATEX, TEXT, Notation, one_line
 from qpdsl.render.numbers import number_latex, number_text
-from qpdsl.render.readings import conflicting
+from qpdsl.render.reports.readings import conflicting
 from qpdsl.render.tables import aligned, paragraphs, table
 from qpdsl.solving.readings import Reading
 from qpdsl.solving.residuals import ROUNDING, TOLERANCE

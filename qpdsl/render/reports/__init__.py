@@ -1,0 +1,1 @@
+"""What a command found: checks, results, verdicts, duals and trained machines."""
