@@ -27,7 +27,7 @@ def refuse_near_misses(draft: Draft, outline: Outline, given: Supplied) -> None:
     for name in draft.symbols if unused else ():
         if not words.is_taken(name) and (key := near_miss(name, unused)):
             is_size = name in words.survey.limits and name.islower()
-            if is_size and getattr(given.data[key].values, "shape", ()):
+            if is_size and getattr(given.data[key].values, "ndim", 0) > 0:
                 continue  # A matrix P is not meant for the p of Σ_{j=1}^p.
             hint = f"give it as {name}, or write {key} in the statement"
             raise QpdslError(f"{name} has no value, though {key} has", draft.places[name], hint)
