@@ -224,7 +224,8 @@ class Printer:
         close = matrix and is_usual_vector and f"{matrix[1]}{name}" not in self.names
         after = self.chained(factor)
         if re.match(r"\(\w+\)", after):  # After a space, (2c) would be the number of an equation.
-            before, close = before.rstrip(), close or before[-1] == " "
+            is_transposed = before[-1] in "' "
+            return before.rstrip() + ("" if is_transposed else self.notation.sign("times")) + after
         return before + " " * (not close and before[-1] not in "' ") + after
 
     def entry(self, base: e.Expr, subscripts: Sequence[e.Expr]) -> Piece:

@@ -72,9 +72,10 @@ def test_brackets_and_spaces_keep_the_meaning(expression, printed):
         "min s s.t. 4 >= [T*s; T^2*s]",
         "min s s.t. 4 >= [T*s + 1, -s; 2*|T|*s, max(T, 1)]",
         "min s s.t. 4 >= [s; (sum_{i=1}^2 i)]",
+        "min_z z'z s.t. z = B*(2c) where B = [1 2; 3 4], c = [1; 2]",
     ],
 )
-def test_a_product_stays_one_subscript_or_one_entry(text, printed):
+def test_a_product_is_not_read_back_as_subscripts_entries_or_a_label(text, printed):
     problem = qpdsl.parse(text, T=2)
     assert_reads_back(printed(problem), problem, {"T": 2})
 
