@@ -122,6 +122,8 @@ POINT = {"s": 0.7, "t": -1.3, "x": np.array([0.3, -0.9, 1.7]), "z": np.array([-1
 VALUES = DATA | POINT
 NAMES = {"C": "p", "L": "st", "Q": "st", "K": "st", "V": "cd", "A": "xz", "M": "B"}
 ARRAYS = {"C": "cdB", "L": "xz", "Q": "xz", "K": "xz", "V": "B"}
+GLUED = {"L": ["ps", "pt"], "A": ["Bx", "Bz", "px"]}
+"""Products that are written as one word."""
 NUMBERS = {"1": 1, "2": 2, "3": 3, "0.5": 0.5, "12": 12, "1e-1": 0.1, "0": 0, "½": 0.5}
 
 RANGES = {
@@ -149,6 +151,9 @@ def formula(rng, kind, depth, indices=""):
 def leaf(rng, kind, indices):
     if kind == "C" and rng.random() < 0.4:
         return constant(*rng.choice(list(NUMBERS.items())), POWER)
+    if kind in GLUED and rng.random() < 0.25:
+        left, right = rng.choice(GLUED[kind])
+        return constant(left + right, np.dot(VALUES[left], VALUES[right]), PRODUCT)
     if kind not in ARRAYS or rng.random() < (0.2 if indices and kind != "V" else 0.6):
         return constant(name := rng.choice(NAMES[kind]), VALUES[name])
     array = VALUES[name := rng.choice(ARRAYS[kind])]
