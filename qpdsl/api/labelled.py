@@ -13,13 +13,11 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.solving.solution import Quantity
-from qpdsl.syntax.spellings import GREEK
+from qpdsl.syntax.spellings import GREEK_NAMES
 from qpdsl.wording import listed
 
-SPELLINGS = str.maketrans(
-    {letter: name for name, letter in GREEK.items()}
-    | {"≤": "<=", "≥": ">=", "−": "-", "*": "star"}
-    | dict.fromkeys("_{}\\^ ")
+SPELLINGS = GREEK_NAMES | str.maketrans(
+    {"≤": "<=", "≥": ">=", "−": "-", "*": "star"} | dict.fromkeys("_{}\\^ ")
 )
 NUMBERED = re.compile(r"(.+?)([0-9]{1,18}(?:_[0-9]{1,18})*)")
 SUBSCRIPTED = re.compile(r"(.+?)\[(.*)\]", re.S)

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError, Source
-from qpdsl.formats.data import MAX_ENTRIES, check_size
-from qpdsl.formats.files import FilePath, read_text, reading
+from qpdsl.formats.data import check_size
+from qpdsl.formats.files import FilePath, read_text, reading, refuse_large_archive
 
 VERSION_KEY = "qpdsl_format"
 VERSION = 1
@@ -92,8 +92,7 @@ def _numpy(path: FilePath) -> Any:
         archive = np.load(stream, allow_pickle=False)
         if isinstance(archive, np.ndarray):
             return archive
-        if sum(member.file_size for member in archive.zip.infolist()) > 8 * MAX_ENTRIES:
-            raise QpdslError(f"{path} unpacks to more than the limit of {MAX_ENTRIES:,} entries")
+        refuse_large_archive(archive.zip, path)
         if {"format", "shape", "data"} <= set(archive):
             from scipy.sparse import load_npz
 

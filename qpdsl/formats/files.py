@@ -8,9 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from qpdsl.diagnostics import QpdslError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 FilePath = str | os.PathLike[str]
 
@@ -36,6 +39,11 @@ def reading(path: FilePath, limit: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
         raise QpdslError(f"there is no file {path}") from None
     except OSError as error:
         raise QpdslError(f"cannot read {path}: {error.strerror or error}") from None
+
+
+def refuse_large_archive(archive: ZipFile, path: FilePath) -> None:
+    if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+        raise QpdslError(f"{path} unpacks to more than the limit of {MAX_FILE_BYTES / 1e6:,g} MB")
 
 
 def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:

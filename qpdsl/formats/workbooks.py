@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.cells import Grid, check_cells, padded, read_cells
 from qpdsl.formats.data import label_text
-from qpdsl.formats.files import MAX_FILE_BYTES, FilePath, reading
+from qpdsl.formats.files import FilePath, reading, refuse_large_archive
 
 
 def read_sheets(path: FilePath) -> dict[str, Callable[[], Grid]]:
@@ -23,10 +23,7 @@ def read_sheets(path: FilePath) -> dict[str, Callable[[], Grid]]:
     with reading(path) as stream, _opening(path):
         content = io.BytesIO(stream.read())
         if zipfile.is_zipfile(content):
-            unpacked = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
-            if unpacked > MAX_FILE_BYTES:
-                limit = f"{MAX_FILE_BYTES / 1e6:,g} MB"
-                raise QpdslError(f"{path} unpacks to more than the limit of {limit}")
+            refuse_large_archive(zipfile.ZipFile(content), path)
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]

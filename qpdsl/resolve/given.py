@@ -11,9 +11,9 @@ from qpdsl.diagnostics import QpdslError, Source
 from qpdsl.ir import tree as t
 from qpdsl.ir.data import Datum, Given
 from qpdsl.syntax.parser import parse_definitions
-from qpdsl.syntax.spellings import GREEK
+from qpdsl.syntax.spellings import GREEK_NAMES
 
-ASCII = {ord(letter): name for name, letter in GREEK.items()} | {ord("*"): "_star"}
+ASCII = GREEK_NAMES | {ord("*"): "_star"}
 
 
 class Supplied(NamedTuple):

@@ -18,7 +18,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from qpdsl.formats.files import MAX_FILE_BYTES, FilePath, reading, writing
+from qpdsl.formats.files import FilePath, reading, refuse_large_archive, writing
 from qpdsl.svm.errors import EstimatorError
 
 FORMAT, VERSION = "qpdsl model", 1
@@ -70,8 +70,7 @@ def load_with_notes(path: FilePath) -> tuple[Any, dict[str, Any]]:
 
 
 def _read(arrays: Any, path: FilePath) -> tuple[Any, dict[str, Any]]:
-    if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_FILE_BYTES:
-        raise EstimatorError(f"{path} unpacks to more than {MAX_FILE_BYTES / 1e6:,g} MB")
+    refuse_large_archive(arrays.zip, path)
     content = json.loads(arrays["model"].tobytes())
     if content["format"] != FORMAT:
         raise ValueError(content["format"])

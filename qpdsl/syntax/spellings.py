@@ -36,6 +36,8 @@ GREEK = {
     "Omega": "Ω",
 }  # fmt: skip
 """The letter of each Greek name."""
+GREEK_NAMES = {ord(letter): name for name, letter in GREEK.items()}
+"""The other way round, for `str.translate`."""
 
 SIGNS: dict[str, tuple[str, str]] = {
     **{sign: ("NAME", name) for name, letter in GREEK.items() for sign in (letter, "\\" + name)},

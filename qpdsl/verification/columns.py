@@ -11,7 +11,7 @@ import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import StandardForm
-from qpdsl.syntax.spellings import GREEK
+from qpdsl.syntax.spellings import GREEK_NAMES
 from qpdsl.verification.tolerance import Indices
 
 
@@ -47,6 +47,5 @@ def named_columns(form: StandardForm, names: Sequence[str] | str) -> Indices:
 
 def spelling(name: str) -> str:
     """What `ξ_1`, `\\xi_{1}`, `xi[1]` and `xi1` have in common."""
-    letters = {ord(letter): spelt for spelt, letter in GREEK.items()} | {ord("*"): "star"}
-    text = unicodedata.normalize("NFKC", name).translate(letters)
+    text = unicodedata.normalize("NFKC", name).translate(GREEK_NAMES).replace("*", "star")
     return re.sub(r"[\\_^\[\](){}\s\"']", "", re.sub(r"(?<=\d)_(?=\d)", ",", text))

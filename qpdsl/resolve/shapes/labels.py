@@ -16,6 +16,7 @@ from qpdsl.ir.walk import walk
 from qpdsl.resolve.shapes.axes import Dim
 from qpdsl.resolve.shapes.shaping import Shaper
 from qpdsl.resolve.shapes.values import is_text
+from qpdsl.wording import listed
 
 Names = tuple[str, ...]
 Column = tuple[str, int | None]
@@ -55,9 +56,9 @@ def align(shaper: Shaper, data: dict[str, Datum]) -> tuple[dict[Dim, Names], dic
     coded = {name: np.full(values.shape, np.nan) for name, values in texts.items()}
     for dims in meeting(shaper):
         columns, written = references(shaper, dims, texts)
-        listed = [tuple(np.ravel(texts[n] if k is None else texts[n][:, k])) for n, k in columns]
-        listed = [*sorted(listed, key=len, reverse=True), tuple(map(shaper.labels.get, written))]
-        order = in_one_order(dims, data) or from_lists(dims, listed)
+        lists = [tuple(np.ravel(texts[n] if k is None else texts[n][:, k])) for n, k in columns]
+        lists = [*sorted(lists, key=len, reverse=True), tuple(map(shaper.labels.get, written))]
+        order = in_one_order(dims, data) or from_lists(dims, lists)
         names.update(dict.fromkeys(dims if order else (), order))
         place = {label: k for k, label in enumerate(order, 1)}
         for key in written:
@@ -145,22 +146,20 @@ def in_one_order(dims: Sequence[Dim], data: dict[str, Datum]) -> Names:
 
 
 def permutation(dim: Dim, labels: Names, first: Dim, order: Names) -> list[int]:
-    for owner, listed in ((dim, labels), (first, order)):
-        label, count = Counter(listed).most_common(1)[0]
+    for owner, own_labels in ((dim, labels), (first, order)):
+        label, count = Counter(own_labels).most_common(1)[0]
         if count > 1:
             raise QpdslError(f"{owner.owner} has the label {label} more than once", owner.span)
     if set(labels) != set(order):
         sides = ((first, order, set(labels)), (dim, labels, set(order)))
-        own = [(each, [x for x in listed if x not in other]) for each, listed, other in sides]
-        detail = "; ".join(f"only {each.owner} has {some(extra)}" for each, extra in own if extra)
+        own = [(each, [x for x in its if x not in other]) for each, its, other in sides]
+        detail = "; ".join(
+            f"only {each.owner} has {listed(extra, 5)}" for each, extra in own if extra
+        )
         message = f"the labels of {first.owner} and {dim.owner} do not match: {detail}"
         raise QpdslError(message, dim.span, "data that share an index are matched by label")
     place = {label: k for k, label in enumerate(labels)}
     return [place[label] for label in order]
-
-
-def some(labels: Sequence[str]) -> str:
-    return ", ".join(labels[:5]) + (f" and {len(labels) - 5} more" if len(labels) > 5 else "")
 
 
 def reordered(datum: Datum, axis: int, taken: list[int], order: Names) -> Datum:
@@ -175,7 +174,7 @@ def reordered(datum: Datum, axis: int, taken: list[int], order: Names) -> Datum:
 
 def from_lists(dims: Sequence[Dim], lists: Sequence[Names]) -> Names:
     """Where the data has no labels, a set of labels names all its entries in order."""
-    order = tuple(dict.fromkeys(str(label) for listed in lists for label in listed))
+    order = tuple(dict.fromkeys(str(label) for each in lists for label in each))
     for dim in dims:
         if order and dim.count is not None and (dim.count != len(order) or not lists[:-1]):
             hint = f"give {dim.owner} labels, as a dict, a pandas object or a column of names"
@@ -187,7 +186,7 @@ def from_lists(dims: Sequence[Dim], lists: Sequence[Names]) -> Names:
 
 def position_of(text: str, place: dict[str, int], span: Span | None) -> int:
     if text not in place:
-        raise QpdslError(f"there is no label {text}", span, f"the labels are {some(list(place))}")
+        raise QpdslError(f"there is no label {text}", span, f"the labels are {listed(place, 5)}")
     return place[text]
 
 
