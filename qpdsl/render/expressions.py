@@ -40,7 +40,7 @@ JOINS_A_NUMBER = re.compile(r"[(‖|√]|[^\W\deEΣ](?![A-Za-z])")
 GLUED_INDICES = re.compile(r"[ijkl](,[ijkl])+")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Printer:
     notation: Notation
     names: Set[str] = frozenset()

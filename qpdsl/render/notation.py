@@ -80,7 +80,7 @@ NUMBERED = re.compile(r"([^\W\d_]+)((?:0|[1-9]\d*)(?:_\d+)*)")
 TALL = re.compile(r"\\(sum|frac|begin)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Notation:
     latex: bool
 

@@ -49,7 +49,7 @@ class Assumption(NamedTuple):
     span: Span
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Draft:
     sense: Literal["min", "max"]
     objective: e.Expr = e.ZERO

@@ -317,6 +317,10 @@ def test_the_callers_value_wins_over_where():
     assert problem.solve()["x"] == pytest.approx(1)
 
 
+def test_an_equality_on_data_is_a_constraint_and_not_a_default():
+    assert qpdsl.parse("min_x (x - c)^2 s.t. c = 0", c=1).solve().status == "infeasible"
+
+
 def test_unused_data_is_ignored_whatever_it_is():
     result = qpdsl.parse(
         "min sum_i (x_i - c_i)^2", c=[1, 2], i=1, plot=object(), note="a ? b"

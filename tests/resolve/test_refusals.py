@@ -73,6 +73,7 @@ REFUSED = {
     "a forgotten start": ("min sum_{k=0}^2 x_k^2 s.t. x_0 = x0", {}),
     "a forgotten set beside a whole vector": ("min x'x + c'x s.t. Σ_{i ∈ J} x_i >= 1", C3),
     "a forgotten set before a bare sum": ("min Σ_{i ∈ J} x_i + Σ_i c_i x_i^2", C3),
+    "an equality on a misspelt variable": ("min_x x^2 s.t. X = 1", {}),
     "a forgotten set": ("min sum_i c_i x_i s.t. sum_{i in S} x_i <= 1", C3),
     "missing values": ("min_x c'x s.t. Ax <= b", {}),
     "a flattened square": ("min f(x1, x2) = x12 + x2", {}),

@@ -32,7 +32,7 @@ class Clause(NamedTuple):
     """Whether it stands after `where`."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Segment:
     """Some constraints, and the ranges that follow them."""
 

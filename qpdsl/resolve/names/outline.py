@@ -29,7 +29,7 @@ class Definition(NamedTuple):
     """Whether it counts only if it is used: the name of the objective or a constraint, or data."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Outline:
     source: Source
     words: Vocabulary
@@ -230,7 +230,9 @@ def is_value(item: t.Item, found: Outline) -> bool:
             if factors and (factors[0].isupper() or found.mentions[name] == 1):
                 return False
             listed = isinstance(literal, t.Matrix) or len(getattr(literal, "items", ())) > 1
-            return listed or name in words.survey.limits or bool(words.declared)
+            # A value that nothing would use is more likely a constraint on a misspelt variable.
+            is_wanted = found.mentions[name] > 1 and name not in words.data
+            return listed or name in words.survey.limits or (bool(words.declared) and is_wanted)
     return False
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import tree as t
+from qpdsl.ir.nodes import node
 from qpdsl.resolve.forms import covering, terms_of
 from qpdsl.resolve.names.survey import bound_by, letters_of
 from qpdsl.resolve.names.vocabulary import Vocabulary
@@ -16,7 +17,7 @@ from qpdsl.resolve.names.vocabulary import Vocabulary
 TURNED: dict[t.Operator, t.Operator] = {">=": "<=", ">": "<"}
 
 
-@dataclass(frozen=True)
+@node
 class Range:
     """What is said of one index, or of a pair `(i, j) ∈ E`. It may be nothing but its name."""
 

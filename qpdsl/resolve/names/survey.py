@@ -18,7 +18,7 @@ USUAL_INDICES, USUAL_SIZES = frozenset("ijk"), frozenset("nmNMT")
 """The letters that are these in a subscript even if no range says so."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Survey:
     keys: Collection[str]
     """The names of the data."""

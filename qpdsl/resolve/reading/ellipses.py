@@ -21,7 +21,7 @@ Run = tuple[e.Expr, e.Interval | None]
 """An item of a list, and the range over which it repeats if it does."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Pattern:
     body: e.Expr
     interval: e.Interval

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from qpdsl.resolve.reading.reader import Reader
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Tail:
     """The terms that are yet to be read, into which a Σ may run on."""
 
