@@ -61,7 +61,7 @@ def command(*words: object) -> None:
 
 
 def comparisons(scale: int = 1) -> Iterator[Comparison]:
-    n = SAMPLES // scale
+    n = round(SAMPLES * scale**0.5)
     data, right = svm_dual(n)
     P, h = right["P"].copy(), right["h"].copy()
     P[7, 3] = P[3, 7] = P[7, 3] + 0.01
