@@ -69,7 +69,7 @@ def run_clarabel(program: Program, accuracy: float, clock: Clock) -> Candidate:
         clarabel.NonnegativeConeT(program.linear - program.equalities),
         *map(clarabel.SecondOrderConeT, program.cones),
     ]
-    P, C = triu(program.P, format="csc"), csc_array(program.C)
+    P, C = triu(csc_array(program.P), format="csc"), csc_array(program.C)
     solver = clarabel.DefaultSolver(P, program.q, C, program.d, cones, settings)
     if clock.progress:
         solver.set_termination_callback(

@@ -114,7 +114,7 @@ def curvatures(hand: Hand, n: int) -> Iterator[Reading]:
     seen = mirrored(P)
     yield Reading({"P": seen}, findings, made_up)
     for meant in ((P + P.T) / 2, mirrored(P.T)):
-        cells = changed_cells("P", *(sp.tril(M, -1) for M in (meant, seen)))
+        cells = changed_cells("P", *(sp.tril(sp.coo_array(M), -1) for M in (meant, seen)))
         finding = Finding(Slip.ASYMMETRIC, ("P",), LAYOUT_COST, (cells,))
         yield Reading({"P": meant}, (*findings, finding), made_up)
 
