@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
+from qpdsl.ir.domains import joined
 from qpdsl.ir.model import Constraint, Function
 from qpdsl.ir.walk import children, free_indices, mapped, span_of
 from qpdsl.resolve.drafts import OPEN, Chain, Draft, is_written_out, written
@@ -343,7 +344,3 @@ class Shaper:
                 )
                 join(dim, known, span)
         self.domain = e.Domain()
-
-
-def joined(outer: e.Domain, inner: e.Domain) -> e.Domain:
-    return e.Domain(outer.ranges + inner.ranges, outer.conditions + inner.conditions)
