@@ -23,7 +23,8 @@ FEATURES = [
 @click.argument("features", nargs=-1, type=click.Choice(FEATURES))
 @click.option("--scale", default=1, help="Multiplies the size of each job.")
 @click.option("--only", default="*", metavar="GLOB", help="Only the jobs whose names match.")
-def main(features: tuple[str, ...], scale: int, only: str) -> None:
+@click.option("--peers", default="*", metavar="GLOB", help="Only the peers whose names match.")
+def main(features: tuple[str, ...], scale: int, only: str, peers: str) -> None:
     # An installed package has its bytecode, and a command's start-up depends on that.
     compileall.compile_dir(Path(qpdsl.__file__).parent, quiet=1)
     for feature in features or FEATURES:
@@ -35,6 +36,7 @@ def main(features: tuple[str, ...], scale: int, only: str) -> None:
             ratios = (
                 f"{name} {best_time(peer, job.repeats) / ours:.2f}"
                 for name, peer in job.peers.items()
+                if fnmatch(name, peers)
             )
             click.echo(f"  {job.name:<52}{ours * 1e3:>10.1f} ms  {', '.join(ratios)}")
 

@@ -6,6 +6,9 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+LONG = 15
+"""Seconds. A run of this length is not repeated, since noise and imports are lost in it."""
+
 
 class Comparison(NamedTuple):
     name: str
@@ -16,8 +19,8 @@ class Comparison(NamedTuple):
 
 def best_time(job: Callable[[], object], repeats: int) -> float:
     """The least of some runs, in seconds. The first also pays for imports and compilation."""
-    times = []
-    for _ in range(repeats):
+    times: list[float] = []
+    while len(times) < repeats and min(times, default=0) < LONG:
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
