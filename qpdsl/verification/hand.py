@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.data import as_datum
-from qpdsl.ir.standard_form import BLOCKS, Matrix, StandardForm, dense
+from qpdsl.ir.standard_form import BLOCKS, Matrix, StandardForm, dense, is_sparse
 
 SYNONYMS = {"H": "P", "Q": "P", "f": "q", "c": "q", "p": "q", "Aeq": "A", "beq": "b"}
 QUADPROG = {"A": "G", "b": "h"}
@@ -102,13 +101,13 @@ def meanings_of(names: Sequence[str]) -> dict[str, str]:
 def numbers_of(name: str, value: Any) -> tuple[Matrix, bool]:
     """An array of doubles, and whether they carry the rounding of single precision."""
     datum = as_datum(name, np.array(value) if cvxopt_class(value) == "matrix" else value)
-    array = datum.values if sp.issparse(datum.values) else np.asarray(datum.values)
+    array = datum.values if is_sparse(datum.values) else np.asarray(datum.values)
     if array.dtype.kind == "U":
         raise QpdslError(f"{name} holds text", hint="write its numbers without quotes")
     if array.ndim > 2:
         raise QpdslError(f"{name} must be a number, a list of numbers or a list of rows")
     array = array.astype(float, copy=False)
-    stored = array.data if sp.issparse(array) else array.ravel()
+    stored = array.data if is_sparse(array) else array.ravel()
     no_limit = {"h": np.inf, "b": np.inf, "ub": np.inf, "lb": -np.inf}.get(name, 0)
 
     def unusable(values: Any) -> Any:

@@ -12,10 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import scipy.sparse as sp
+import scipy  # Which imports `sparse` when it is first used: most scripts are spared that.
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.files import FilePath, reading
+from qpdsl.ir.standard_form import is_sparse
 from qpdsl.verification.hand import Hand
 
 TIME_LIMIT = 60.0
@@ -60,7 +61,7 @@ def deliver(outcome: Hand | QpdslError, folder: Path) -> None:
         report = {"error": outcome.message, "hint": outcome.hint}
     else:
         for name, block in outcome.blocks.items():
-            (sp.save_npz if sp.issparse(block) else np.save)(folder / name, block)
+            (scipy.sparse.save_npz if is_sparse(block) else np.save)(folder / name, block)
         fields = ("types", "cones", "single", "notes")
         report = {name: getattr(outcome, name) for name in fields}
     (folder / "draft").write_text(json.dumps(report), "utf-8")
@@ -72,6 +73,7 @@ def collected(folder: Path, path: FilePath) -> Hand:
     if "error" in report:
         raise QpdslError(f"{path}: {report['error']}", hint=report["hint"])
     blocks = {file.stem: np.load(file, allow_pickle=False) for file in folder.glob("*.npy")}
-    blocks |= {file.stem: sp.csr_array(sp.load_npz(file)) for file in folder.glob("*.npz")}
+    for file in folder.glob("*.npz"):
+        blocks[file.stem] = scipy.sparse.csr_array(scipy.sparse.load_npz(file))
     cones, notes = tuple(report["cones"]), tuple(report["notes"])
     return Hand(blocks, report["types"], cones=cones, single=report["single"], notes=notes)
