@@ -93,7 +93,7 @@ def test_the_matlab_script_hands_quadprog_the_matrices(tmp_path):
     )
     octave("\n".join(parts), tmp_path)
     for k, form in enumerate(forms):
-        found = scipy.io.loadmat(tmp_path / f"{k}.mat")
+        found = scipy.io.loadmat(tmp_path / f"{k}.mat", spmatrix=False)
         for name in BLOCKS:
             assert np.array_equal(dense(found[name]).ravel(), dense(getattr(form, name)).ravel())
 

@@ -37,7 +37,7 @@ def test_a_slight_fault_is_paid_for_with_the_bounds_and_reported():
 
 
 def test_only_the_variables_concerned_need_bounds():
-    P = sp.block_diag([nearly_flat(1e-6), [[1]]])
+    P = sp.block_diag([sp.csr_array(nearly_flat(1e-6)), sp.eye_array(1)])
     outcome = solve_form(form_of(P, [-1, -0.5, -3], np.c_[BOX, np.zeros(4)], [1, 1, 0, 0]))
     assert outcome.x == pytest.approx([1, 0, 3])
 

@@ -76,7 +76,7 @@ def test_matlab_builds_the_standard_form(tmp_path):
     octave("\n".join(lines), tmp_path)
     for k, (text, data) in enumerate(QUADRATIC.values()):
         print(text)
-        found = scipy.io.loadmat(tmp_path / f"out{k}.mat")
+        found = scipy.io.loadmat(tmp_path / f"out{k}.mat", spmatrix=False)
         blocks = [found[name][:, 0] if name.islower() else found[name] for name in BLOCKS]
         assert_blocks(blocks, qpdsl.parse(text, **data).standard_form())
 

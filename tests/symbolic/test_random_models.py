@@ -44,6 +44,6 @@ def test_matlab_builds_the_matrices(tmp_path):
     octave("\n".join(lines), tmp_path)
     for k, model in enumerate(models):
         print(k)
-        found = scipy.io.loadmat(tmp_path / f"out{k}.mat")
+        found = scipy.io.loadmat(tmp_path / f"out{k}.mat", spmatrix=False)
         blocks = [found[name][:, 0] if name.islower() else found[name] for name in BLOCKS]
         assert_blocks(blocks, standard_form(rewritten(model)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-import scipy.sparse as sp
+import scipy.linalg
 
 import qpdsl
 from benchmarks.verifying import STATEMENT as SVM_DUAL
@@ -155,7 +155,7 @@ def test_a_slip_is_seen_behind_a_term_that_vanishes_on_the_equalities():
 
 def cycles(*lengths):
     """Rows x_i + x_j ≤ 1 around cycles. Every variable looks like every other."""
-    steps = sp.block_diag([np.roll(np.eye(k), 1, axis=1) for k in lengths]).toarray()
+    steps = scipy.linalg.block_diag(*(np.roll(np.eye(k), 1, axis=1) for k in lengths))
     return {"P": np.eye(len(steps)), "G": np.eye(len(steps)) + steps, "h": np.ones(len(steps))}
 
 
