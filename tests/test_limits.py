@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 
 import pytest
 from click.testing import CliRunner
+from scipy.linalg import hilbert
 
 import qpdsl
 from qpdsl.cli import main
@@ -16,6 +17,7 @@ from qpdsl.resolve.reading.definitions import MAX_DEPTH
 from qpdsl.resolve.reading.products import MAX_FACTORS
 from qpdsl.syntax.builder import MAX_DIGITS
 from qpdsl.syntax.characters import MAX_CHARACTERS
+from qpdsl.syntax.excess import MAX_TERM
 from qpdsl.syntax.tokens import MAX_NESTING
 from tests.conftest import ROOT
 from tests.fuzz.campaign import cpu_limit
@@ -23,6 +25,7 @@ from tests.fuzz.campaign import cpu_limit
 DOCUMENTED = {
     "Characters": "syntax.characters.MAX_CHARACTERS",
     "Brackets, scripts": "syntax.tokens.MAX_NESTING",
+    "Symbols and signs of one term": "syntax.excess.MAX_TERM",
     "Factors": "resolve.reading.products.MAX_FACTORS",
     "Characters of a typed number": "syntax.builder.MAX_DIGITS",
     "Bits": "resolve.reading.products.MAX_BITS",
@@ -191,6 +194,57 @@ def test_what_is_too_large_is_refused_before_it_is_made(name):
         assert tracemalloc.get_traced_memory()[1] < 50e6
     finally:
         tracemalloc.stop()
+
+
+FAR_PAST = {
+    "brackets": ("(", "nested"),
+    "brackets between sums": ("(1+", "nested"),
+    "brackets and invisible characters": ("(\u200b", "nested"),
+    "fractions": ("\\frac{", "nested"),
+    "factors": ("x*", "limit"),
+    "scripts": ("x_", "limit"),
+    "bars": ("|", "limit"),
+}
+
+
+@pytest.mark.parametrize(("piece", "cause"), FAR_PAST.values(), ids=FAR_PAST)
+def test_a_text_far_past_a_limit_is_not_read_to_its_end(piece, cause):
+    with pytest.raises(qpdsl.QpdslError, match=cause) as refusal:
+        qpdsl.parse("min (" + piece * 3 * MAX_TERM + "x)")
+    assert refusal.value.span[1] <= len("min (" + piece * MAX_TERM)
+
+
+def test_a_row_of_a_matrix_is_no_term(monkeypatch):
+    monkeypatch.setattr("qpdsl.syntax.excess.MAX_TERM", 20)
+    problem = qpdsl.parse("min c'x where c = [" + "2 " * 100 + "]")
+    assert problem.standard_form().q.tolist() == [2] * 100
+
+
+HUGE_FAULTS = {
+    "division": ("min sum_{i=1}^n sum_{j=1}^n x_i x_j/(i - j - n + 1)", "zero"),
+    "logarithm": ("min sum_{i=1}^n sum_{j=1}^n log(|i - j|) x_i x_j", "finite"),
+    "definition": ("min x'Dx where D_ij = 1/(i - j), i = 1..n, j = 1..n", "zero"),
+    "function": ("min sum_{i=1}^n sum_{j=1}^n f(i, j) x_i x_j where f(u, v) = 1/(u - v)", "zero"),
+    "constraint": ("min (sum_{i=1}^n x_i)^2 s.t. x_i >= 1/(i - 3)", "zero"),
+}
+
+
+@pytest.mark.parametrize(("text", "cause"), HUGE_FAULTS.values(), ids=HUGE_FAULTS)
+def test_a_fault_in_a_huge_matrix_is_found_before_that_is_made(text, cause):
+    tracemalloc.start()
+    try:
+        with pytest.raises(qpdsl.QpdslError, match=cause):
+            qpdsl.parse(text, n=11_000).standard_form()
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_huge_matrix_without_a_fault_is_the_same_for_being_tried_first(monkeypatch):
+    monkeypatch.setattr("qpdsl.evaluation.rehearsal.HUGE", 100)
+    monkeypatch.setattr("qpdsl.evaluation.rehearsal.SLAB", 30)
+    form = qpdsl.parse("min sum_{i=1}^20 sum_{j=1}^20 x_i x_j/(i + j - 1)").standard_form()
+    assert abs(form.P - 2 * hilbert(20)).max() < 1e-15
 
 
 MATRIX_TEXTS = {

@@ -93,6 +93,10 @@ class Grid:
         """An index's value at each point in turn."""
         return np.broadcast_to(self[name], self.shape).ravel()
 
+    def axes_of(self, expr: e.Expr | e.Condition) -> tuple[int, ...]:
+        """Those along which it varies."""
+        return tuple(sorted({self.indices[name].axis for name in free_indices(expr)}))
+
     def sizes_with(self, *values: Tensor) -> dict[int, int]:
         """The length of each of the grid's axes, and then of each of the values' own."""
         return dict(sorted((joint_sizes(values) | dict(enumerate(self.shape))).items()))

@@ -138,7 +138,7 @@ def table(expr: e.Table, scope: Scope, outer: Grid) -> Tensor:
     grid = Grid.of(e.Domain(expr.ranges), scope, outer)
     if not all(isinstance(grid.indices[each.name].values, range) for each in expr.ranges):
         raise UndefinedError("the rows of this array would have different lengths")
-    value = tensor_of(expr.body, scope, grid)
+    value = scope.tensor(expr.body, grid)
     over = tuple(axis for axis in value.over if axis < outer.ndim)
     sizes = {k: size for k, size in grid.sizes_with(value).items() if k in over or k >= outer.ndim}
     if tuple(sizes) == value.labels:

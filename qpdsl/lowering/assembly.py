@@ -65,21 +65,29 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
 
 
 def lowered(rewritten: Rewritten, scope: Scope, columns: Numbering) -> Lowered:
+    objective = objective_of(rewritten.model, rewritten.model.names)
+    # P is most often the largest, so a fault in a constraint is found before P takes any room.
+    blocks = constraint_blocks(rewritten, scope, columns)
+    return Lowered(objective_from(objective, scope, columns), *blocks)
+
+
+def constraint_blocks(
+    rewritten: Rewritten, scope: Scope, columns: Numbering
+) -> tuple[Block, Block]:
     model, symbols = rewritten.model, rewritten.model.names
-    objective = objective_from(objective_of(model, symbols), scope, columns)
     plain = (c for k, c in enumerate(model.constraints) if k not in rewritten.cones)
     families = [family_of(constraint, symbols) for constraint in plain]
     if rewritten.cones or any(family.is_quadratic for family in families):
         # A QP is spared the import of all that factors quadratics.
         from qpdsl.lowering.cones import conic_blocks
 
-        return Lowered(objective, *conic_blocks(rewritten, families, scope, columns))
+        return conic_blocks(rewritten, families, scope, columns)
 
     def block(relation: str) -> Block:
         chosen = (family for family in families if family.relation == relation)
         return block_of(list(strips_of(chosen, scope, columns)), scope, columns.width)
 
-    return Lowered(objective, block("<="), block("="))
+    return block("<="), block("=")
 
 
 def exact_form(rewritten: Rewritten, columns: Numbering, rows: int) -> ExactForm | None:

@@ -45,7 +45,7 @@ def box_of(domain: e.Domain, sparse: tuple[e.Expr, ...], scope: Scope, outer: Gr
             grid = grid.extended(part, scope)
     conditions += domain.conditions
     for factor in sparse:
-        if any(axes_of(factor, grid) == axes_of(each, grid) for each in conditions):
+        if any(grid.axes_of(factor) == grid.axes_of(each) for each in conditions):
             grid = narrowed(grid, e.Condition(factor, "!=", e.ZERO), scope)
     for condition in conditions:
         grid = narrowed(grid, condition, scope)
@@ -79,7 +79,7 @@ def value_in(box: Box, factor: e.Expr, scope: Scope) -> Tensor:
     try:
         return finite(scope.tensor(factor, box.grid))
     except (QpdslError, UndefinedError):
-        axes = axes_of(factor, box.grid)
+        axes = box.grid.axes_of(factor)
         masks = [mask for mask in box.masks if set(mask.over) <= set(axes)]
         if not masks or not axes:
             raise
@@ -99,7 +99,3 @@ def finite(value: Tensor) -> Tensor:
     if not is_finite(value.data if value.shape else np.array(float(value.data))):
         raise UndefinedError("this has no finite value")
     return value
-
-
-def axes_of(expr: e.Expr | e.Condition, grid: Grid) -> tuple[int, ...]:
-    return tuple(sorted({grid.indices[name].axis for name in free_indices(expr)}))

@@ -27,7 +27,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.standard_form import is_sparse
 from qpdsl.ir.walk import free_indices
-from qpdsl.lowering.boxes import Box, axes_of, box_of, value_in
+from qpdsl.lowering.boxes import Box, box_of, value_in
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.nonzeros import at_nonzeros, mostly_zero
 from qpdsl.lowering.pieces import AnyPiece, Piece, SparsePiece
@@ -106,7 +106,7 @@ class TermLowerer:
         for factor in sorted(factors, key=lambda each: not isinstance(each, e.Entry)):
             sparse = {value.over: k for k, value in enumerate(values) if value.sparse}
             is_formula = sparse and not box.masks and not isinstance(factor, e.Entry)
-            if is_formula and (chosen := sparse.get(axes_of(factor, box.grid))) is not None:
+            if is_formula and (chosen := sparse.get(box.grid.axes_of(factor))) is not None:
                 grid, values = at_nonzeros(box.grid, values, chosen)
                 box = Box(grid)
             if box.grid.size:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.syntax.spellings import LOOKALIKES, SIGNS
@@ -51,6 +52,7 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
     return "".join([*parts, text[done:]])
 
 
+@lru_cache
 def script_of(char: str) -> tuple[str, str]:
     """`_` or `^` and the ordinary form of a small character; for any other, two empty strings."""
     tag = unicodedata.decomposition(char).partition(" ")[0]

@@ -25,7 +25,11 @@ _DISPLAY = (
 )
 _INLINE = r"\$[^$\0]{1,2000}\$|\\\([^\0]{1,2000}?\\\)|`[^`\n\0]+`"
 _PROGRAM = r"(?s)```(?:python|py|pycon|console|bash|sh|shell)\n.*?(?:```|\Z)"
-_SENTENCE = r"\S[^#%\n]*?(?:(?<=[a-z\0 ]{2})[.?!](?= +[A-Z][a-z ])|[#%].*|(?=\n)|\Z)"
+_LONGEST_SENTENCE = 100_000
+_SENTENCE = (
+    rf"\S[^#%\n]{{0,{_LONGEST_SENTENCE}}}?"
+    r"(?:(?<=[a-z\0 ]{2})[.?!](?= +[A-Z][a-z ])|[#%].*|(?=\n)|\Z)|\S.*"
+)
 _COMMENT = r"(?m)^[ \t]*[#%].*"
 _WORD = r"\b[^\W\d_]{2,30}"
 _READS_AS_WORDS = (
@@ -67,7 +71,8 @@ def without_prose(text: str) -> str:
         text, masked = blanked(text, glosses), blanked(masked, glosses)
 
     def is_prose(span: Span) -> bool:
-        return _is_prose(text[slice(*span)], masked[slice(*span)])
+        start, end = span
+        return end - start <= _LONGEST_SENTENCE and _is_prose(text[start:end], masked[start:end])
 
     outer = [*takewhile(is_prose, _spans(_SENTENCE, masked))]
     # A plain text may well go on to state a constraint in words.

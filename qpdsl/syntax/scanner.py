@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.characters import INVISIBLE, is_circled, script_of
+from qpdsl.syntax.excess import MAX_TERM, within_reason
 from qpdsl.syntax.spellings import GREEK, SIGNS
 from qpdsl.syntax.tokens import APART, SPACED, TOUCHING, WIDE, Token
 
@@ -22,6 +24,7 @@ _TOKEN = re.compile(
       (?P<NAME>     [{_LETTER}][{_LETTER}0-9]*(?![\u0302-\u0305]) | [{_LETTER}])
     | (?P<grouped>  (?<!_)[0-9]{{1,3}}(?:(?:\\,|\u2009|\{{,\}})[0-9]{{3}})+(?![0-9])(?:\.[0-9]+)?
                   | [0-9]+\{{,\}}[0-9]+)
+    | (?P<braced>   (?<=_)\{{[0-9]+\}})
     | (?P<NUMBER>   (?<=_)[0-9]+
                   | (?<=\^)[0-9]+(?:\.[0-9]+)?
                   | (?:[0-9]+(?:\.[0-9]+|\.(?=[eE][-+]?[0-9]))? | (?<![\w.)\]}}])\.[0-9]+)
@@ -53,17 +56,20 @@ _WIDTHS = {"NOTHING": TOUCHING, "SPACE": SPACED, "GAP": APART}
 
 def scan(text: str) -> list[Token]:
     """The tokens of a folded text. An unknown sign is a STRAY, which may yet be in a remark."""
-    if INVISIBLE not in text:
-        return _scan(text)
-    offsets = [offset for offset, char in enumerate(text) if char != INVISIBLE]
     tokens = _scan(text.replace(INVISIBLE, ""))
+    return within_reason(_among_invisibles(tokens, text) if INVISIBLE in text else tokens)
+
+
+def _among_invisibles(tokens: Iterator[Token], text: str) -> Iterator[Token]:
+    """The tokens of a text's visible characters, at their places in the whole of it."""
+    gaps = [found.start() - k for k, found in enumerate(re.finditer(INVISIBLE, text))]
     for token in tokens:
-        token.start, token.end = offsets[token.start], offsets[token.end - 1] + 1
-    return tokens
+        token.start += bisect_right(gaps, token.start)
+        token.end += bisect_right(gaps, token.end - 1)
+        yield token
 
 
-def _scan(text: str) -> list[Token]:
-    tokens: list[Token] = []
+def _scan(text: str) -> Iterator[Token]:
     carried, has_columns = TOUCHING, "\\" in text
     for match in _TOKEN.finditer(text):
         kind = match.lastgroup
@@ -77,19 +83,18 @@ def _scan(text: str) -> list[Token]:
         if kind == "sign" and token.text in _PLAIN_SIGNS:
             token.type, token.text, is_plain = *SIGNS[token.text], True
         if is_plain:
-            tokens.append(token)
+            yield token
             carried = TOUCHING
             continue
         for part in _spelled(token):
             if token.text == "~" and not (has_columns or "$" in text):
-                tokens.append(token.recast("STRAY", "~"))
+                yield token.recast("STRAY", "~")
             elif part.type in _WIDTHS:
                 carried = max(space, min(carried + _WIDTHS[part.type], APART))
             else:
                 is_and = part.type == "CELL" and not has_columns
-                tokens.append(part.recast("_COMMA", "and") if is_and else part)
+                yield part.recast("_COMMA", "and") if is_and else part
                 carried = TOUCHING
-    return tokens
 
 
 def _spelled(token: Token) -> Iterator[Token]:
@@ -103,12 +108,14 @@ def _spelled(token: Token) -> Iterator[Token]:
             yield token.recast("TEXT", text[1:-1])
         case "grouped":
             yield token.recast("NUMBER", _ungrouped(token))
+        case "braced":
+            yield Token("NUMBER", text[1:-1], *token.span, whole=True)
         case "greek":
             letter = text.rstrip("0123456789")
             kind, name = SIGNS.get(letter, ("STRAY", letter))
             yield Token(kind, name + text[len(letter) :], *token.span, token.space, whole=True)
         case "small":
-            yield from _scripts(token)
+            yield from _scripts(token) if len(text) <= MAX_TERM else [token.recast("STRAY", text)]
         case _:
             yield from _sign(token)
 
@@ -147,11 +154,14 @@ def _scripts(token: Token) -> Iterator[Token]:
             yield place
             return
         yield place.recast(*SIGNS[script])
-        yield place.recast("OPEN", "bare")
-        for part in _scan(plain):
-            part.start, part.end = part.start + start, part.end + start
-            yield part
-        yield place.recast("CLOSE", "bare")
+        if plain.isdecimal():  # The commonest needs no braces, which every later pass pays for.
+            yield Token("NUMBER", plain, *place.span, whole=True)
+        else:
+            yield place.recast("OPEN", "bare")
+            for part in _scan(plain):
+                part.start, part.end = part.start + start, part.end + start
+                yield part
+            yield place.recast("CLOSE", "bare")
         start = place.end
 
 
