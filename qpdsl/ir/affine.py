@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.nodes import node
+from qpdsl.ir.walk import free_indices
 
 NOUGHT, UNIT, MINUS = e.ZERO.value, e.ONE.value, Fraction(-1)
 
@@ -96,6 +97,15 @@ class Affine:
 def times(a: Fraction, b: Fraction) -> Fraction:
     """a·b, at no cost where either is `UNIT` itself."""
     return b if a is UNIT else a if b is UNIT else a * b
+
+
+def running_index(subscript: e.Expr, *, known_shift: bool = False) -> str | None:
+    """The i of `i` or `i + 1`, and of `i + n` unless the shift has to be known."""
+    weights = Affine.of(subscript).weights
+    match [pair for pair in weights.items() if known_shift or free_indices(pair[0])]:
+        case [(e.Index(name), 1)]:
+            return name
+    return None
 
 
 def length(axis: e.Axis) -> e.Expr:

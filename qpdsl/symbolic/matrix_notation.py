@@ -7,6 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import running_index
 from qpdsl.ir.building import product
 from qpdsl.ir.domains import is_box
 from qpdsl.ir.model import Model
@@ -14,7 +15,7 @@ from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, domain_bound_by, free_indices, mapped
 from qpdsl.raising.arrays import NeedsIndicesError
 from qpdsl.symbolic.contraction import cheapest, indices_of, pairing
-from qpdsl.symbolic.parts import Part, running_index, runs_along
+from qpdsl.symbolic.parts import Part, runs_along
 from qpdsl.symbolic.scalars import Scalars
 
 ANY_AXIS = e.Axis(e.ONE, e.ONE)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from qpdsl.algebra.indices import domain_at, expr_at
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import Affine
+from qpdsl.ir.affine import Affine, running_index
 from qpdsl.ir.building import product, scaled
 from qpdsl.ir.domains import box_around, is_box
 from qpdsl.ir.model import EVERYWHERE
@@ -105,15 +105,6 @@ def covers(side: Side, part: Part) -> bool:
         runs_along(subscript, axis, intervals)
         for subscript, axis in zip(side.subscripts, side.axes, strict=True)
     )
-
-
-def running_index(subscript: e.Expr) -> str | None:
-    """The i of a subscript that is i plus a constant."""
-    moving = [pair for pair in Affine.of(subscript).weights.items() if free_indices(pair[0])]
-    match moving:
-        case [(e.Index(name), 1)]:
-            return name
-    return None
 
 
 def ends_of(subscript: e.Expr, interval: e.Interval) -> tuple[Affine, Affine]:

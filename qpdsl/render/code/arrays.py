@@ -11,13 +11,13 @@ from qpdsl.algebra.deltas import is_nonnegative
 from qpdsl.algebra.indices import expr_at
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import Affine, length
+from qpdsl.ir.affine import Affine, length, running_index
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import free_indices
 from qpdsl.render.code.arithmetic import Arithmetic, number
 from qpdsl.render.code.dialect import Code, Dialect, Level, Names, Run
 from qpdsl.symbolic.contraction import cheapest
-from qpdsl.symbolic.parts import ends_of, running_index, runs_along
+from qpdsl.symbolic.parts import ends_of, runs_along
 from qpdsl.symbolic.scalars import Scalars
 
 POINT = "#point"

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import running_index
 from qpdsl.ir.data import Labels
 from qpdsl.ir.model import Extent
 
@@ -19,6 +20,11 @@ class Use(NamedTuple):
     subscript: e.Expr
     domain: e.Domain
     span: Span | None
+
+    @property
+    def running(self) -> str | None:
+        """The index, if the subscript is one plus a number."""
+        return running_index(self.subscript, known_shift=True)
 
 
 @dataclass(eq=False)

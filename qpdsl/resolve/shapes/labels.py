@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import Affine
 from qpdsl.ir.data import Datum
 from qpdsl.ir.walk import walk
 from qpdsl.resolve.shapes.axes import Dim
@@ -29,21 +27,13 @@ def meeting(shaper: Shaper) -> list[list[Dim]]:
     owner = {dim: classes[id(dim.group)] for dim in shaper.dims}
     by_index: dict[str, Dim] = {}
     for dim in shaper.dims:
-        for index in (name for use in dim.uses if (name := running_index(use.subscript))):
+        for index in (name for use in dim.uses if (name := use.running)):
             kept, other = owner[by_index.setdefault(index, dim)], owner[dim]
             if kept is not other:
                 kept += other
                 owner.update(dict.fromkeys(other, kept))
     unique = {id(each): each for each in owner.values()}
     return [sorted(each, key=lambda dim: int(dim.key[1:])) for each in unique.values()]
-
-
-def running_index(subscript: e.Expr) -> str | None:
-    """The i of `i` or `i + 1`."""
-    match list(Affine.of(subscript).weights.items()):
-        case [(e.Index(name), Fraction(numerator=1, denominator=1))]:
-            return name
-    return None
 
 
 def align(shaper: Shaper, data: dict[str, Datum]) -> tuple[dict[Dim, Names], dict[str, int]]:
@@ -86,7 +76,7 @@ def references(
     written: dict[str, None] = {}
     for use in (use for dim in dims for use in dim.uses):
         sources: list[tuple[e.Expr, int | None]] = [(use.subscript, None)]
-        if index := running_index(use.subscript):
+        if index := use.running:
             part = shaper.ranges[index]
             if isinstance(part, e.Member):
                 sources.append(

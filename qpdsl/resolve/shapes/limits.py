@@ -7,11 +7,11 @@ from fractions import Fraction
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import Affine
+from qpdsl.ir.affine import Affine, running_index
 from qpdsl.ir.walk import free_indices, walk
 from qpdsl.resolve.drafts import OPEN, written
 from qpdsl.resolve.shapes.axes import Dim, SubsetError, join
-from qpdsl.resolve.shapes.labels import meeting, running_index
+from qpdsl.resolve.shapes.labels import meeting
 from qpdsl.resolve.shapes.reach import Ends
 from qpdsl.resolve.shapes.shaping import Shaper
 from qpdsl.resolve.shapes.sizes import ONE, Sizes, source_of
@@ -28,7 +28,7 @@ class Limits:
         }
         for dim in self.shaper.dims:
             for use in dim.uses:
-                if (name := running_index(use.subscript)) in self.open:
+                if (name := use.running) in self.open:
                     self.open[name][dim].add(Affine.of(use.subscript).constant)
         self.endless = [name for name in self.open if self.interval(name).last == OPEN]
 
@@ -43,7 +43,7 @@ class Limits:
             for dim in data:
                 shift = max(shifts[dim])
                 keys = [(name, shift), *((*variables, whole) if shift == 0 else ())]
-                span = next((u.span for u in dim.uses if running_index(u.subscript) == name), None)
+                span = next((u.span for u in dim.uses if u.running == name), None)
                 for key in filter(None, keys):
                     join(anchors.setdefault(key, dim), dim, span)
                 self.sizes.linked[dim] += variables if shift == 0 else ()
@@ -160,9 +160,7 @@ def refuse_subsets(shaper: Shaper) -> None:
     """A set without a value is a whole axis only if nothing else may be that whole axis."""
     sets = shaper.draft.sets
     for dims in meeting(shaper) if sets else ():
-        indices = {
-            index for dim in dims for use in dim.uses if (index := running_index(use.subscript))
-        }
+        indices = {index for dim in dims for use in dim.uses if (index := use.running)}
         named = {sets[index] for index in indices if index in sets}
         rivals = (may_be_whole(shaper.ranges[index], shaper) for index in indices - sets.keys())
         costs = any(is_all_in_objective(dim, shaper) for dim in dims if dim.kind == "variable")
@@ -177,9 +175,8 @@ def is_all_in_objective(dim: Dim, shaper: Shaper) -> bool:
     if nodes.count(variable) > len(entries):
         return True
     under = (each for node in entries for each in node.subscripts[dim.position : dim.position + 1])
-    ranges = (
-        shaper.ranges[i] for i in map(running_index, under) if i and i not in shaper.draft.sets
-    )
+    indices = (running_index(each, known_shift=True) for each in under)
+    ranges = (shaper.ranges[i] for i in indices if i and i not in shaper.draft.sets)
     return any(isinstance(part, e.Interval) and part.last == OPEN for part in ranges)
 
 
@@ -195,7 +192,7 @@ def may_be_whole(part: e.Interval | e.Member, shaper: Shaper) -> bool:
 
 def runs_ahead(dim: Dim) -> bool:
     """Whether a subscript such as t + 1 takes an axis beyond the range of its index."""
-    shifted = (use.subscript for use in dim.uses if running_index(use.subscript))
+    shifted = (use.subscript for use in dim.uses if use.running)
     return any(Affine.of(subscript).constant > 0 for subscript in shifted)
 
 
