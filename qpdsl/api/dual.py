@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from qpdsl.api.problem import Problem
+from qpdsl.api.unnamed import names_its_variables, refuse_guessed_split
 from qpdsl.diagnostics import QpdslError
 from qpdsl.duality.choices import Choices
 from qpdsl.duality.derivation import Derivation, derive
@@ -50,6 +51,7 @@ class Dual(Problem):
         def derived(data: Mapping[str, Given]) -> Derivation:
             model = primal.model if data is own else primal.modelled(data)
             with model.source.placing_errors() if model.source else nullcontext():
+                refuse_guessed_split(model, primal.source, data)
                 return derive(model, choices)
 
         dual = cls(lambda data: derived(data).model, own, primal.source, derived=derived)
@@ -64,6 +66,11 @@ class Dual(Problem):
     @cached_property
     def model(self) -> Model:
         return self.derivation.model
+
+    @cached_property
+    def _guessed(self) -> bool:
+        """Whether the primal's variables are only what has no value. The text then names them."""
+        return not names_its_variables(self.derivation.primal, self.source, self.data)
 
     @property
     def assumptions(self) -> list[str]:
@@ -87,12 +94,12 @@ class Dual(Problem):
         return DualResult(self, super().solve(solver, **options).finding, self.derivation)
 
     def to_latex(self) -> str:
-        return report.dual_latex(self.derivation)
+        return report.dual_latex(self.derivation, self._guessed)
 
     def __str__(self) -> str:
-        return report.dual_text(self.derivation)
+        return report.dual_text(self.derivation, self._guessed)
 
     __repr__ = __str__
 
     def _repr_latex_(self) -> str:
-        return displayed(report.dual_display(self.derivation))
+        return displayed(report.dual_display(self.derivation, self._guessed))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from qpdsl.api.unnamed import refuse_guessed_split
 from qpdsl.diagnostics import QpdslError
 from qpdsl.render.code.matlab import matlab_function
 from qpdsl.render.code.python import python_module
@@ -29,4 +30,5 @@ def export(problem: Problem, language: str) -> str:
     if not blanks:
         # If something is missing all the same, no argument of the code could supply it.
         problem.require_numbers()
+    refuse_guessed_split(model, problem.source, problem.data)
     return WRITERS[language](symbolic_form(model))

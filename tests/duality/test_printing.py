@@ -74,3 +74,38 @@ def test_the_steps_compile_as_latex(tmp_path):
     (tmp_path / "steps.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}\n", "utf-8")
     command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "steps.tex"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("derive", [qpdsl.Problem.dual, lambda problem: problem.export("python")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "min 1/2 ||x - a||^2 s.t. Bx <= d",
+        "min c'x s.t. Ax = b, x >= 0",
+        "min Σ_{i=1}^n (x_i - a_i)^2 s.t. x_i >= 0",
+    ],
+)
+def test_a_guess_at_which_symbols_are_data_is_refused(text, derive):
+    with pytest.raises(qpdsl.QpdslError, match="as in min_x or"):
+        derive(qpdsl.parse(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "known"),
+    [
+        ("min x1^2 + x2^2 s.t. x1 + x2 >= b", {}),
+        ("min f(x, y) = x^2 + y^2 s.t. x + y >= b", {}),
+        ("min a x^2 + y^2 s.t. x + y >= b", {"a": 1, "b": 2}),
+    ],
+)
+def test_variables_that_are_beyond_doubt_need_no_subscript_on_min(text, known):
+    dual = qpdsl.parse(text, **known).dual()
+    assert qpdsl.parse(str(dual), a=1, b=2).solve().objective == pytest.approx(2)
+
+
+def test_a_dual_names_the_variables_that_its_primal_does_not():
+    dual = qpdsl.parse("min (x - a)^2 + x^2 s.t. x >= 1").dual()
+    assert str(dual).endswith("# the primal is over a, x")
+    assert dual.to_latex().startswith("% the primal is over a, x")
+    assert qpdsl.parse(str(dual)).solve().objective == pytest.approx(1)
+    assert "primal" not in str(dual.dual())

@@ -18,6 +18,7 @@ from qpdsl.render.expressions import Printer
 from qpdsl.render.notation import LATEX, TEXT, Notation
 from qpdsl.render.statement import Section
 from qpdsl.render.tables import aligned, paragraphs
+from qpdsl.wording import listed
 
 PROPERTIES = {
     "symmetric": "is symmetric",
@@ -27,22 +28,26 @@ PROPERTIES = {
 }
 
 
-def dual_text(derivation: Derivation) -> str:
-    shapes, conditions, remarks = Writer(derivation, TEXT).small_print()
+def dual_text(derivation: Derivation, with_variables: bool) -> str:
+    """`with_variables` adds a remark that names the primal's."""
+    shapes, conditions, remarks = Writer(derivation, TEXT).small_print(with_variables)
     text = statement.statement_text(derivation.model, shapes, conditions)
-    return "\n".join([text, *(f"# assuming {line}" for line in remarks)])
+    return "\n".join([text, *(f"# {line}" for line in remarks)])
 
 
-def dual_latex(derivation: Derivation) -> str:
-    shapes, conditions, remarks = Writer(derivation, LATEX).small_print()
+def dual_latex(derivation: Derivation, with_variables: bool) -> str:
+    shapes, conditions, remarks = Writer(derivation, LATEX).small_print(with_variables)
     text = statement.statement_latex(derivation.model, shapes, conditions)
-    return "\n".join([*(f"% assuming {line}" for line in remarks), text])
+    return "\n".join([*(f"% {line}" for line in remarks), text])
 
 
-def dual_display(derivation: Derivation) -> str:
+def dual_display(derivation: Derivation, with_variables: bool) -> str:
     """For a notebook, where a comment would not show."""
     writer = Writer(derivation, LATEX)
-    return aligned(f"& {line}" for line in writer.dual())
+    lines = writer.dual()
+    if with_variables:
+        lines.append(writer.sentence("the primal is over $", writer.primal_variables()))
+    return aligned(f"& {line}" for line in lines)
 
 
 def assumptions_text(derivation: Derivation) -> list[str]:
@@ -82,7 +87,7 @@ class SmallPrint(NamedTuple):
     conditions: list[str]
     """Lines for its `where`."""
     remarks: list[str]
-    """The assumptions that the language cannot state."""
+    """Comments, such as the assumptions that the language cannot state."""
 
 
 class Writer:
@@ -106,14 +111,21 @@ class Writer:
     def assumptions(self) -> Iterator[str]:
         return map(self.assumption, self.derivation.assumptions)
 
-    def small_print(self) -> SmallPrint:
+    def primal_variables(self) -> str:
+        return listed(map(self.show, self.derivation.primal.variables))
+
+    def small_print(self, with_variables: bool) -> SmallPrint:
         derivation, dual = self.derivation, self.derivation.model
         shapes = [*to_declare(derivation.primal, dual), *measured_by(dual)]
         sizes = statement.definitions(to_define(derivation.form, dual), {}, self.show)
         found = SmallPrint(shapes, list(sizes), [])
         for each in derivation.assumptions:
-            lines = found.conditions if each.can_be_stated_in(dual) else found.remarks
-            lines.append(self.assumption(each))
+            if each.can_be_stated_in(dual):
+                found.conditions.append(self.assumption(each))
+            else:
+                found.remarks.append(f"assuming {self.assumption(each)}")
+        if with_variables:
+            found.remarks.append(f"the primal is over {self.primal_variables()}")
         return found
 
     def assumption(self, assumption: Assumption) -> str:
