@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -12,7 +10,7 @@ import cvxpy as cp
 import numpy as np
 
 import qpdsl
-from benchmarks.timing import Comparison
+from benchmarks.timing import Comparison, python
 
 SAMPLES, VERIFIED, VARIABLES = 20_000, 300, 200
 CVXPY_SCRIPT = """
@@ -62,10 +60,6 @@ def both_solved(data: dict[str, Any]) -> None:
         qpdsl.template(name, **data).to_cvxpy().solve()
 
 
-def run(*arguments: str) -> None:
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-
-
 def comparisons(scale: int = 1) -> Iterator[Comparison]:
     for n in (20, SAMPLES * scale):
         data = samples(n)
@@ -85,6 +79,6 @@ def comparisons(scale: int = 1) -> Iterator[Comparison]:
     )
     yield Comparison(
         "qpdsl dual --steps",
-        partial(run, "-m", "qpdsl", "dual", "svr-primal", "--steps"),
-        {"a cvxpy script": partial(run, "-c", CVXPY_SCRIPT)},
+        python("-m", "qpdsl", "dual", "svr-primal", "--steps"),
+        {"a cvxpy script": python("-c", CVXPY_SCRIPT)},
     )

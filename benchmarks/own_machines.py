@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.machines import SMALL, clusters
-from benchmarks.timing import Comparison
+from benchmarks.timing import Comparison, python
 from qpdsl import svm
 
 LARGE = 20_000
@@ -56,11 +54,7 @@ def _commands(table: np.ndarray) -> Iterator[Comparison]:
         header = ",".join(["label", *(f"x{k}" for k in range(1, table.shape[1]))])
         np.savetxt(folder / "samples.csv", table, "%.6g", ",", header=header, comments="")
         (folder / "primal.qp").write_text(PRIMAL, "utf-8")
-
-        def python(*words: str) -> partial[object]:
-            command = [sys.executable, *words]
-            return partial(subprocess.run, command, cwd=folder, check=True, capture_output=True)
-
+        run = partial(python, cwd=folder)
         fit = ["samples.csv", "-o", "our.model", *(f"{k}={v}" for k, v in PARAMS.items())]
         jobs = [
             (["fit", "primal.qp", *fit], FIT_SCRIPT),
@@ -68,6 +62,6 @@ def _commands(table: np.ndarray) -> Iterator[Comparison]:
             (["predict", "our.model", "samples.csv"], PREDICT_SCRIPT),
         ]
         for words, script in jobs:
-            peers = {"pandas and LIBSVM": python("-c", script)}
+            peers = {"pandas and LIBSVM": run("-c", script)}
             title = f"qpdsl {' '.join(words[:2])}: {len(table):,} samples"
-            yield Comparison(title, python("-m", "qpdsl", *words), peers, repeats=2)
+            yield Comparison(title, run("-m", "qpdsl", *words), peers, repeats=2)

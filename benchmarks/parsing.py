@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import random
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 
 from lark import Lark
 
-from benchmarks.timing import Comparison
+from benchmarks.timing import Comparison, python
 from qpdsl.diagnostics import Source
 from qpdsl.syntax.parser import parse_statement
 
@@ -43,10 +41,6 @@ def constraints(terms: int, notation: str) -> str:
     )
 
 
-def in_new_process(code: str) -> partial[object]:
-    return partial(subprocess.run, [sys.executable, "-c", code], check=True)
-
-
 def comparisons(scale: int = 1) -> Iterator[Comparison]:
     bare = Lark(ARITHMETIC, parser="lalr")
     for terms in (100 * scale, 50_000 * scale):
@@ -58,14 +52,15 @@ def comparisons(scale: int = 1) -> Iterator[Comparison]:
             )
     yield Comparison(
         "start Python and parse one line",
-        in_new_process(
+        python(
+            "-c",
             "from qpdsl.diagnostics import Source\n"
             "from qpdsl.syntax.parser import parse_statement\n"
-            "parse_statement(Source('min x1 s.t. 2 x1 <= 1'))"
+            "parse_statement(Source('min x1 s.t. 2 x1 <= 1'))",
         ),
         {
-            "lark": in_new_process(
-                f"import lark\nlark.Lark({ARITHMETIC!r}, parser='lalr').parse('2 x1 <= 1\\n')"
+            "lark": python(
+                "-c", f"import lark\nlark.Lark({ARITHMETIC!r}, parser='lalr').parse('2 x1 <= 1\\n')"
             )
         },
     )

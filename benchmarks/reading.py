@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
-from benchmarks.timing import Comparison
+from benchmarks.timing import Comparison, python
 from qpdsl.formats.data_files import read_value
 
 
@@ -46,10 +44,6 @@ def comparisons(scale: int = 1) -> Iterator[Comparison]:
         script = f"import pandas; print(pandas.read_csv({path!r}, header=None))"
         yield Comparison(
             "command with a small CSV",
-            partial(_python, "-m", "qpdsl", "matrices", "min_w ||X w||^2", f"X={path}"),
-            {"pandas, reading alone": partial(_python, "-c", script)},
+            python("-m", "qpdsl", "matrices", "min_w ||X w||^2", f"X={path}"),
+            {"pandas, reading alone": python("-c", script)},
         )
-
-
-def _python(*arguments: str) -> None:
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)

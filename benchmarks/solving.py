@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -17,7 +15,7 @@ import piqp
 import scipy.sparse as sp
 
 import qpdsl
-from benchmarks.timing import Comparison
+from benchmarks.timing import Comparison, python
 
 SMALL = """min 1/2 x1^2 + x2^2 - x1 x2 - 2x1 - 6x2
 s.t. x1 + x2 <= 2, -x1 + 2x2 <= 2, 2x1 + x2 <= 3, x1, x2 >= 0"""
@@ -93,9 +91,7 @@ def comparisons(scale: int = 1) -> Iterator[Comparison]:
     yield Comparison(f"solve: sparse, {side**2:,} variables", *grid(side, rng))
     yield Comparison(f"solve: dense, {n:,} variables", *kernel(n, rng))
 
-    run = partial(subprocess.run, check=True, capture_output=True)
-    ours = partial(run, [sys.executable, "-m", "qpdsl", "solve", SMALL])
-    peer = partial(run, [sys.executable, "-c", SMALL_IN_CVXPY])
+    ours, peer = python("-m", "qpdsl", "solve", SMALL), python("-c", SMALL_IN_CVXPY)
     yield Comparison("qpdsl solve: 2 variables", ours, {"cvxpy script": peer}, repeats=5)
 
     with tempfile.TemporaryDirectory() as folder:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from itertools import count
 from pathlib import Path
 
 import qpdsl
-from benchmarks.timing import Comparison
+from benchmarks.timing import Comparison, python
 
 STATEMENT = """\
 min (x - 1)^2 + 2 (y - {target})^2 + x y
@@ -31,10 +28,6 @@ JOBS = {
 }
 
 
-def python(*arguments: str) -> None:
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-
-
 def comparisons(scale: int = 1) -> Iterator[Comparison]:
     """Starting up has no size, so the scale changes nothing."""
     with tempfile.TemporaryDirectory() as folder:
@@ -43,8 +36,8 @@ def comparisons(scale: int = 1) -> Iterator[Comparison]:
         for command, call in JOBS.items():
             yield Comparison(
                 f"qpdsl {command}, 2 variables",
-                partial(python, "-m", "qpdsl", command, str(path)),
-                {"cvxpy script": partial(python, "-c", IN_CVXPY + call)},
+                python("-m", "qpdsl", command, str(path)),
+                {"cvxpy script": python("-c", IN_CVXPY + call)},
                 repeats=7,
             )
 

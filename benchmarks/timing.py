@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 LONG = 15
@@ -15,6 +18,17 @@ class Comparison(NamedTuple):
     ours: Callable[[], object]
     peers: Mapping[str, Callable[[], object]]
     repeats: int = 3
+
+
+def python(*arguments: object, cwd: Path | None = None, status: int = 0) -> Callable[[], None]:
+    """A job that runs Python in a process of its own, which must exit with this status."""
+
+    def job() -> None:
+        command = [sys.executable, *map(str, arguments)]
+        finished = subprocess.run(command, cwd=cwd, capture_output=True, check=False)
+        assert finished.returncode == status, finished.stderr
+
+    return job
 
 
 def best_time(job: Callable[[], object], repeats: int) -> float:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,7 +13,7 @@ import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
 import qpdsl
-from benchmarks.timing import Comparison
+from benchmarks.timing import Comparison, python
 
 SAMPLES = 2000
 C = 1.5
@@ -55,11 +53,6 @@ def solved(matrices: dict[str, Any]) -> None:
     cvxopt.solvers.qp(**blocks, options={"show_progress": False})
 
 
-def command(*words: object) -> None:
-    finished = subprocess.run([sys.executable, *map(str, words)], capture_output=True)
-    assert finished.returncode in (0, 1), finished.stderr
-
-
 def comparisons(scale: int = 1) -> Iterator[Comparison]:
     n = round(SAMPLES * scale**0.5)
     data, right = svm_dual(n)
@@ -77,6 +70,6 @@ def comparisons(scale: int = 1) -> Iterator[Comparison]:
 
     yield Comparison(
         "qpdsl verify, the tutorial's script",
-        partial(command, "-m", "qpdsl", "verify", TUTORIAL / "problem.qp", TUTORIAL / "script.py"),
-        {"running the script": partial(command, TUTORIAL / "script.py")},
+        python("-m", "qpdsl", "verify", TUTORIAL / "problem.qp", TUTORIAL / "script.py", status=1),
+        {"running the script": python(TUTORIAL / "script.py")},
     )
