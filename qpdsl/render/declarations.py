@@ -83,10 +83,14 @@ def spread_variables(model: Model) -> Iterator[e.Variable]:
         factors = node.factors if isinstance(node, e.Multiply) else ()
         if isinstance(node, e.Add | e.Call) or any(isinstance(f, e.Filled) for f in factors):
             groups.append(children(node))
+        # A capital before a vector is read as a matrix.
+        if any(map(shape_of, factors)):
+            scalars = (x for x in factors if isinstance(x, e.Variable) and not x.shape)
+            yield from (each for each in scalars if each.name[0].isupper())
     for group in groups:
         if any(map(shape_of, group)):
-            scalars = (each for each in group if not shape_of(each))
-            yield from (node for node in walk(*scalars) if isinstance(node, e.Variable))
+            spread = (each for each in group if not shape_of(each))
+            yield from (node for node in walk(*spread) if isinstance(node, e.Variable))
 
 
 def ends_reached(expr: e.Expr, domain: e.Domain) -> Iterator[tuple[str, int, e.Expr]]:

@@ -13,7 +13,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import free_indices, substituted
-from qpdsl.render.notation import MARKS, Notation, is_letter
+from qpdsl.render.notation import MARKS, NUMBERED, Notation, is_letter
 from qpdsl.syntax.spellings import GREEK
 
 
@@ -237,6 +237,9 @@ class Printer:
         name = base.name if isinstance(base, e.Variable | e.Parameter) else None
         head = self.piece(base) if name else Piece(self.operand(base, Level.ATOM))
         inner = ",".join(map(replace(self, in_subscript=True).compact, subscripts))
+        if name and self.notation.latex and NUMBERED.fullmatch(name):
+            # w_1[j] would be entry (1, j) of w.
+            name, head = None, Piece(self.notation.bracketed(head.text))
         if '"' in inner or (name and not takes_subscripts(name)):
             return Piece(f"{head.text}[{inner}]", head.level)
         if GLUED_INDICES.fullmatch(inner):

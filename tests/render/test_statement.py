@@ -81,6 +81,21 @@ def test_a_product_is_not_read_back_as_subscripts_entries_or_a_label(text, print
 
 
 @in_each_notation
+@pytest.mark.parametrize(
+    "text",
+    [
+        "min_{w1, w2} sum_j (w1_j^2 + w2_j^2) s.t. c'w1 + c'w2 >= 1",
+        "min_x sum_j (x_j - x0_j)^2",
+        "min_{x, R} c'x s.t. x - c R <= 1",
+    ],
+)
+def test_a_name_is_not_read_back_as_a_matrix(text, printed):
+    data = {"c": [1, 2], "x0": [3, 4]}
+    problem = qpdsl.parse(text, **data)
+    assert_reads_back(printed(problem), problem, data)
+
+
+@in_each_notation
 def test_a_shape_is_stated_if_a_condition_keeps_subscripts_from_its_ends(printed):
     data = {"c": [2, -1, -3]}
     text = "min_{t, z} t s.t. z in R^3, sum_{i=1..3: c_i > 0} z_{4-i} <= t"
