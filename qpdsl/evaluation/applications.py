@@ -1,9 +1,8 @@
-"""The model's functions at every point of a grid: at once, or in blocks to save memory."""
+"""The model's functions at every point of a grid: at once, or in slabs to save memory."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,10 +30,10 @@ def applied(expr: e.Apply, scope: Scope, grid: Grid) -> Tensor:
     axes = sorted({axis for each in arguments.values() for axis in each.over})
     width = max((math.prod(x.shape[len(x.over) :]) for x in arguments.values()), default=1)
     entries = width * math.prod(grid.shape[axis] for axis in axes)
+    inside = Grid(grid.shape, {}, arguments)
     if len(axes) > 1 and entries > BLOCK_ENTRIES and stores_pairs(function.body, set(arguments)):
-        step = max(1, grid.shape[axes[0]] * BLOCK_ENTRIES // entries)
-        return in_blocks(function.body, arguments, axes[0], step, scope, grid)
-    return scope.tensor(function.body, Grid(grid.shape, {}, arguments))
+        return in_slabs(function.body, axes[0], BLOCK_ENTRIES / entries, scope, inside)
+    return scope.tensor(function.body, inside)
 
 
 def stores_pairs(expr: e.Expr, arguments: set[str]) -> bool:
@@ -57,23 +56,16 @@ def stores_pairs(expr: e.Expr, arguments: set[str]) -> bool:
     return any(len(each & arguments) > 1 for each in names)
 
 
-def in_blocks(
-    body: e.Expr, arguments: Mapping[str, Tensor], axis: int, step: int, scope: Scope, grid: Grid
-) -> Tensor:
-    """The body for a few points at a time along an axis, the first that any argument has."""
-    length, whole = grid.shape[axis], None
-    for start in range(0, length, step):
-        rows = slice(start, start + step)
-        block = {
-            k: Tensor(x.data[rows], x.over) if axis in x.over else x for k, x in arguments.items()
-        }
-        shape = (*grid.shape[:axis], min(step, length - start), *grid.shape[axis + 1 :])
-        value = scope.tensor(body, Grid(shape, {}, block)).dense()
+def in_slabs(body: e.Expr, axis: int, share: float, scope: Scope, grid: Grid) -> Tensor:
+    """The body for a share of the points at a time, along the first axis that any argument has."""
+    whole = None
+    for run, slab in grid.slabs(axis, share):
+        value = scope.tensor(body, slab).dense()
         if axis not in value.over:
             return value
         if whole is None:
-            require_room((length, *value.shape[1:]))
-            whole = Tensor(np.empty((length, *value.shape[1:]), value.data.dtype), value.over, True)
-        whole.data[rows] = value.data
+            require_room(shape := (grid.shape[axis], *value.shape[1:]))
+            whole = Tensor(np.empty(shape, value.data.dtype), value.over, True)
+        whole.data[run] = value.data
     assert whole is not None
     return whole

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -179,6 +179,14 @@ class Grid:
         }
         arguments = {name: at_positions(value, positions) for name, value in self.arguments.items()}
         return Grid(tuple(shape), {**self.indices, **indices}, arguments)
+
+    def slabs(self, axis: int, share: float) -> Iterator[tuple[slice, Grid]]:
+        """Runs along an axis, each about this share of it, and the points of each."""
+        positions = np.arange(self.shape[axis])
+        step = max(1, int(share * len(positions)))
+        for start in range(0, len(positions), step):
+            run = slice(start, start + step)
+            yield run, self.listed({axis: positions[run]})
 
 
 POINT = Grid()

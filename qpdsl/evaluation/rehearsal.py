@@ -1,41 +1,89 @@
-"""A huge array is first worked out in slabs that are not kept, so its faults cost no memory."""
+"""Work is first done without its huge arrays, so that a fault anywhere in it costs no memory.
+
+In a rehearsal, asking for room for a huge array raises `HugeError`. A formula is then tried in
+slabs that are not kept, and a term is left out. Work that asks for none is done only once.
+"""
 
 from __future__ import annotations
 
-import math
-from typing import TYPE_CHECKING
-
-import numpy as np
-
-from qpdsl.evaluation.grid import Grid
-from qpdsl.evaluation.tensors import MAX_ENTRIES
-from qpdsl.ir import expressions as e
-from qpdsl.ir.standard_form import is_sparse
-from qpdsl.ir.walk import walk
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from qpdsl.evaluation.scope import Scope
+    from qpdsl.evaluation.grid import Grid
+    from qpdsl.ir.expressions import Expr
 
 HUGE = 100_000_000
 """Entries. An array of fewer, and one more for what it is made from, stay within 2 GB."""
 
 SLAB = 1 << 19
 
-
-def rehearse(expr: e.Expr, scope: Scope, grid: Grid) -> None:
-    """Raises what the value of the expression on the grid would, if that value is huge."""
-    if grid.size <= HUGE or isinstance(expr, e.Entry):
-        return
-    axes = grid.axes_of(expr)
-    entries = math.prod(grid.shape[axis] for axis in axes)
-    if not HUGE < entries <= MAX_ENTRIES or has_sparse_data(expr, scope):
-        return
-    axis = max(axes, key=grid.shape.__getitem__)
-    length = grid.shape[axis]
-    for positions in np.array_split(np.arange(length), min(length, entries // SLAB)):
-        scope.tensor(expr, grid.listed({axis: positions}))
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
-def has_sparse_data(expr: e.Expr, scope: Scope) -> bool:
-    names = (part.name for part in walk(expr) if isinstance(part, e.Parameter))
-    return any(is_sparse(scope.model.values.get(name)) for name in names)
+class HugeError(Exception):
+    """Something is put off until the rehearsal is over. It never reaches a user."""
+
+
+class Rehearsal:
+    def __init__(self) -> None:
+        self.is_over = False
+        self.put_off = 0
+        """The entries of the last array that was put off, if any was."""
+        self.tried: set[Hashable] = set()
+        """The formulas that have passed in slabs, each with the shape of its grid."""
+
+
+CURRENT: ContextVar[Rehearsal | None] = ContextVar("rehearsal", default=None)
+
+
+def rehearsed(work: Callable[[], Result]) -> Result:
+    """The result of the work, which is done again in full if anything was put off."""
+    if CURRENT.get():
+        return work()
+    token = CURRENT.set(rehearsal := Rehearsal())
+    try:
+        with suppress(HugeError):
+            result = work()
+            if not rehearsal.put_off:
+                return result
+            del result
+        rehearsal.is_over = True
+        return work()
+    finally:
+        CURRENT.reset(token)
+
+
+def put_off_if_huge(entries: int) -> None:
+    if entries > HUGE and (rehearsal := CURRENT.get()) and not rehearsal.is_over:
+        rehearsal.put_off = entries
+        raise HugeError
+
+
+def put_off_if_incomplete() -> None:
+    """For what would be misjudged with a term left out, as convexity would."""
+    if rehearsal := CURRENT.get():
+        put_off_if_huge(rehearsal.put_off)
+
+
+def unless_huge(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """As `map`, without the items that a rehearsal puts off."""
+    for item in items:
+        try:
+            yield work(item)
+        except HugeError:
+            continue
+
+
+def try_in_slabs(expr: Expr, grid: Grid, value_on: Callable[[Grid], object]) -> None:
+    """Raises what an expression that has just been put off would."""
+    rehearsal, axes = CURRENT.get(), grid.axes_of(expr)
+    assert rehearsal
+    if axes and (expr, grid.shape) not in rehearsal.tried:
+        axis = max(axes, key=grid.shape.__getitem__)
+        for _, slab in grid.slabs(axis, SLAB / rehearsal.put_off):
+            value_on(slab)
+        rehearsal.tried.add((expr, grid.shape))

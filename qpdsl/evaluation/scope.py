@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import MissingValueError, UndefinedError
 from qpdsl.evaluation.grid import LARGEST_WHOLE, POINT, Grid, integers
-from qpdsl.evaluation.rehearsal import rehearse
+from qpdsl.evaluation.rehearsal import HugeError, rehearsed, try_in_slabs
 from qpdsl.evaluation.tensors import Tensor, fractions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
@@ -77,10 +77,16 @@ class Scope:
         # A problem in typed numbers evaluates nothing, and a small command is mostly imports.
         from qpdsl.evaluation.values import tensor_of
 
-        rehearse(expr, self, grid)
+        def value() -> Tensor:
+            try:
+                return tensor_of(expr, self, grid)
+            except HugeError:
+                try_in_slabs(expr, grid, lambda slab: tensor_of(expr, self, slab))
+                raise
+
         # The processor's flags find what is not finite, at no cost of a pass over each array.
         with np.errstate(all="raise", under="ignore"):
-            return tensor_of(expr, self, grid)
+            return rehearsed(value)
 
     def whole(self, expr: e.Expr) -> int:
         """The value of a size or of a limit that depends on no index."""

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qpdsl.evaluation.errors import UndefinedError
+from qpdsl.evaluation.rehearsal import put_off_if_huge
 from qpdsl.ir.rounding import decimal
 from qpdsl.ir.standard_form import dense
 
@@ -126,6 +127,7 @@ def joint_sizes(tensors: Iterable[Tensor]) -> dict[int, int]:
 def require_room(shape: Iterable[int], limit: int = MAX_ENTRIES) -> None:
     if (count := math.prod(shape)) > limit:
         raise UndefinedError(f"this needs {count:,} entries, and the limit is {limit:,}")
+    put_off_if_huge(count)
 
 
 def is_exact(data: Any) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from qpdsl.algebra.expansion import family_of, objective_of
 from qpdsl.evaluation.errors import InexactError
+from qpdsl.evaluation.rehearsal import rehearsed
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor
 from qpdsl.ir.standard_form import ExactForm, Layout, StandardForm
@@ -38,7 +39,7 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
     # What is not finite is looked for in the results, where its place in the text can be found.
     with np.errstate(all="ignore"):
         columns = numbering(scope)
-        objective, inequalities, equalities = lowered(rewritten, scope, columns)
+        objective, inequalities, equalities = rehearsed(lambda: lowered(rewritten, scope, columns))
         ledger = Ledger(scope, columns)
         ledger.refuse_infinite(objective)
     rows = len(inequalities.bounds) + len(equalities.bounds)
@@ -66,7 +67,7 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
 
 def lowered(rewritten: Rewritten, scope: Scope, columns: Numbering) -> Lowered:
     objective = objective_of(rewritten.model, rewritten.model.names)
-    # P is most often the largest, so a fault in a constraint is found before P takes any room.
+    # P comes last, so a rehearsal that ends at a huge P has missed nothing.
     blocks = constraint_blocks(rewritten, scope, columns)
     return Lowered(objective_from(objective, scope, columns), *blocks)
 

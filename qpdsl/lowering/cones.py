@@ -13,6 +13,7 @@ from qpdsl.algebra.expansion import domain_of, entries_of, simplified
 from qpdsl.algebra.polynomials import negated
 from qpdsl.algebra.positions import Positions
 from qpdsl.evaluation.grid import Grid
+from qpdsl.evaluation.rehearsal import unless_huge
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint
@@ -52,7 +53,7 @@ def conic_blocks(
         chosen = (family for family in families if family.relation == relation)
         for quadratic, run in groupby(chosen, lambda family: family.is_quadratic):
             if quadratic:
-                yield from map(curved, run)
+                yield from unless_huge(curved, run)
             else:
                 yield from strips_of(run, scope, columns)
 
@@ -60,7 +61,7 @@ def conic_blocks(
     A = block_of(list(equalities), scope, columns.width)
     setting = Setting(scope, columns, A.matrix, A.bounds)
     rows = list(strips("<=", lambda family: quadratic_cone(family, setting)))
-    rows += [marked_cone(constraints[k], symbols, setting) for k in rewritten.cones]
+    rows += unless_huge(lambda k: marked_cone(constraints[k], symbols, setting), rewritten.cones)
     order = {id(constraint): k for k, constraint in enumerate(constraints)}
     rows.sort(key=lambda strip: -1 if strip.cones is None else order[id(strip.constraint)])
     return block_of(rows, scope, columns.width), A

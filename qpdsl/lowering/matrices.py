@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
+from qpdsl.evaluation.rehearsal import put_off_if_huge
 from qpdsl.evaluation.tensors import MAX_ENTRIES
 from qpdsl.ir.standard_form import Matrix, stored
 from qpdsl.lowering.dense import dense_sum, exact_sum
@@ -66,11 +67,10 @@ def lowered_by(rows: int, piece: AnyPiece) -> AnyPiece:
 
 def is_dense(pieces: Sequence[AnyPiece], entries: int) -> bool:
     filled = sum(piece.size for piece in pieces)
-    fits_dense = entries <= SMALL or DENSE_SHARE * entries <= filled
-    if fits_dense and max(entries, filled) <= MAX_ENTRIES:
-        return True
-    refuse_too_large(pieces, MAX_ENTRIES if fits_dense else MAX_NONZEROS, entries * fits_dense)
-    return False
+    dense = entries <= SMALL or DENSE_SHARE * entries <= filled
+    refuse_too_large(pieces, MAX_ENTRIES if dense else MAX_NONZEROS, entries * dense)
+    put_off_if_huge(entries if dense and filled else filled)
+    return dense
 
 
 def refuse_too_large(pieces: Sequence[AnyPiece], limit: int, entries: int = 0) -> None:

@@ -11,6 +11,7 @@ from qpdsl.algebra.polynomials import variable_of
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import blamed
 from qpdsl.evaluation.grid import POINT
+from qpdsl.evaluation.rehearsal import HugeError, unless_huge
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import EVERYWHERE
@@ -38,9 +39,8 @@ def parts_at(polynomial: Iterable[Term], region: Region, scope: Scope, columns: 
     from qpdsl.lowering.terms import TermLowerer
 
     parts, lowerer = Parts([], [], []), TermLowerer(region, scope, columns)
-    for term in polynomial:
-        if piece := lowerer.piece(term):
-            parts[len(term.unknowns)].append(piece)
+    for piece in filter(None, unless_huge(lowerer.piece, polynomial)):
+        parts[len(piece.addresses) - 1].append(piece)
     return parts
 
 
@@ -100,5 +100,7 @@ def number_of(term: Term, scope: Scope) -> Any:
         for factor in term.factors:
             value *= scope.tensor(factor).data
         return value if scope.exact else float(value)
+    except HugeError:
+        return 0
     except (QpdslError, ArithmeticError) as error:
         raise blamed(error, term.span) from None

@@ -9,6 +9,7 @@ import numpy as np
 
 from qpdsl.diagnostics import NonconvexError, QpdslError, Span
 from qpdsl.evaluation.errors import InexactError, UndefinedError
+from qpdsl.evaluation.rehearsal import put_off_if_incomplete
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir.normal_form import Family
 from qpdsl.ir.rounding import EPSILON, curvature_rounding
@@ -45,6 +46,7 @@ def linear_equality(family: Family, scope: Scope, columns: Numbering) -> Strip:
 def quadratics_of(strip: Strip, scope: Scope) -> Quadratics:
     if scope.exact:
         raise InexactError
+    put_off_if_incomplete()
     constant, linear, quadratic = strip.parts
     refuse_too_large(linear + quadratic, MAX_NONZEROS // 4)
     # One term with more entries than a full block could be refused later, but at great cost.

@@ -12,6 +12,7 @@ from qpdsl.algebra.indices import parts_of
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import InexactError
 from qpdsl.evaluation.grid import Grid
+from qpdsl.evaluation.rehearsal import HugeError
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
 from qpdsl.ir.normal_form import Family
@@ -46,7 +47,10 @@ def block_of(strips: Sequence[Strip], scope: Scope, width: int) -> Block:
         return Block(np.zeros((0, width), dtype), np.zeros(0, dtype), (), ())
     for strip in strips:
         refuse_too_many_rows(height := height + strip.height, strip.families[0])
-    matrix = stack([(strip.height, strip.parts.linear) for strip in strips], width, exact)
+    try:
+        matrix = stack([(strip.height, strip.parts.linear) for strip in strips], width, exact)
+    except HugeError:  # The rehearsal goes on with zeros.
+        matrix = stack([(height, [])], width, exact)
     bounds = vector([(strip.height, strip.parts.constant) for strip in strips], exact)
     np.subtract(0, bounds, out=bounds)
     origins = [Origin(strip.families, strip.grid, strip.cones) for strip in strips]

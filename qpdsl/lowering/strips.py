@@ -9,6 +9,7 @@ from typing import NamedTuple
 from qpdsl.diagnostics import QpdslError, require_within
 from qpdsl.evaluation.errors import blamed
 from qpdsl.evaluation.grid import POINT, Grid
+from qpdsl.evaluation.rehearsal import unless_huge
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import MAX_POINTS
 from qpdsl.ir.model import EVERYWHERE, Constraint
@@ -42,7 +43,7 @@ def strips_of(families: Iterable[Family], scope: Scope, columns: Numbering) -> I
             rows = list(run)
             yield Strip(len(rows), parts_by_row((f.polynomial for f in rows), scope, columns), rows)
         else:
-            yield from (strip_of(family, scope, columns) for family in run)
+            yield from unless_huge(lambda family: strip_of(family, scope, columns), run)
 
 
 def strip_of(family: Family, scope: Scope, columns: Numbering) -> Strip:

@@ -21,6 +21,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.contraction import contracted
 from qpdsl.evaluation.errors import InexactError, blamed
 from qpdsl.evaluation.grid import Grid
+from qpdsl.evaluation.rehearsal import HugeError
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor, times
 from qpdsl.ir import expressions as e
@@ -102,15 +103,19 @@ class TermLowerer:
 
     def evaluated(self, box: Box, factors: Iterable[e.Expr]) -> tuple[Grid, list[Tensor]]:
         """Masks and factors. A formula beside sparse data is worked out at its non-zeros alone."""
-        values = list(box.masks)
+        values, huge = list(box.masks), None
         for factor in sorted(factors, key=lambda each: not isinstance(each, e.Entry)):
             sparse = {value.over: k for k, value in enumerate(values) if value.sparse}
             is_formula = sparse and not box.masks and not isinstance(factor, e.Entry)
             if is_formula and (chosen := sparse.get(box.grid.axes_of(factor))) is not None:
                 grid, values = at_nonzeros(box.grid, values, chosen)
                 box = Box(grid)
-            if box.grid.size:
-                values.append(self.value(factor, box))
+            try:
+                values += [self.value(factor, box)] if box.grid.size else []
+            except HugeError as error:  # The other factors are still to be tried.
+                huge = error
+        if huge:
+            raise huge
         return box.grid, values
 
     def value(self, factor: e.Expr, box: Box) -> Tensor:
