@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.render.display import displayed
 from qpdsl.render.reports.check import check_data, check_latex, check_text
+from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.solving.outcome import Outcome
 from qpdsl.solving.statements import solve_statement
 from qpdsl.verification.own_check import Routes
@@ -24,14 +25,15 @@ def check(problem: Problem) -> Check:
         form = problem.standard_form()
     except NonconvexError:
         outcome = Outcome("nonconvex")
-        return Check(Routes(model, outcome, None, None, second_opinion(model, outcome, 0)))
+        cvxpy = second_opinion(model, Rewritten(model, {}), outcome, 0)
+        return Check(Routes(model, outcome, None, None, cvxpy))
     solution = solve_statement(form, model, problem.rewritten)
-    outcome = solution.outcome
+    outcome, rewritten = solution.outcome, solution.rewritten or problem.rewritten
     matrices, optimum = compared(model, problem.rewritten, form), None
     # Without rewrites the rows are the statement, and the solve has been tested on those.
     if outcome.status == "optimal" and problem.rewritten.model is not model:
-        optimum = at_optimum(model, solution.rewritten or problem.rewritten, outcome, form.offset)
-    cvxpy = second_opinion(model, outcome, form.offset)
+        optimum = at_optimum(model, rewritten, outcome, form.offset)
+    cvxpy = second_opinion(model, rewritten, outcome, form.offset)
     return Check(Routes(model, outcome, matrices, optimum, cvxpy))
 
 
@@ -47,7 +49,7 @@ class Check:
 
     @property
     def decided(self) -> bool:
-        """False where nothing disagrees, but a solver gave no answer to compare."""
+        """False where nothing disagrees, but a solver gave no answer that can be relied on."""
         return self.routes.agree is not None
 
     def __bool__(self) -> bool:

@@ -10,7 +10,7 @@ import cvxpy as cp
 import numpy as np
 
 from qpdsl.diagnostics import NonconvexError, QpdslError, Span
-from qpdsl.evaluation.errors import UndefinedError
+from qpdsl.evaluation.errors import UndefinedError, blamed
 from qpdsl.evaluation.grid import POINT, Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor
@@ -31,6 +31,19 @@ class Built(NamedTuple):
     columns: Columns
     scale: float
     """The size of the objective's greatest coefficient."""
+    scope: Scope
+    shifts: Mapping[str, Quadratic]
+
+    def point(self) -> Scope:
+        """The model at the values that a solver has left in cvxpy's variables."""
+        values = {
+            name: np.zeros(variable.shape) if variable.value is None else variable.value
+            for name, variable in self.columns.variables.items()
+        }
+        x = np.concatenate([[1.0], *map(np.ravel, values.values())])
+        for name, (places, matrix, _) in self.shifts.items():
+            values[name] = values[name] + x[places] @ (matrix @ x[places])
+        return self.scope.at(values)
 
 
 def built(
@@ -89,7 +102,7 @@ def built(
         else:
             goal = accepted(cp.Maximize(cp.sum(atoms.concave(objective))))
     scale = abs(objective.data[objective.indices > 0]).max(initial=0) or 1.0
-    return Built(cp.Problem(goal, constraints), columns, float(scale))
+    return Built(cp.Problem(goal, constraints), columns, float(scale), scope, shifts)
 
 
 def excess(constraint: Constraint, translation: Translation) -> Rows:
@@ -126,5 +139,4 @@ def errors_at(span: Span | None) -> Iterator[None]:
     except UndefinedError as error:
         raise QpdslError(f"for cvxpy, {error}", span) from None
     except QpdslError as error:
-        error.span = error.span or span
-        raise
+        raise blamed(error, span) from None

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from qpdsl.diagnostics import NonconvexError
 from qpdsl.evaluation.scope import Scope
@@ -53,7 +52,7 @@ def shifts(model: Model, quadratic: Quadratic) -> Iterator[tuple[e.Variable, Qua
     for variable in model.variables:
         if not variable.shape and column in slopes and column not in quadratic.columns:
             yield variable, quadratic._replace(matrix=quadratic.matrix / -slopes[column])
-        column += int(np.prod(scope.lengths(variable.shape)))
+        column += math.prod(scope.lengths(variable.shape))
 
 
 def lifted(model: Model, radius: e.Variable, shift: Quadratic) -> Built:
@@ -66,13 +65,9 @@ def lifted(model: Model, radius: e.Variable, shift: Quadratic) -> Built:
     relaxed = built(Scope(replace(model, constraints=free)), shifts={radius.name: shift})
     if len(free) == len(model.constraints):
         return relaxed
-    status, _, values = solved(relaxed)
-    if status == "infeasible":
+    status, _, point = solved(relaxed)
+    if status == "infeasible" or (point and point.values[radius.name] >= 0):
         return relaxed
-    if values:
-        x = np.concatenate([[1.0], *map(np.ravel, values.values())])[shift.columns]
-        if values[radius.name] + x @ (shift.matrix @ x) >= 0:
-            return relaxed
 
     zero: dict[e.Expr, e.Expr] = {radius: e.ZERO}
     shrunk = replace(
@@ -82,7 +77,7 @@ def lifted(model: Model, radius: e.Variable, shift: Quadratic) -> Built:
         variables=tuple(each for each in model.variables if each != radius),
     )
     result = built(Scope(shrunk), convex_rows_only=True)
-    values = solved(result).values
-    if not values or violation(Scope(shrunk, values)) > FEASIBLE:
+    point = solved(result).point
+    if not point or violation(point) > FEASIBLE:
         raise NonconvexError("cvxpy cannot take the problem")
     return result

@@ -11,6 +11,9 @@ from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir.model import Constraint
 
+CLOSE = 1e-8
+"""The share by which a solver's numbers may be off."""
+
 
 def sides(constraint: Constraint, scope: Scope) -> tuple[NDArray[Any], NDArray[Any]]:
     """The side that is to be the smaller and the other, for each point and entry in turn."""
@@ -33,3 +36,21 @@ def violation(scope: Scope) -> float:
         scale = size + abs(np.nan_to_num([low, high], posinf=0, neginf=0)).sum(axis=0)
         worst = max(worst, float((excess / scale).max(initial=0)))
     return worst
+
+
+def holds_closely(scope: Scope) -> bool:
+    """Whether each constraint holds but for the last digits of its own terms, however small."""
+    rng = np.random.default_rng(0)
+
+    def nudged() -> Scope:
+        pairs = scope.values.items()
+        return scope.at({name: x * rng.normal(1, CLOSE, np.shape(x)) for name, x in pairs})
+
+    points = [scope, *(nudged() for _ in range(4))]
+    for constraint in scope.model.constraints:
+        gaps = np.array([np.subtract(*sides(constraint, each)) for each in points])
+        gaps = gaps[:, gaps[0] > -np.inf]
+        excess = abs(gaps[0]) if constraint.relation == "=" else gaps[0]
+        if not (excess <= np.ptp(gaps, axis=0)).all():
+            return False
+    return True

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cvxpy as cp
-import numpy as np
 
+from qpdsl.evaluation.scope import Scope
 from qpdsl.reference.building import Built
 
 TOLERANCES = (1e-10, 1e-8)
@@ -18,7 +18,7 @@ class Answer(NamedTuple):
     status: str
     """cvxpy's, such as "optimal" or "infeasible_inaccurate", or "failed"."""
     value: float | None = None
-    values: dict[str, Any] | None = None
+    point: Scope | None = None
 
 
 def solved(reference: Built, tolerance: float = TOLERANCES[0]) -> Answer:
@@ -28,16 +28,20 @@ def solved(reference: Built, tolerance: float = TOLERANCES[0]) -> Answer:
     problem = cp.Problem(type(goal)(goal.expr / scale), constraints)
     status = status_of(problem, tolerance)
     if status.startswith("optimal"):
-        values = {
-            name: np.zeros(variable.shape) if variable.value is None else variable.value
-            for name, variable in reference.columns.variables.items()
-        }
-        return Answer(status, float(problem.value) * scale, values)
+        return Answer(status, float(problem.value) * scale, reference.point())
     if status.startswith("unbounded"):
         # All that has been shown is that the dual is infeasible. The primal may be too.
         feasibility = status_of(cp.Problem(cp.Minimize(0), constraints), tolerance)
         return Answer(status if feasibility.startswith("optimal") else feasibility)
     return Answer(status)
+
+
+def point_beyond(reference: Built, value: float) -> Scope | None:
+    """A point that is better than a value by about its size, if Clarabel finds one."""
+    sign, goal = reference.scope.model.sign, reference.problem.objective
+    better = sign * (goal.expr - value) <= -1 - abs(value)
+    problem = cp.Problem(cp.Minimize(0), [*reference.problem.constraints, better])
+    return reference.point() if status_of(problem, TOLERANCES[0]).startswith("optimal") else None
 
 
 def status_of(problem: cp.Problem, tolerance: float) -> str:

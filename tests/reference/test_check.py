@@ -9,6 +9,8 @@ import qpdsl
 from qpdsl.cli import main
 from qpdsl.lowering import assembly
 from qpdsl.rewrites import epigraphs, kinks
+from qpdsl.solving import statements
+from qpdsl.solving.outcome import Outcome
 from qpdsl.verification import own_optimum
 
 TUTORIAL = """min 1/2 x1^2 + x2^2 - x1 x2 - 2x1 - 6x2
@@ -112,3 +114,40 @@ def test_a_route_without_an_answer_is_not_a_pass(monkeypatch):
     monkeypatch.setattr(own_optimum, "solved", lambda *_: own_optimum.Answer("failed"))
     result = CliRunner().invoke(main, ["check", TUTORIAL, "--json"])
     assert (result.exit_code, json.loads(result.output)["ok"]) == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "value"),
+    [
+        ("min x^2 + 1.0001^400000 x s.t. x <= 1", "optimal", -(1.0001**800000) / 4),
+        ("min x^2 s.t. x >= 1e13", "optimal", 1e26),
+        ("max x s.t. 1e-14 x <= 1", "optimal", 1e14),
+        ("max x + y s.t. x^2 + y^2 <= 1e24", "optimal", 2**0.5 * 1e12),
+        ("min y^2 - 1e-13 x s.t. x >= 0", "unbounded", None),
+        ("min x s.t. x >= 1e-13, x <= 0", "infeasible", None),
+    ],
+)
+def test_a_right_answer_is_not_accused_where_scaling_defeats_cvxpy(text, status, value):
+    report = qpdsl.parse(text).check()
+    found = report.to_dict()
+    assert (found["status"], found["objective"]) == (status, pytest.approx(value))
+    assert report.ok or (not report.decided and "does not bear out" in str(report))
+
+
+BOUNDED = "min (x + 1)^2 + (y - 2)^2 + z s.t. x, z >= 0, x + y + z = 1"
+WRONG_ANSWERS = {
+    "not the best": (BOUNDED, Outcome("optimal", np.array([1.0, 0, 0]), objective=8.0)),
+    "not feasible": (BOUNDED, Outcome("optimal", np.array([-1.0, 2, 0]), objective=0.0)),
+    "not its value": (BOUNDED, Outcome("optimal", np.array([0.0, 1, 0]), objective=1.0)),
+    "not infeasible": (BOUNDED, Outcome("infeasible")),
+    "not unbounded": ("max x s.t. x <= 5", Outcome("unbounded", np.zeros(1), direction=np.ones(1))),
+    "not bounded": ("max x - y^2 s.t. x >= 0", Outcome("optimal", np.zeros(2), objective=0.0)),
+    "no point": ("min x s.t. x >= 2, x <= 1", Outcome("optimal", np.ones(1), objective=1.0)),
+}
+
+
+@pytest.mark.parametrize(("text", "outcome"), WRONG_ANSWERS.values(), ids=WRONG_ANSWERS)
+def test_a_wrong_answer_from_right_matrices_is_found(text, outcome, monkeypatch):
+    monkeypatch.setattr(statements, "solve_form", lambda *_: outcome)
+    report = qpdsl.parse(text).check()
+    assert (report.decided, report.ok) == (True, False)

@@ -9,9 +9,10 @@ from qpdsl.diagnostics import Span
 from qpdsl.render.notation import LATEX
 from qpdsl.render.numbers import number_text
 from qpdsl.render.tables import aligned, flush_left, paragraphs, table
+from qpdsl.solving.outcome import Outcome
 from qpdsl.verification.own_check import Routes
 from qpdsl.verification.own_matrices import SIZES, Mismatch
-from qpdsl.verification.own_optimum import Optimum
+from qpdsl.verification.own_optimum import Optimum, SecondOpinion
 
 DIGITS = 9
 MARKS = {True: "ok", False: "WRONG", None: "unknown"}
@@ -51,10 +52,7 @@ def lines(routes: Routes) -> Iterator[Line]:
             yield compared("constraints", matrices.constraints, f"{rows} gives its value {there}")
     if routes.optimum:
         yield Line("optimum", routes.optimum.agrees, at_optimum(routes.optimum))
-    ours = finding(routes.outcome.status, routes.outcome.objective)
-    theirs = finding(routes.cvxpy.status, routes.cvxpy.value)
-    same, apart = f"qpdsl and cvxpy both find {ours}", f"qpdsl finds {ours}, and cvxpy {theirs}"
-    yield Line("cvxpy", routes.cvxpy.agrees, same if ours == theirs else apart)
+    yield Line("cvxpy", routes.cvxpy.agrees, findings(routes.outcome, routes.cvxpy))
 
 
 def compared(route: str, mismatch: Mismatch | None, agreement: str) -> Line:
@@ -75,6 +73,16 @@ def at_optimum(optimum: Optimum) -> str:
         return f"the statement as written holds there, with the value {value}"
     share = number_text(optimum.violation, 2)
     return f"the statement as written has the value {value} there, and is violated by {share}"
+
+
+def findings(outcome: Outcome, cvxpy: SecondOpinion) -> str:
+    ours, theirs = finding(outcome.status, outcome.objective), finding(cvxpy.status, cvxpy.value)
+    if ours == theirs:
+        return f"qpdsl and cvxpy both find {ours}"
+    if (outcome.status, cvxpy.status) == ("infeasible", "optimal"):
+        theirs = "it feasible"  # It was given no objective.
+    doubt = ", which the statement as written does not bear out" if cvxpy.unfounded else ""
+    return f"qpdsl finds {ours}, and cvxpy finds {theirs}{doubt}"
 
 
 def finding(status: str, value: float | None) -> str:
