@@ -60,7 +60,7 @@ def _json(path: FilePath) -> Any:
             raise QpdslError(f"{path} gives {key} twice")
         return entries
 
-    text = read_text(path)
+    text = read_text(path, is_data=True)
     try:
         return _by_name(json.loads(text, object_pairs_hook=record), Path(path).stem)
     except json.JSONDecodeError as error:

@@ -127,7 +127,7 @@ def _sheets(path: FilePath) -> Sheets:
             return cache(lambda: table_of(grid()))
 
         return {title: tabled(grid) for title, grid in read_sheets(path).items()}
-    text, name = read_text(path), os.fspath(path)
+    text, name = read_text(path, is_data=True), os.fspath(path)
     table = read_libsvm(text, name) if is_libsvm(text) else table_of(read_delimited(text, name))
     return {"": lambda: table}
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, Source
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -23,6 +23,12 @@ MAX_TEXT_BYTES = 500_000_000
 
 MODEL_SUFFIXES = (".lp", ".mps", ".qps")
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+GARBLED = r"""(?x) (?=[¡-™]) (?:                   # ¡ to ™ is all that it has beyond ASCII
+      (?<![A-Za-z¡-™]) (?=.?[À-ÖØ-öø-ÿ]) [^«](?![»’”])[¡-™]++ (?![A-Za-z])  # a word with no A to Z
+    | (?=.{0,3}[À-ÖØ-öø-ÿ¤¦¨¬¯¸]) [¡-™]{4}         # four in a row, and not signs like ×µ² alone
+    | [‚ƒ†‡ˆ‰˜ŸŒŠŽ][¡-™] | [ƒ‡ˆ‰˜][@-~]            # how Shift-JIS starts a character
+)"""
+"""What Cyrillic, Chinese and Japanese code pages look like when read as Windows-1252."""
 
 
 @contextmanager
@@ -46,21 +52,26 @@ def refuse_large_archive(archive: ZipFile, path: FilePath) -> None:
         raise QpdslError(f"{path} unpacks to more than the limit of {MAX_FILE_BYTES / 1e6:,g} MB")
 
 
-def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
+def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES, *, is_data: bool = False) -> str:
     with reading(path, limit) as stream:
         # A pipe has no size to check beforehand.
         content = stream.read(os.fstat(stream.fileno()).st_size or limit + 1)
     if len(content) > limit:
         raise _too_large(path, limit)
-    return decoded(content, path)
+    return decoded(content, path, is_data=is_data)
 
 
-def decoded(content: bytes, name: FilePath) -> str:
-    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending its lines."""
+def decoded(content: bytes, name: FilePath, *, is_data: bool = False) -> str:
+    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` ending its lines.
+
+    In data any word may be a name or a label, so a garbled one is refused. A statement may have
+    them in its comments.
+    """
     from charset_normalizer import from_bytes
 
     # The library scores mathematics as noise, and would take x² for Japanese. With one character
-    # to score and no threshold, it takes the first of the encodings that fits.
+    # to score and no threshold, it takes the first of the encodings that fits. Offered further
+    # code pages, it misreads many a Western table, in which words are few.
     match = from_bytes(
         content,
         steps=1,
@@ -71,7 +82,15 @@ def decoded(content: bytes, name: FilePath) -> str:
     ).best()
     if match is None or "\0" in (text := str(match)):
         raise QpdslError(f"{name} is not text in a known encoding", hint="save it in UTF-8")
-    return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+    text = re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+    if is_data and match.encoding == "cp1252" and (garbled := re.search(GARBLED, text)):
+        raise QpdslError(
+            f"{name} is in an encoding that cannot be told, so its words would be garbled",
+            garbled.span(),
+            "save it in UTF-8; a spreadsheet calls that CSV UTF-8",
+            Source(text, str(name)),
+        )
+    return text
 
 
 def output_suffix(path: FilePath, suffixes: Sequence[str]) -> str:

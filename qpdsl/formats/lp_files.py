@@ -26,7 +26,7 @@ Indices = NDArray[np.intp]
 
 def read_lp(path: FilePath) -> StandardForm:
     """The rows of G and of A follow the file's constraints, and then its variables' bounds."""
-    lp, rows, triangle, _ = read_model(Source(read_text(path), str(path)))
+    lp, rows, triangle, _ = read_model(Source(read_text(path, is_data=True), str(path)))
     if not lp.num_col_:
         raise QpdslError(f"{path} has no variables")
     for column, kind in enumerate(lp.integrality_):

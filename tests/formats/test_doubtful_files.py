@@ -7,14 +7,16 @@ import pytest
 import qpdsl
 from qpdsl.diagnostics import QpdslError
 from qpdsl.formats.data_files import read_value
-from qpdsl.formats.files import decoded
 
 EASTERN = {
     "cp1251": "минимизировать x^2 при ограничениях x >= 1",
     "gbk": "最小化 x1+x2\n约束条件 x1≥1",
     "shift_jis": "最小化 x\n制約条件 x≧1",
 }
-WESTERN = "Größe;Öl €/m²\nAção,créée à l’été,“Été”,Škoda œuf\nmin ½·x²–y–z ± ¼×µ² °C"
+WESTERN = (
+    *("Größe", "Öl €/m²", "Ação", "créée à l’été", "“Été”", "«à»", "Škoda œuf", "þýðing"),
+    *("x²", "½", "a×b", "½·x²–y–z ± ¼×µ² °C", "Ø 5 (‰)"),
+)
 
 
 def value(tmp_path, text):
@@ -29,8 +31,41 @@ def test_a_statement_in_another_code_page_is_refused_for_that(encoding, tmp_path
         qpdsl.load(tmp_path / "p.qp")
 
 
-def test_western_letters_and_signs_are_read():
-    assert decoded(WESTERN.encode("cp1252"), "t.csv") == WESTERN
+def test_a_statement_may_have_comments_in_another_code_page(tmp_path):
+    (tmp_path / "p.qp").write_bytes("min (x - 3)^2  # расстояние".encode("cp1251"))
+    assert qpdsl.load(tmp_path / "p.qp").solve()["x"] == pytest.approx(3)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        *(("cp1251", word) for word in ("да", "Цена", "x_доход")),
+        *(("gbk", word) for word in ("男", "价格", "方案")),
+        *(("shift_jis", word) for word in ("金", "価格", "リスク", "はい")),
+    ],
+)
+@pytest.mark.parametrize(
+    ("name", "text"), [("t.csv", "k,v\na,1\n{},2\n"), ("t.json", '{{\n"a": 1,\n"{}": 2}}')]
+)
+def test_data_in_another_code_page_is_refused_at_its_word(tmp_path, encoding, word, name, text):
+    (path := tmp_path / name).write_bytes(text.format(word).encode(encoding))
+    with pytest.raises(QpdslError, match="UTF-8") as raised:
+        read_value(str(path))
+    assert raised.value.line == 3
+    path.write_bytes(text.format(word).encode("utf-8"))
+    assert read_value(str(path)).labels == (("a", word),)
+
+
+def test_an_lp_file_with_garbled_names_is_refused(tmp_path):
+    (tmp_path / "p.lp").write_bytes("max\n x\nst\n сырьё: x <= 1\nend".encode("cp1251"))
+    with pytest.raises(QpdslError, match="UTF-8"):
+        qpdsl.load(tmp_path / "p.lp")
+
+
+@pytest.mark.parametrize("word", WESTERN)
+def test_western_letters_and_signs_are_read(tmp_path, word):
+    (tmp_path / "t.csv").write_bytes(f"k,v\na,1\n{word},2\n".encode("cp1252"))
+    assert read_value(str(tmp_path / "t.csv")).labels == (("a", word),)
 
 
 @pytest.mark.parametrize("name", ["y", None])
