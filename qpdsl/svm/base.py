@@ -24,6 +24,7 @@ from sklearn.utils.validation import (
 
 from qpdsl.svm.box import Settings, patience
 from qpdsl.svm.cores import Cores, all_cores
+from qpdsl.svm.definiteness import definite_across_blocks, definite_in_blocks
 from qpdsl.svm.duals import SOLVERS, Solution, solve_dual
 from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.kernels import Called, Floats, Kernel, Precomputed, Samples, Vectors
@@ -80,14 +81,14 @@ class KernelMachine(BaseEstimator):
         self._validate_params()
         X, y = self._checked_input(X, y)
         samples = self._training_samples(X)
-        definite = self._check_definite(samples)
+        if not (definite := definite_in_blocks(samples)):
+            self._report_indefinite()
         cache = int(self.cache_size * 2**20)
         settings = Settings(self.tol, cache, self.shrinking, solver=self.solver, watch=progress)
         with all_cores(samples.work(samples)) as cores:
             solutions = self._train(samples, y, _weights(sample_weight, X), settings, cores)
-        if definite:
-            # Negative curvature draws the solver to the samples that have it.
-            self._check_definite(samples[self.support_])
+        if definite and not definite_across_blocks(samples, self.support_, self.dual_coef_):
+            self._report_indefinite()
         self._keep_support(X, solutions)
         if progress:
             progress(1.0)
@@ -173,9 +174,7 @@ class KernelMachine(BaseEstimator):
     def _kernel(self) -> Kernel:
         return Kernel(self.kernel, self._gamma, float(self.coef0), int(self.degree))
 
-    def _check_definite(self, samples: Samples) -> bool:
-        if samples.looks_definite():
-            return True
+    def _report_indefinite(self) -> None:
         finding = "the kernel is not positive semidefinite on these samples"
         if self._needs_definite_kernel:
             raise EstimatorError(
@@ -183,7 +182,6 @@ class KernelMachine(BaseEstimator):
                 hint="use rbf, linear, or poly with coef0 ≥ 0",
             )
         warnings.warn(f"{finding}: the result is only a stationary point", stacklevel=3)
-        return False
 
     def _keep_support(self, X: Any, solutions: Sequence[Solution]) -> None:
         if not (np.isfinite(self.dual_coef_).all() and np.isfinite(self.intercept_).all()):

@@ -11,6 +11,7 @@ from qpdsl.svm import decomposition, explicit
 from qpdsl.svm.box import Box, Optimum, Settings
 from qpdsl.svm.coefficients import Coefficients
 from qpdsl.svm.cores import ONE_CORE, Cores
+from qpdsl.svm.definiteness import definite_in_blocks
 from qpdsl.svm.errors import InfeasibleError
 from qpdsl.svm.kernels import Floats, Positions, Samples
 from qpdsl.svm.shapes import DualShape, Row
@@ -122,7 +123,7 @@ def _optimum(
             shifts = -(first + second) / 2, (second - first) / 2
             binds = split.row.equality or shifts[1] * np.sign(split.unit) >= -settings.tolerance
             # The multiplier's sign proves nothing short of an optimum of a convex problem.
-            if binds or not (optimum.converged and samples.looks_definite()):
+            if binds or not (optimum.converged and definite_in_blocks(samples)):
                 return optimum._replace(point=optimum.point[np.argsort(order)]), shifts
         elif split.row.equality or split.excess(box.filled(box.linear)) > 0:
             raise infeasible

@@ -28,10 +28,6 @@ DENSE_ENOUGH = 0.08
 SINGLE_EXPONENT = 300.0
 """The largest γ‖x‖² for single precision, where rounding it costs a Gaussian five digits."""
 SINGLE_RANGE = 1e25
-DEFINITE_SAMPLES = 512
-DEFINITE_ROUNDING = 1e-6
-ASYMMETRY = 1e-2
-"""More than rounding explains. On such a matrix SMO may never end."""
 
 
 class Kernel(NamedTuple):
@@ -92,28 +88,6 @@ class Samples(ABC):
 
     def fits_single(self) -> bool:
         return False
-
-    def looks_definite(self) -> bool:
-        """Whether β'Kβ ≥ 0 wherever Σβ = 0, within blocks that together hold every sample.
-
-        Only a no is certain, since two samples may be at fault that share no block.
-        """
-        count = math.ceil(len(self) / DEFINITE_SAMPLES)
-        return self.definite or all(self[k::count]._block_is_definite() for k in range(count))
-
-    def _block_is_definite(self) -> bool:
-        gram = self.against(self)
-        if np.abs(gram - gram.T).max() > ASYMMETRY * np.abs(gram).max():
-            raise EstimatorError("the kernel matrix is not symmetric", hint="use (K + K') / 2")
-        rounding = DEFINITE_ROUNDING * math.sqrt(len(gram)) * np.abs(gram).max()
-        gram -= gram.mean(axis=0)
-        gram -= gram.mean(axis=1, keepdims=True)
-        gram.flat[:: len(gram) + 1] += rounding or 1.0
-        try:
-            np.linalg.cholesky(gram)
-        except np.linalg.LinAlgError:
-            return False
-        return True
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from qpdsl.ir.walk import expressions_of, mapped, walk
 from qpdsl.svm.box import Settings, patience
 from qpdsl.svm.coefficients import Coefficients
 from qpdsl.svm.cores import all_cores
+from qpdsl.svm.definiteness import definite_across_blocks, definite_in_blocks
 from qpdsl.svm.duals import Solution, solve_dual
 from qpdsl.svm.errors import EstimatorError, InfeasibleError
 from qpdsl.svm.explicit import MAX_VARIABLES
@@ -107,7 +108,8 @@ def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optim
     samples = samples_under(shape.kernel, Scope(model), model.values["x"])
     if len(samples) != Scope(model).whole(shape.size):
         return None
-    _check_definite(shape.kernel, samples)
+    if not definite_in_blocks(samples):
+        raise _indefinite(shape.kernel)
     small = len(samples) <= MAX_VARIABLES
     try:
         solution = _refined(shape, samples, settings)
@@ -118,7 +120,9 @@ def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optim
         ) from None
     if not solution or (small and not solution.converged):
         return None
-    _check_definite(shape.kernel, samples[np.flatnonzero(solution.coefficients)])
+    used = solution.coefficients != 0
+    if not definite_across_blocks(samples, np.flatnonzero(used), solution.coefficients[None, used]):
+        raise _indefinite(shape.kernel)
     if not solution.converged:
         message = f"the solver stopped after {solution.steps:,} steps, short of its tolerance"
         warnings.warn(f"{message}: scale the data, or lower the penalty", ConvergenceWarning, 2)
@@ -133,15 +137,13 @@ def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optim
     except KeyError:
         # f uses a slack, which is the multiplier of a bound. The kernel solver gives none of those.
         return None
-    used = solution.coefficients != 0
     return found and found._replace(support=found.support | used, single=solution.single)
 
 
-def _check_definite(kernel: str, samples: Samples) -> None:
-    if not samples.looks_definite():
-        raise EstimatorError(
-            f"the kernel {kernel} is indefinite on these samples, so it has no feature map"
-        )
+def _indefinite(kernel: str) -> EstimatorError:
+    return EstimatorError(
+        f"the kernel {kernel} is indefinite on these samples, so it has no feature map"
+    )
 
 
 def _with_inner_products(model: Model) -> Model:
