@@ -62,6 +62,14 @@ def labelled(*axes: tuple[str, ...] | None) -> Labels:
     return axes if any(axes) else ()
 
 
+def without_duplicates(matrix: Any) -> Any:
+    """A sparse matrix may hold an entry in several parts, which would spoil any sum of squares."""
+    if not getattr(matrix, "has_canonical_format", True):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
 def check_size(name: str, entries: int) -> None:
     if entries > MAX_ENTRIES:
         raise QpdslError(f"{name} has {entries:,} entries, and the limit is {MAX_ENTRIES:,}")
@@ -223,11 +231,7 @@ def _from_sparse(name: str, matrix: Any) -> Datum:
 
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         return _from_array(name, matrix.toarray() if matrix.ndim != 2 else matrix.tocoo().data)
-    values = csr_array(matrix, dtype=float)
-    if not values.has_canonical_format:
-        values = values.copy()
-        values.sum_duplicates()
-    return Datum(values, single=matrix.dtype in SINGLE)
+    return Datum(without_duplicates(csr_array(matrix, dtype=float)), single=matrix.dtype in SINGLE)
 
 
 def _cvxopt_to_scipy(matrix: Any) -> Any:

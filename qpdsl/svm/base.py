@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +23,8 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from qpdsl.formats.data import without_duplicates
+from qpdsl.ir.standard_form import dense
 from qpdsl.svm.box import Settings, patience
 from qpdsl.svm.cores import Cores, all_cores
 from qpdsl.svm.definiteness import definite_across_blocks, definite_in_blocks
@@ -34,6 +37,7 @@ from qpdsl.svm.support import Support
 from qpdsl.templates import catalogue
 
 Progress = Callable[[float], None]
+Estimator = TypeVar("Estimator")
 
 PENALTY = Interval(Real, 0, None, closed="right")
 POSITIVE = Interval(Real, 0, None, closed="neither")
@@ -44,8 +48,26 @@ HARD_PATIENCE, SOFT_PATIENCE = 5, 100
 """A finite penalty has an optimum, however slow to reach. An infinite one may have none."""
 
 
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def with_parameters(kind: type[Estimator]) -> type[Estimator]:
+    """Gives an estimator the constructor that scikit-learn requires, which only stores keywords."""
+    return dataclass(kw_only=True, repr=False, eq=False)(kind)
+
+
+@with_parameters
 class KernelMachine(BaseEstimator):
     """An estimator that solves a template's dual, and predicts by a sum over support vectors."""
+
+    kernel: Any = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    shrinking: bool = True
+    tol: float = 1e-3
+    cache_size: float = 200
+    verbose: bool = False
+    max_iter: int = -1
+    solver: str = "smo"
 
     _template: ClassVar[str]
     _needs_definite_kernel: ClassVar[bool] = False
@@ -69,10 +91,6 @@ class KernelMachine(BaseEstimator):
         "probability": ["boolean", StrOptions({"deprecated"})],
         "random_state": ["random_state"],
     }
-
-    def _keep(self, arguments: Mapping[str, Any]) -> None:
-        """Stores a constructor's arguments, untouched, as scikit-learn requires."""
-        self.__dict__.update((name, value) for name, value in arguments.items() if name != "self")
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, progress: Progress | None = None
@@ -167,8 +185,8 @@ class KernelMachine(BaseEstimator):
                 )
             return Precomputed.of(X)
         X = without_duplicates(X)
-        rule = isinstance(self.gamma, str)
-        self._gamma = catalogue.gamma_of(self.gamma, X) if rule else float(self.gamma)
+        gamma = self.gamma
+        self._gamma = catalogue.gamma_of(gamma, X) if isinstance(gamma, str) else float(gamma)
         return Vectors.of(self._kernel(), X)
 
     def _kernel(self) -> Kernel:
@@ -245,7 +263,7 @@ class KernelMachine(BaseEstimator):
             return weighted_sum(support, self._coefficients()[0], new, cores) + self.intercept_[0]
 
     def _coefficients(self) -> Floats:
-        return self.dual_coef_.toarray() if sparse.issparse(self.dual_coef_) else self.dual_coef_
+        return dense(self.dual_coef_)
 
     @property
     def coef_(self) -> Any:
@@ -276,11 +294,3 @@ def _weights(sample_weight: Any, X: Any) -> Floats | None:
     if not weights.any():
         raise EstimatorError("all samples have zero or negative weights")
     return weights
-
-
-def without_duplicates(X: Any) -> Any:
-    """A sparse matrix may hold an entry in several parts, which would spoil its rows' norms."""
-    if sparse.issparse(X) and not X.has_canonical_format:
-        X = X.copy()
-        X.sum_duplicates()
-    return X

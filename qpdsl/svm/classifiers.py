@@ -6,9 +6,8 @@ import warnings
 from typing import Any
 
 import numpy as np
-import sklearn.svm
 
-from qpdsl.svm.base import POSITIVE
+from qpdsl.svm.base import POSITIVE, with_parameters
 from qpdsl.svm.box import Settings
 from qpdsl.svm.cores import Cores
 from qpdsl.svm.duals import Solution
@@ -17,64 +16,23 @@ from qpdsl.svm.kernels import Floats, Positions
 from qpdsl.svm.one_vs_one import Contest, OneVsOne, Outcome
 from qpdsl.svm.probability import Calibrated
 
-NO_PROBABILITY = getattr(sklearn.svm.SVC(), "probability", False)
-"""The namesakes' default, which depends on scikit-learn's version."""
 
-
+@with_parameters
 class SVC(Calibrated):
     """Support vector classification, from the template `svc`. As `sklearn.svm.SVC`."""
 
+    C: float = 1.0
+
     _template = "svc"
 
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-        class_weight: Any = None,
-        decision_function_shape: str = "ovr",
-        break_ties: bool = False,
-        probability: bool | str = NO_PROBABILITY,
-        random_state: Any = None,
-        solver: str = "smo",
-    ) -> None:
-        self._keep(locals())
 
-
+@with_parameters
 class NuSVC(Calibrated):
     """ν-classification, from the template `nu-svc`. As `sklearn.svm.NuSVC`."""
 
-    _template = "nu-svc"
+    nu: float = 0.5
 
-    def __init__(
-        self,
-        *,
-        nu: float = 0.5,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-        class_weight: Any = None,
-        decision_function_shape: str = "ovr",
-        break_ties: bool = False,
-        probability: bool | str = NO_PROBABILITY,
-        random_state: Any = None,
-        solver: str = "smo",
-    ) -> None:
-        self._keep(locals())
+    _template = "nu-svc"
 
     def _weighted(self, y: Any, codes: Positions, weights: Floats | None) -> Floats | None:
         super()._weighted(y, codes, weights)
@@ -110,36 +68,19 @@ class NuSVC(Calibrated):
         return _in_margins(solution)
 
 
+@with_parameters
 class L2NuSVC(OneVsOne):
     """ν-classification with squared slacks, from the template `l2-nu-svc`.
 
     The decision is (w'φ(z) + b) / ρ. It depends on C, and not on ν.
     """
 
+    C: float = 1.0
+    nu: float = 0.5
+
     _template = "l2-nu-svc"
     _needs_definite_kernel = True
     _parameter_constraints = OneVsOne._parameter_constraints | {"C": [POSITIVE], "nu": [POSITIVE]}
-
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        nu: float = 0.5,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-        class_weight: Any = None,
-        decision_function_shape: str = "ovr",
-        break_ties: bool = False,
-        solver: str = "smo",
-    ) -> None:
-        self._keep(locals())
 
     def _magnification(self, total: float) -> float:
         # With Σα = nC the slacks average 1, and ρ no longer shrinks as n and C grow.

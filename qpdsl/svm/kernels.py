@@ -39,6 +39,10 @@ class Kernel(NamedTuple):
     degree: int = 3
 
 
+def dense_if_quicker(x: Any) -> Any:
+    return x.toarray() if sparse.issparse(x) and x.nnz >= DENSE_ENOUGH * math.prod(x.shape) else x
+
+
 class Samples(ABC):
     """Some samples, indexed by a slice or by positions."""
 
@@ -105,8 +109,7 @@ class Vectors(Samples):
 
     @classmethod
     def of(cls, kernel: Kernel, x: Any) -> Vectors:
-        if sparse.issparse(x) and x.nnz >= DENSE_ENOUGH * math.prod(x.shape):
-            x = x.toarray()
+        x = dense_if_quicker(x)
         centred = kernel.name != "linear" and not sparse.issparse(x) and len(x)
         return cls._placed(kernel, x, x.mean(axis=0) if centred else None, np.float64)
 
@@ -253,8 +256,7 @@ class Called(Samples):
 
     def against(self, columns: Called) -> Floats:
         # As in scikit-learn, new samples are the first argument and training samples the second.
-        tile = self.function(columns.chosen(), self.chosen())
-        tile = np.asarray(tile.toarray() if sparse.issparse(tile) else tile, dtype=float)
+        tile = np.asarray(dense(self.function(columns.chosen(), self.chosen())), dtype=float)
         if tile.shape != (len(columns), len(self)):
             raise EstimatorError(
                 f"the kernel gave an array of shape {tile.shape} for {len(columns)} and "

@@ -16,10 +16,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from qpdsl.api.problem import Problem
 from qpdsl.api.templates import with_kernel
 from qpdsl.diagnostics import Source
-from qpdsl.formats.data import as_datum
+from qpdsl.formats.data import as_datum, without_duplicates
 from qpdsl.resolve.given import data_key
 from qpdsl.solving.adapters import ADAPTERS
-from qpdsl.svm.base import ARRAYS, POSITIVE, Progress, without_duplicates
+from qpdsl.svm.base import ARRAYS, POSITIVE, Progress
 from qpdsl.svm.box import Settings
 from qpdsl.svm.errors import EstimatorError
 from qpdsl.svm.kernels import Floats, Positions

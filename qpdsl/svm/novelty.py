@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin, OutlierMixin
 from sklearn.utils.extmath import row_norms
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.svm.base import PENALTY, KernelMachine, Progress
+from qpdsl.svm.base import PENALTY, KernelMachine, Progress, with_parameters
 from qpdsl.svm.box import Settings
 from qpdsl.svm.cores import Cores
 from qpdsl.svm.duals import Solution
@@ -34,27 +34,13 @@ class _Detector(OutlierMixin, KernelMachine):
         return self.decision_function(X) + self.offset_
 
 
+@with_parameters
 class OneClassSVM(_Detector):
     """The one-class machine, from the template `one-class`. As `sklearn.svm.OneClassSVM`."""
 
-    _template = "one-class"
+    nu: float = 0.5
 
-    def __init__(
-        self,
-        *,
-        nu: float = 0.5,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-        solver: str = "smo",
-    ) -> None:
-        self._keep(locals())
+    _template = "one-class"
 
     def _magnification(self, total: float) -> float:
         return self.nu * total
@@ -131,32 +117,18 @@ class _Ball(KernelMachine):
         return 2 * sums + self.intercept_[0] - own
 
 
+@with_parameters
 class SVDD(_Detector, _Ball):
     """Support vector data description, from the template `svdd`: a ball of radius `radius_`.
 
     C defaults to 1/(νn), which leaves at most a share ν of the samples outside.
     """
 
+    C: float | None = None
+    nu: float = 0.1
+
     _template = "svdd"
     _parameter_constraints = KernelMachine._parameter_constraints | {"C": [PENALTY, None]}
-
-    def __init__(
-        self,
-        *,
-        C: float | None = None,
-        nu: float = 0.1,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-        solver: str = "smo",
-    ) -> None:
-        self._keep(locals())
 
     def _values(self, total: float) -> dict[str, Any]:
         return {"C": 1 / (self.nu * total) if self.C is None else self.C}
@@ -170,31 +142,17 @@ class SVDD(_Detector, _Ball):
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
 
+@with_parameters
 class TwoClassSVDD(ClassifierMixin, _Ball):
     """Data description with negative examples, from the template `two-class-svdd`.
 
     `classes_[1]` belongs inside the ball, at the penalty C1, and `classes_[0]` outside, at C2.
     """
 
-    _template = "two-class-svdd"
+    C1: float = 1.0
+    C2: float = 1.0
 
-    def __init__(
-        self,
-        *,
-        C1: float = 1.0,
-        C2: float = 1.0,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-        solver: str = "smo",
-    ) -> None:
-        self._keep(locals())
+    _template = "two-class-svdd"
 
     def _train(
         self, samples: Samples, y: Any, weights: Floats | None, settings: Settings, cores: Cores

@@ -13,7 +13,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import compute_class_weight
 from sklearn.utils.multiclass import _ovr_decision_function, check_classification_targets
 
-from qpdsl.svm.base import KernelMachine, Progress, total_weight
+from qpdsl.svm.base import KernelMachine, Progress, total_weight, with_parameters
 from qpdsl.svm.box import Settings
 from qpdsl.svm.cores import ONE_CORE, Cores
 from qpdsl.svm.duals import Solution
@@ -57,7 +57,12 @@ def encoded(y: Any, weights: Floats | None) -> tuple[Any, Positions]:
     return classes, codes
 
 
+@with_parameters
 class OneVsOne(ClassifierMixin, KernelMachine):
+    class_weight: Any = None
+    decision_function_shape: str = "ovr"
+    break_ties: bool = False
+
     def _train(
         self, samples: Samples, y: Any, weights: Floats | None, settings: Settings, cores: Cores
     ) -> Sequence[Solution]:

@@ -6,11 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import sklearn.svm
 from scipy.special import expit
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 
+from qpdsl.svm.base import with_parameters
 from qpdsl.svm.box import Settings
 from qpdsl.svm.cores import Cores
 from qpdsl.svm.errors import InfeasibleError
@@ -20,14 +22,20 @@ from qpdsl.svm.rows import weighted_sum
 
 FOLDS = 5
 LEAST_PROBABILITY = 1e-7
+NO_PROBABILITY = getattr(sklearn.svm.SVC(), "probability", False)
+"""The namesakes' default, which depends on scikit-learn's version."""
 
 
 def _asked_for(estimator: Any) -> bool:
     return estimator.probability != "deprecated" and bool(estimator.probability)
 
 
+@with_parameters
 class Calibrated(OneVsOne):
     """With `probability=True`, fits Platt's sigmoid to each pair's cross-validated decisions."""
+
+    probability: bool | str = NO_PROBABILITY
+    random_state: Any = None
 
     def _weighted(self, y: Any, codes: Positions, weights: Floats | None) -> Floats | None:
         # Drawn before the pairs go to their threads, so that their order does not matter.

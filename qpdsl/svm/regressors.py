@@ -7,7 +7,7 @@ from typing import Any
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_array
 
-from qpdsl.svm.base import POSITIVE, KernelMachine
+from qpdsl.svm.base import POSITIVE, KernelMachine, with_parameters
 from qpdsl.svm.duals import Solution
 from qpdsl.svm.kernels import Floats
 
@@ -21,53 +21,25 @@ class _Regressor(RegressorMixin, KernelMachine):
         return self._decisions(X)
 
 
+@with_parameters
 class SVR(_Regressor):
     """Support vector regression, from the template `svr`. As `sklearn.svm.SVR`."""
 
+    C: float = 1.0
+    epsilon: float = 0.1
+
     _template = "svr"
 
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-        solver: str = "smo",
-    ) -> None:
-        self._keep(locals())
 
-
+@with_parameters
 class NuSVR(_Regressor):
     """ν-regression, from the template `nu-svr`. As `sklearn.svm.NuSVR`, and also `epsilon_`."""
 
+    nu: float = 0.5
+    C: float = 1.0
+
     _template = "nu-svr"
     _parameter_constraints = KernelMachine._parameter_constraints | {"C": [POSITIVE]}
-
-    def __init__(
-        self,
-        *,
-        nu: float = 0.5,
-        C: float = 1.0,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        shrinking: bool = True,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-        solver: str = "smo",
-    ) -> None:
-        self._keep(locals())
 
     def _rule(self, solution: Solution, total: float) -> tuple[float, float]:
         self.epsilon_ = max(0.0, solution.multipliers["tube"])

@@ -51,8 +51,8 @@ DUST = 1e-10
 INNER = "#inner"
 
 
-class Optimum(NamedTuple):
-    """As much of one as a formula needs."""
+class Trained(NamedTuple):
+    """As much of an optimum as a formula needs."""
 
     route: str
     values: dict[str, Any]
@@ -66,7 +66,7 @@ class Optimum(NamedTuple):
 
 def optimum_of(
     problem: Problem, formula: Formula, settings: Settings, solver: str | None
-) -> Optimum:
+) -> Trained:
     """`solver` names a general solver, and then the kernel solver is not tried."""
     dual = None
     # What has no dual may still be solved, and solving names the cause if it cannot.
@@ -98,7 +98,7 @@ def _needs_gram(model: Model) -> bool:
     )
 
 
-def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Optimum | None:
+def _by_kernel_solver(dual: Dual, formula: Formula, settings: Settings) -> Trained | None:
     model = _with_inner_products(dual.model)
     if not (shape := read_shape(normal_form(model))):
         return None
@@ -186,7 +186,7 @@ def _refined(shape: DualShape, samples: Samples, settings: Settings) -> Solution
     return solution
 
 
-def _recovered(route: str, recovery: Recovery, formula: Formula) -> Optimum | None:
+def _recovered(route: str, recovery: Recovery, formula: Formula) -> Trained | None:
     """None if the dual gives some variable of feature space otherwise than as a sum of φ(x_i)."""
     count = formula.model.values["x"].shape[0]
     coefficients = {}
@@ -197,7 +197,7 @@ def _recovered(route: str, recovery: Recovery, formula: Formula) -> Optimum | No
                     coefficients[name] = found
     if len(coefficients) < len(formula.expanded):
         return None
-    return _optimum(route, recovery.__getitem__, coefficients, formula, count)
+    return _trained(route, recovery.__getitem__, coefficients, formula, count)
 
 
 def _expansion(vector: e.Expr, recovery: Recovery, count: int) -> Floats | None:
@@ -216,7 +216,7 @@ def _expansion(vector: e.Expr, recovery: Recovery, count: int) -> Floats | None:
     return total
 
 
-def _by_primal(result: Result, formula: Formula, count: int) -> Optimum:
+def _by_primal(result: Result, formula: Formula, count: int) -> Trained:
     """There φ(x_i) is row i of F, whose columns are orthogonal. So w = F'c for c = F (F'F)⁻¹ w."""
     if result.status != "optimal":
         raise EstimatorError(f"the machine cannot be trained on this data. {result.reason}")
@@ -225,19 +225,19 @@ def _by_primal(result: Result, formula: Formula, count: int) -> Optimum:
         factor = scope.factor(formula.spaces[name])
         squares = np.einsum("ij,ij->j", factor, factor)
         coefficients[name] = scope.value(name) / np.where(squares, squares, 1) @ factor.T
-    return _optimum(PRIMAL, scope.value, coefficients, formula, count)
+    return _trained(PRIMAL, scope.value, coefficients, formula, count)
 
 
-def _optimum(
+def _trained(
     route: str,
     value: Callable[[str], Any],
     coefficients: Mapping[str, Floats],
     formula: Formula,
     count: int,
-) -> Optimum:
+) -> Trained:
     support = np.zeros(count, bool)
     for each in coefficients.values():
         sizes = np.abs(each).reshape(-1, count).max(axis=0)
         support |= sizes > DUST * sizes.max()
     values = {name: value(name) for name in formula.variables}
-    return Optimum(route, values, dict(coefficients), support)
+    return Trained(route, values, dict(coefficients), support)

@@ -123,7 +123,7 @@ def _encoded(value: Any, arrays: dict[str, Any]) -> Any:
             return {"estimator": [type(value).__name__, _encoded(value.__getstate__(), arrays)]}
     raise EstimatorError(
         f"a model file holds only arrays and text, and cannot hold a {type(value).__name__}",
-        hint="it takes the estimators of qpdsl.svm with a named or precomputed kernel, and "
+        hint="it takes the estimators of qpdsl.svm whose kernel is no Python function, and "
         + ", ".join(COMPANIONS),
     )
 

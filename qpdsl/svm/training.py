@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.svm.errors import EstimatorError
-from qpdsl.svm.kernels import DENSE_ENOUGH
+from qpdsl.svm.kernels import dense_if_quicker
 
 SEED = 0
 Report = Callable[[str], None]
@@ -52,9 +52,7 @@ def support_of(machine: Any) -> Any:
 def trained(estimator: Any, data: Dataset, scale: bool, report: Report, stage: str) -> Any:
     """A fitted copy, in a Pipeline if it is scaled. Centring would fill in sparse samples."""
     report(stage)
-    x = data.x
-    if sparse.issparse(x) and x.nnz >= DENSE_ENOUGH * np.prod(x.shape):
-        x = x.toarray()
+    x = dense_if_quicker(data.x)
     scaler = StandardScaler(with_mean=not sparse.issparse(x))
     fitted = clone(estimator).fit(
         scaler.fit_transform(x) if scale else x,

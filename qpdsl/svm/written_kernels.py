@@ -18,6 +18,7 @@ from qpdsl.evaluation.values import evaluate
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Function, Model
 from qpdsl.ir.shapes import shape_of
+from qpdsl.ir.standard_form import dense
 from qpdsl.ir.walk import walk
 from qpdsl.resolve.given import data_key
 from qpdsl.svm.errors import EstimatorError
@@ -80,8 +81,7 @@ def gram(kernel: str, scope: Scope, first: Any, second: Any) -> Floats:
 
 def rows_along(axis: int, x: Any, argument: e.Parameter) -> Tensor:
     """The samples as the values of a function's argument, one at each point of a grid's axis."""
-    x = x.toarray() if sparse.issparse(x) else x
-    return Tensor(x if argument.shape else x[:, 0], (axis,))
+    return Tensor(dense(x) if argument.shape else dense(x)[:, 0], (axis,))
 
 
 def recognised(function: Function, scope: Scope) -> Kernel | None:

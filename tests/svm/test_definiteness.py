@@ -39,11 +39,12 @@ def test_one_pair_among_thousands_of_support_vectors_is_found():
 
 
 def test_negative_curvature_along_the_solution_is_found():
-    """Only the samples that the landmarks rarely meet take part in it."""
-    signs, gram = np.resize([1.0, -1.0], 1500), np.eye(1500)
-    gram[:12, :12] -= np.outer(signs[:12], signs[:12]) / 7
+    """Noise has no structure that neighbours or landmarks could show."""
+    noise = np.random.default_rng(1).normal(0, 0.014, SQUARES.shape)
+    gram = np.eye(len(X)) + noise + noise.T
+    assert all(is_definite(gram[k::3, k::3]) for k in range(3)) and not is_definite(gram)
     with pytest.warns(UserWarning, match="not positive semidefinite"):
-        svm.SVC(kernel="precomputed", C=1000).fit(gram, signs)
+        svm.SVC(kernel="precomputed", C=1000).fit(gram, Y)
 
 
 @pytest.mark.filterwarnings("error")
