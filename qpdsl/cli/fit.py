@@ -22,7 +22,7 @@ from qpdsl.formats.samples import (
     classes_of,
     columns_given,
     features_of,
-    finite,
+    finite_values,
     layout_of,
     two_classes,
 )
@@ -79,7 +79,7 @@ def command(
         raise QpdslError(
             "the model would be lost", hint="save it with -o MODEL, or score it with --cv 5"
         )
-    check_not_input(output, problem, data)
+    check_not_input(output, problem, data, *assignments)
     with progress() as report, writing(output) if output else nullcontext() as destination:
         report(f"reading {data}")
         table = read_table(data)
@@ -147,7 +147,7 @@ def read_assignments(
     others, taken = dict[str, Any](), list[int]()
     for name, value in list(values.items()):
         if isinstance(value, Datum):
-            values[name] = finite(value, name) if np.ndim(value.values) else value.values
+            values[name] = finite_values(value, name) if np.ndim(value.values) else value.values
         if np.shape(values[name])[:1] == table.values.shape[:1]:
             others[name] = values.pop(name)
             if isinstance(value, Datum):
@@ -203,7 +203,7 @@ def labels(table: Table, layout: Layout, task: str, problem: str) -> Any:
     if task == "regress":
         hint = f"{problem} predicts numbers: name a column of them with --label"
         features_of(table, [layout.label], hint)
-        return finite(table.column(layout.label), table.name)
+        return finite_values(table.column(layout.label), table.name)
     y = classes_of(table, layout.label)
     if (count := len(np.unique(y))) > min(MAX_CLASSES, max(10, len(y) // 2)):
         raise QpdslError(

@@ -129,7 +129,7 @@ def numeric_columns(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
     return (kinds >= Kind.NUMBER).sum(axis=0) >= (kinds == Kind.WORD).sum(axis=0)
 
 
-def finite(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+def zero_filled(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
     """With 0 for what is missing or infinite."""
     return np.nan_to_num(numbers, posinf=0, neginf=0)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.formats.cells import Grid, Kind, Places, finite, numeric_columns, rows_with_numbers
+from qpdsl.formats.cells import Grid, Kind, Places, numeric_columns, rows_with_numbers, zero_filled
 
 MAX_TITLE_ROWS = 50
 UNIT = re.compile(r"[(\[].*[)\]]|[-%$€£¥]|units?|")
@@ -129,7 +129,7 @@ def _numbers_are_names(grid: Grid, row: int, body: Places) -> bool:
         return False
 
     years = names[0] in YEARS and not np.isin(below, YEARS).all()
-    fractions = finite(below) % 1 != 0
+    fractions = zero_filled(below) % 1 != 0
     fractional_columns = int((fractions.mean(axis=0) > 0.5).sum())
     # What wrote 1.0 in one cell would not have written 0 for a number in another.
     pointed = any(text.endswith(".0") for text in grid.texts(body, int(numbered.argmax())))

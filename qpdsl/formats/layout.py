@@ -15,10 +15,10 @@ from qpdsl.formats.cells import (
     Grid,
     Kind,
     Places,
-    finite,
     numeric_columns,
     read_cell,
     rows_with_numbers,
+    zero_filled,
 )
 from qpdsl.formats.data import label_text
 from qpdsl.formats.headers import after_gaps, headers_and_body
@@ -26,10 +26,7 @@ from qpdsl.formats.tables import Table
 
 INDEX = re.compile(r"|unnamed: \d+(\.\d+)?|index|id|#|no\.?|nr\.?|row", re.I)
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|somme|suma|итого|всего|合计|合計):?", re.I)
-SUMMARIES: dict[re.Pattern[str], Callable[..., Any]] = {
-    TOTAL: np.sum,
-    re.compile(r"(mean|average|avg\.?):?", re.I): np.mean,
-}
+MEAN = re.compile(r"(mean|average|avg\.?):?", re.I)
 SUM_TOLERANCE = 0.01
 """A sum may have been taken before its terms were rounded."""
 QUANTITY = re.compile(r"[-+<>~]?\d[\d.,]*( \D{1,12}|[a-zµ°]\D{0,3}|/\d+)")
@@ -102,13 +99,18 @@ def _without_summary(grid: Grid, body: Places) -> Places:
     """Without a last row of sums or of means."""
     above, last = body[:-1], body[-1]
     words = grid.words(last) if len(above) else ()
-    for label, summary in SUMMARIES.items():
-        if any(map(label.fullmatch, words)):
-            expected = summary(finite(grid.numbers[above]), axis=0)
-            if np.isclose(grid.numbers[last], expected, rtol=SUM_TOLERANCE).any():
-                return above
+
+    def holds(summary: Callable[..., Any]) -> bool:
+        expected = summary(zero_filled(grid.numbers[above]), axis=0)
+        return bool(np.isclose(grid.numbers[last], expected, rtol=SUM_TOLERANCE).any())
+
+    # Where other rows are `average` too, as beside `good` and `poor`, that is a class.
+    if any(MEAN.fullmatch(word) and word not in grid.cells[above] for word in words):
+        return above if holds(np.mean) else body
     if not any(map(TOTAL.fullmatch, words)):
         return body
+    if holds(np.sum):
+        return above
     for row, column in np.argwhere(grid.kinds[body] == Kind.AMBIGUOUS)[:1].tolist():
         raise QpdslError(_fault(grid, body[row], column))
     raise QpdslError(
@@ -160,7 +162,7 @@ def _are_labels(texts: tuple[str, ...], first: bool) -> bool:
 def _ends_in_total(names: tuple[str, ...], values: NDArray[np.float64]) -> bool:
     if len(names) < 3 or not TOTAL.fullmatch(names[-1]):
         return False
-    return np.allclose(values[:, -1], finite(values[:, :-1]).sum(axis=1), rtol=SUM_TOLERANCE)
+    return np.allclose(values[:, -1], zero_filled(values[:, :-1]).sum(axis=1), rtol=SUM_TOLERANCE)
 
 
 def _fault(grid: Grid, row: int, column: int) -> str:

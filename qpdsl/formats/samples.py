@@ -85,22 +85,19 @@ def _likely_labels(table: Table, dropped: set[int], labelled: bool) -> list[int]
 
 def features_of(table: Table, columns: Sequence[int], hint: str | None = None) -> Any:
     """The columns as a matrix of finite numbers. `hint` is for a column of text, named at {}."""
-    for column in set(columns) & table.words.keys():
-        row = int(np.isnan(table.values[:, column]).argmax())
-        raise QpdslError(
-            table.cell(row, column), hint=hint and hint.replace("{}", table.names[column])
-        )
-    return finite(table.matrix(columns), table.name)
+    for column in sorted(table.words.keys() & columns):
+        raise table.not_numbers(column, hint and hint.replace("{}", table.names[column]))
+    return finite_values(table.matrix(columns), table.name)
 
 
-def finite(datum: Datum, owner: str) -> Any:
-    dense = isinstance(datum.values, np.ndarray)
-    numbers = datum.values if dense else datum.values.data
+def finite_values(datum: Datum, owner: str) -> Any:
+    is_dense = isinstance(datum.values, np.ndarray)
+    numbers = datum.values if is_dense else datum.values.data
     if np.isfinite(numbers).all():
         return datum.values
-    if dense and datum.cell and np.isnan(numbers).any():
+    if is_dense and datum.cell and np.isnan(numbers).any():
         raise QpdslError(datum.cell(tuple(np.argwhere(np.isnan(numbers))[0].tolist())))
-    row = f" in sample {np.argwhere(~np.isfinite(numbers))[0, 0] + 1}" if dense else ""
+    row = f" in sample {np.argwhere(~np.isfinite(numbers))[0, 0] + 1}" if is_dense else ""
     raise QpdslError(f"{owner} holds a number that is not finite{row}")
 
 
@@ -123,7 +120,7 @@ def classes_of(table: Table, column: int) -> NDArray[Any]:
                     hint="spell them alike, or further apart if they are two classes",
                 )
         return np.array(texts)
-    numbers = finite(table.column(column), table.name)
+    numbers = finite_values(table.column(column), table.name)
     if table.is_truth(column):
         return numbers.astype(bool)
     if (numbers == np.round(numbers)).all() and np.abs(numbers).max() < 2**53:

@@ -79,14 +79,18 @@ class Table:
             cell=lambda row, column: self.cell(kept[row], column),
         )
 
+    def not_numbers(self, column: int, hint: str | None) -> QpdslError:
+        """The error for a column of text, at its first cell that is no number."""
+        row = int(np.isnan(self.values[:, column]).argmax())
+        return QpdslError(self.cell(row, column), hint=hint)
+
     def matrix(self, columns: Sequence[int]) -> Datum:
         """The columns with two axes, however few they are. A column of text is refused."""
         for column in columns:
             if column in self.words:
-                row = int(np.isnan(self.values[:, column]).argmax())
                 numeric = [self.names[k] for k in self.rest(self.words)]
                 hint = f"choose columns after a colon, from {listed(numeric)}" if numeric else None
-                raise QpdslError(self.cell(row, column), hint=hint)
+                raise self.not_numbers(column, hint)
         if not columns:
             hint = f"for a set of labels, name a column after a colon: {listed(self.names)}"
             raise QpdslError(f"{self.name} holds no numbers", hint=hint)

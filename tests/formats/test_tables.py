@@ -72,6 +72,7 @@ def test_every_way_of_saving_a_table_gives_the_same_data(text):
         ("rate\n1,5\n2,25\n", [1.5, 2.25]),
         ("Rates\nrate\n(%)\n1\n2\n", [1, 2]),
         ("k,a\nA,1\nB,2\nMean,1.5\n", [1, 2]),
+        ("k,a\ngood,3\naverage,2\npoor,1\naverage,2\n", [3, 2, 1, 2]),
         ("k,a\n,-\nA,1\nB,2\n", [1, 2]),
         ("1,2,3\n", [1, 2, 3]),
         ("a,b\nTRUE,inf\nfalse,-Inf\n", [[1, np.inf], [0, -np.inf]]),
