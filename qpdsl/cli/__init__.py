@@ -17,8 +17,8 @@ COMMANDS = (
     *("dual", "template", "fit", "predict", "plot"),
 )
 
-# Status 1 means "no". The last two are what a shell reports for SIGINT and SIGPIPE.
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+YES, NO, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
+"""Exit statuses. The last two are what a shell reports for SIGINT and SIGPIPE."""
 
 
 class Commands(click.Group):

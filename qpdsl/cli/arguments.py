@@ -1,7 +1,7 @@
 """The arguments that commands share: PROBLEM, NAME=VALUE, --data and --json.
 
 Most commands need only `takes_problem`. One with arguments of its own among the NAME=VALUE words
-puts `is_assignment`, `read_data` and `read_problem` together itself.
+sorts them by `is_assignment`, and calls `stated_problem`.
 """
 
 from __future__ import annotations
@@ -60,19 +60,13 @@ def takes_problem(command: Callable[..., None]) -> Callable[..., None]:
     def with_problem(
         problem: str, assignments: tuple[str, ...], data_files: tuple[str, ...], **options: Any
     ) -> None:
-        check_output(options.get("output"), problem, assignments, data_files)
+        if output := options.get("output"):
+            from qpdsl.cli.outputs import check_not_input
+
+            check_not_input(output, problem, *assignments, *data_files)
         command(stated_problem(problem, assignments, data_files), **options)
 
     return with_problem
-
-
-def check_output(
-    output: str | None, word: str, assignments: Iterable[str], files: Iterable[str]
-) -> None:
-    if output:
-        from qpdsl.cli.outputs import check_not_input
-
-        check_not_input(output, word, *files, *(split_assignment(each)[1] for each in assignments))
 
 
 def stated_problem(
@@ -200,15 +194,17 @@ def split_assignment(word: str) -> tuple[str, str]:
     return name, value
 
 
+def typed_number(text: str) -> Fraction | float | None:
+    number = text.replace("−", "-")
+    if NUMBER.fullmatch(digits := number.removesuffix("%")):
+        return Fraction(digits) / (1 if digits == number else 100)
+    return float(number.replace("∞", "inf")) if INFINITY.fullmatch(number) else None
+
+
 def typed_value(name: str, text: str) -> Any:
     """A Fraction, an infinity, an array, a kernel's name or a definition. None for a file."""
-    number = text.replace("−", "-")
-    if NUMBER.fullmatch(number):
-        return Fraction(number)
-    if number.endswith("%") and NUMBER.fullmatch(number[:-1]):
-        return Fraction(number[:-1]) / 100
-    if INFINITY.fullmatch(number):
-        return float(number.replace("∞", "inf"))
+    if (number := typed_number(text)) is not None:
+        return number
     if not is_file(text.partition(":")[0]):
         if name == "kernel" or is_assignment(text) or (name == "gamma" and _is_gamma_rule(text)):
             return text

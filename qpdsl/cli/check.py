@@ -5,10 +5,9 @@ from __future__ import annotations
 import click
 
 from qpdsl.api.problem import Problem
+from qpdsl.cli import BAD_INPUT, NO
 from qpdsl.cli.arguments import json_option, takes_problem
 from qpdsl.cli.outputs import json_text
-
-DISAGREES, NOT_JUDGED = 1, 2
 
 
 @click.command("check")
@@ -30,4 +29,4 @@ def command(problem: Problem, as_json: bool) -> None:
     else:
         click.echo(report)
     if not report.ok:
-        raise click.exceptions.Exit(DISAGREES if report.decided else NOT_JUDGED)
+        raise click.exceptions.Exit(NO if report.decided else BAD_INPUT)

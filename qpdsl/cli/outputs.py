@@ -28,9 +28,10 @@ def check_suffix(output: str | None, suffixes: Sequence[str] = TABLE_SUFFIXES) -
         output_suffix(output, suffixes)
 
 
-def check_not_input(output: str | None, *inputs: str) -> None:
-    """An input may name a sheet after a colon."""
-    for path in {part for each in inputs for part in (each, each.rpartition(":")[0])}:
+def check_not_input(output: str | None, *words: str) -> None:
+    """A word may be NAME=FILE, and may name a sheet or a column after a colon."""
+    specs = {spec for word in words for spec in (word, word.partition("=")[2].strip())}
+    for path in {spec.rsplit(":", parts)[0] for spec in specs for parts in range(3)}:
         with suppress(OSError, ValueError):
             if output and os.path.samefile(output, path):  # noqa: PTH121 (takes any word)
                 raise QpdslError(f"-o would overwrite the input {path}", hint="name another file")
@@ -42,11 +43,14 @@ def json_text(data: Any) -> str:
 
 def save(answer: Answer, path: str) -> None:
     is_table = path.lower().endswith(".csv")
-    content = csv_text(answer.table()) if is_table else json_text(answer.to_dict()) + "\n"
+    write(csv_text(answer.table()) if is_table else json_text(answer.to_dict()) + "\n", path)
+
+
+def write(text: str, path: str) -> None:
     # A spreadsheet takes a CSV file for UTF-8 only if it starts with the mark.
-    encoding = "utf-8-sig" if is_table and not content.isascii() else "utf-8"
+    marked = path.lower().endswith(".csv") and not text.isascii()
     with writing(path) as temporary:
-        temporary.write_text(content, encoding, newline="")
+        temporary.write_text(text, "utf-8-sig" if marked else "utf-8", newline="")
 
 
 def warn(message: str) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qpdsl.cli.arguments import data_option, is_file, read_data, read_problem
+from qpdsl.cli.arguments import data_option, is_file
 from qpdsl.cli.outputs import warn
 from qpdsl.cli.progress import progress
 from qpdsl.diagnostics import QpdslError
@@ -64,11 +64,9 @@ def problem_figure(
     **options: Any,
 ) -> Figure:
     from qpdsl.api.pictures import plot
-    from qpdsl.cli.solve import read_sweeps
+    from qpdsl.cli.sweeps import swept_problem
 
-    swept = read_sweeps(sweeps)
-    firsts = {name: values[0] for name, values in swept.items()}
-    problem = read_problem(subject, read_data(words, data_files) | firsts)
+    problem, swept = swept_problem(subject, words, data_files, sweeps)
     with progress() as report:
         drawn = problem.standard_form() if pattern else problem
         return plot(drawn, sweep=swept, progress=report, **options)

@@ -7,23 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qpdsl.cli import BAD_INPUT
+from qpdsl.cli import BAD_INPUT, NO, YES
 from qpdsl.cli.arguments import (
     data_option,
     is_assignment,
     is_file,
     json_option,
-    read_data,
     read_problem,
+    stated_problem,
 )
-from qpdsl.cli.outputs import check_not_input, check_suffix, json_text
+from qpdsl.cli.outputs import check_not_input, check_suffix, json_text, write
 from qpdsl.diagnostics import QpdslError
-from qpdsl.formats.files import writing
 
 if TYPE_CHECKING:
     from qpdsl.api.verdict import Verdict
 
-STATUS = {True: 0, False: 1, None: BAD_INPUT}
+STATUS = {True: YES, False: NO, None: BAD_INPUT}
 
 call_option = click.option(
     "--call",
@@ -80,8 +79,8 @@ def command(
     if dual and (unfit := next(iter(given(options)), None)):
         raise click.UsageError(f"--{unfit.replace('_', '-')} is for matrices, and not for a dual")
     check_suffix(output, [".csv"])
-    check_not_input(output, *hands, *data_files, *(word.partition("=")[2] for word in words))
-    stated = read_problem(problem, read_data((w for w in words if w not in hands), data_files))
+    check_not_input(output, problem, *words, *data_files)
+    stated = stated_problem(problem, (word for word in words if word not in hands), data_files)
     stated.dual() if dual else stated.standard_form()
 
     def verdict_on(hand: str) -> Verdict:
@@ -101,8 +100,7 @@ def command(
     rows = [(hand, it if isinstance(it, QpdslError) else it.judgement) for hand, it in outcomes]
     summary = (dual_verdict if dual else verdict_mistakes).headline
     if output:
-        with writing(output) as temporary:
-            temporary.write_text(verdicts_csv(rows, summary), "utf-8-sig")
+        write(verdicts_csv(rows, summary), output)
     if as_json:
         records = [{"file": hand, **record(it, solve)} for hand, it in outcomes]
         click.echo(json_text(records if len(hands) > 1 else records[0]))

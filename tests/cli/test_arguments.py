@@ -38,3 +38,25 @@ def test_a_likely_slip_is_refused(words, message):
 )
 def test_what_has_one_reading_is_taken(words, line):
     assert line in CliRunner().invoke(main, ["solve", *words]).output.splitlines()
+
+
+@pytest.mark.parametrize("rest", [["verify", "t.csv"], ["plot", "-o", "p.png"], ["check"]])
+@pytest.mark.parametrize(
+    ("statement", "word", "message"),
+    [
+        ("min (x - gamma)^2 where gamma = 1", "gama=2", "did you mean gamma?"),
+        ("min ||x - y||^2", "y=t.csv", "may be decimal marks"),
+    ],
+)
+def test_every_command_refuses_it(rest, statement, word, message):
+    result = CliRunner().invoke(main, [rest[0], statement, word, *rest[1:]])
+    assert result.exit_code == 2
+    assert message in result.output
+
+
+def test_a_model_never_overwrites_the_weights(tmp_path):
+    (tmp_path / "d.csv").write_text("a,label\n0,p\n1,q\n")
+    (weights := tmp_path / "w.csv").write_text("w\n1\n2\n")
+    result = CliRunner().invoke(main, "fit svc d.csv sample_weight=w.csv:w -o w.csv")
+    assert "would overwrite" in result.output
+    assert weights.read_text() == "w\n1\n2\n"

@@ -58,7 +58,6 @@ def pattern_picture(form: StandardForm) -> Figure:
         axes.imshow(cells, colours, extent=(0, n, rows, 0), **look)
         size = f"{name}:  {rows:,} × {n:,}\n{counted(count, 'non-zero')}"
         axes.set_ylabel(size, rotation=0, ha="right", va="center", fontsize=9, labelpad=8)
-        axes.yaxis.set_label_position("left")
         mark_bands(axes, "x", columns, n / WIDTH * 2 * LABEL_INCHES)
         mark_bands(axes, "y", groups, rows / height * LABEL_INCHES)
         axes.tick_params(length=0, labelsize=9, labelleft=False, labelright=True)

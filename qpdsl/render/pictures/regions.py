@@ -72,9 +72,8 @@ def shade(axes: Axes, sampled: Sampled, style: Style, name: str) -> Artist | Non
     for track in seen:
         axes.plot(*track.T, gid=name, solid_capstyle="round", **style.line)
         # A line of no length leaves no mark.
-        if np.ptp(points := track[np.isfinite(track[:, 0])], axis=0).max() < THIN * min(
-            window.size
-        ):
+        points = track[np.isfinite(track[:, 0])]
+        if np.ptp(points, axis=0).max() < THIN * window.size.min():
             axes.plot(*points[0], "o", markersize=9, **style.line)
     return Line2D([], [], **style.line) if seen else None
 

@@ -70,4 +70,4 @@ class Predictions(NamedTuple):
         return lists | {"scores": dict(self.scores), "scored": self.scored}
 
     def summary(self) -> str:
-        return f"{scores_text(self.scores)} ({self.scored:,} samples)" if self.scores else ""
+        return f"{scores_text(self.scores)} ({self.scored:,} samples)"
