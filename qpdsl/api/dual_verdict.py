@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,14 +24,23 @@ from qpdsl.render.display import displayed
 from qpdsl.render.notation import TEXT
 from qpdsl.render.reports import dual_verdict as report
 from qpdsl.render.reports.verdict import MAX_SOLVED
-from qpdsl.verification.duals import Match, matched
-from qpdsl.verification.findings import Finding, Slip, mistakes_in
+from qpdsl.verification.duals import Match, differs_in_facets, matched
+from qpdsl.verification.findings import Finding, Slip
 from qpdsl.verification.interception import unheard
-from qpdsl.verification.invention import invented
+from qpdsl.verification.invention import invented, varied
 from qpdsl.verification.judgement import Judgement
+from qpdsl.wording import counted
 
 DRAWS, ATTEMPTS = 3, 40
 """The random data sets on which a dual is judged, and how many are tried to find them."""
+
+VARIATIONS = 8
+"""The other data sets on which optimal values that agree are compared again."""
+
+DISTANCES = {True: 0, None: 1, False: 2}
+"""How far each answer is from saying that the hand's is the dual."""
+
+OTHER_VARIABLES = "yours differs, but may be the dual in other variables"
 
 PRIMALS = tuple(
     Choices(splitting=splitting, residuals=residuals)
@@ -91,23 +101,22 @@ def verify_dual(primal: Problem, hand: Any, seed: int = 0) -> DualVerdict:
         hint = "give the name of a file that states it, or what qpdsl.parse makes of its text"
         raise QpdslError(f"a {type(hand).__name__} cannot be verified as a dual", hint=hint)
     with unheard():
-        if not primal.model.lacking:
-            return judged(primal, hand)
-        primal.dual()  # What has no dual is refused for that, and not for want of fitting data.
-        verdict = None
-        for draws, (instance, data) in enumerate(instances(primal, seed), 1):
-            latest = replace(judged(instance, hand), data=data)
-            # One draw that is undecided leaves the whole undecided, unless another tells against.
-            if verdict is None or verdict.equivalent or latest.equivalent is False:
-                verdict = latest
-            about = verdict.about._replace(invented=tuple(data), draws=draws)
-            verdict = replace(verdict, about=about)
-            if verdict.equivalent is False or draws == DRAWS:
-                break
-    if verdict is None:
+        return (judged_at_random if primal.model.lacking else judged)(primal, hand, seed)
+
+
+def judged_at_random(primal: Problem, hand: Problem, seed: int) -> DualVerdict:
+    """One draw that tells against the hand decides, and else one that is undecided."""
+    primal.dual()  # What has no dual is refused for that, and not for want of fitting data.
+    verdicts = []
+    for instance, data in islice(instances(primal, seed), DRAWS):
+        verdicts.append(replace(judged(instance, hand, seed), data=data))
+        if verdicts[-1].equivalent is False:
+            break
+    if not verdicts:
         message = f"the problem had no optimum on any of {ATTEMPTS} random data sets"
         raise QpdslError(message, hint="give it data, on which the dual can be judged")
-    return verdict
+    worst = max(reversed(verdicts), key=lambda each: DISTANCES[each.equivalent])
+    return replace(worst, about=worst.about._replace(invented=(*worst.data,), draws=len(verdicts)))
 
 
 def instances(primal: Problem, seed: int) -> Iterator[tuple[Problem, dict[str, Any]]]:
@@ -122,17 +131,18 @@ def instances(primal: Problem, seed: int) -> Iterator[tuple[Problem, dict[str, A
             yield instance, data
 
 
-def judged(primal: Problem, hand: Problem) -> DualVerdict:
+def judged(primal: Problem, hand: Problem, seed: int) -> DualVerdict:
+    """Matrices that differ may be the dual in other variables, so they alone prove no mistake."""
     hand = with_data_of(primal, hand)
     if not (closest := closest_dual(primal, hand)):
         return by_value(primal.dual(), hand)
-    match, dual = closest
-    values = optimal_values(dual, hand) if len(hand.standard_form().q) <= MAX_SOLVED else None
-    judgement = match.judgement
-    if values and values[0] and report.agree(*values) and is_unlike(judgement):
-        reason = "yours has the optimal value, but seems to be in other variables"
-        match = Match(Judgement(dual.standard_form(), None, reason=reason), {}, match.cost)
-    return DualVerdict(match.judgement, about=report.Circumstances(str(dual), match.scales, values))
+    (judgement, scales, _), dual = closest
+    in_doubt = judgement.equivalent is False and not differs_in_facets(judgement)
+    is_small = len(hand.standard_form().q) <= MAX_SOLVED
+    values = optimal_values(dual, hand) if in_doubt or is_small else None
+    if in_doubt and not are_apart(values) and not is_apart_elsewhere(primal, hand, seed):
+        judgement = replace(judgement, equivalent=None, reason=OTHER_VARIABLES)
+    return DualVerdict(judgement, about=report.Circumstances(str(dual), scales, values))
 
 
 def closest_dual(primal: Problem, hand: Problem) -> tuple[Match, Dual] | None:
@@ -146,25 +156,28 @@ def closest_dual(primal: Problem, hand: Problem) -> tuple[Match, Dual] | None:
             found.append((match, dual))
             if match.judgement.equivalent:
                 break
-    ranks = {True: 0, None: 1, False: 2}
-    return min(found, key=lambda x: (ranks[x[0].judgement.equivalent], x[0].cost), default=None)
+    return min(found, key=lambda x: (DISTANCES[x[0].judgement.equivalent], x[0].cost), default=None)
 
 
-def is_unlike(judgement: Judgement) -> bool:
-    """Whether more of P, q and the constraints differ than a slip would leave at the same value."""
-    differing = {
-        part
-        for each in mistakes_in(judgement.findings)
-        for part in {"P", "q"}.intersection(each.blocks) or {"constraints"}
-    }
-    return judgement.equivalent is False and len(differing) > 1
+def is_apart_elsewhere(primal: Problem, hand: Problem, seed: int) -> bool:
+    """Whether the optimal values part on other data, as they do once a wrong bound is reached."""
+    random = np.random.default_rng(seed)
+    shared = {x.name: primal.data[x.name] for x in hand.model.parameters if x.name in primal.data}
+    for _ in range(VARIATIONS if shared else 0):
+        data = varied(primal.model, shared, random)
+        with suppress(QpdslError):
+            values = optimal_values(primal.with_data(**data).dual(), hand.with_data(**data))
+            if values and values[0] is not None and are_apart(values):
+                return True
+    return False
 
 
 def by_value(dual: Dual, hand: Problem) -> DualVerdict:
     """In other variables, only the optimal value can be compared, and it can only tell against."""
     values, own, theirs = optimal_values(dual, hand), dual.standard_form(), hand.standard_form()
-    counts = f"yours has {len(theirs.q):,} variables, and the derived dual has {len(own.q):,}"
-    if report.agree(*values) or hand.solve().status == "failed":
+    count = counted(len(theirs.q), "variable")
+    counts = f"yours has {count}, and the derived dual has {len(own.q):,}"
+    if not are_apart(values):
         judgement = Judgement(own, None, reason=counts)
     else:
         detail = f"The optimal values differ: {counts}."
@@ -193,9 +206,16 @@ def duals_of(primal: Problem) -> Iterator[Dual]:
                 yield dual
 
 
-def optimal_values(dual: Dual, hand: Problem) -> tuple[float | None, float | None]:
-    theirs, sign = hand.solve().objective, 1 if hand.model.sense == dual.model.sense else -1
-    return dual.solve().objective, theirs and sign * theirs
+def optimal_values(dual: Dual, hand: Problem) -> report.Values | None:
+    """Both in the sense of the derived dual. None if a solver failed."""
+    ours, theirs = dual.solve(), hand.solve()
+    if "failed" in (ours.status, theirs.status):
+        return None
+    return ours.objective, theirs.objective and theirs.objective * dual.model.sign * hand.model.sign
+
+
+def are_apart(values: report.Values | None) -> bool:
+    return values is not None and not report.agree(*values)
 
 
 def with_data_of(primal: Problem, hand: Problem) -> Problem:

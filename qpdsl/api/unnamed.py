@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from qpdsl.diagnostics import Source, UndeclaredError
-from qpdsl.ir.data import Given
+from qpdsl.ir.data import Datum, Given
 from qpdsl.ir.model import Model
 from qpdsl.render.notation import TEXT
 from qpdsl.resolve.given import supplied
@@ -19,7 +19,8 @@ def names_its_variables(model: Model, source: Source | None, data: Mapping[str, 
     """A model that was derived, and whose objective so has no place in the text, always does."""
     if source is None or model.span is None:
         return True
-    return bool(outline_of(parse_statement(source), supplied(data, source)).words.declared)
+    values = {name: each for name, each in data.items() if isinstance(each, Datum)}
+    return bool(outline_of(parse_statement(source), supplied(values, source)).words.declared)
 
 
 def refuse_guessed_split(model: Model, source: Source | None, data: Mapping[str, Given]) -> None:

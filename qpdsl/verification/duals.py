@@ -12,6 +12,7 @@ import scipy.sparse as sp
 
 from qpdsl.ir.standard_form import Columns, StandardForm
 from qpdsl.verification.comparison import Comparer, Stated
+from qpdsl.verification.findings import Slip, mistakes_in
 from qpdsl.verification.judgement import Judgement
 from qpdsl.verification.substitutions import restated, selection
 
@@ -19,6 +20,8 @@ MAX_SIGNS = 64
 """The choices of signs that are tried for the multipliers of equalities."""
 
 TOO_MANY_SIGNS = f"the equalities' multipliers can be negated in more than {MAX_SIGNS} ways"
+
+FEWER_SIDES, MORE_SIDES = {Slip.MISSING, Slip.ONE_SIDE}, {Slip.EXTRA, Slip.BOTH_SIDES}
 
 
 class Match(NamedTuple):
@@ -36,17 +39,23 @@ def matched(dual: StandardForm, hand: StandardForm, free: Collection[str]) -> Ma
         return None
     names = [each.name for each in dual.layout.columns if each.name in free]
     signs = list(islice(choices_of_signs(names), MAX_SIGNS + 1))
-    found = []
-    for scales in (*signs[:MAX_SIGNS], *proportions(dual, hand)):
+
+    def match_at(scales: Mapping[str, Any]) -> Match:
         ours = in_columns(dual, used, scales)
         comparer = Comparer(Stated(ours, hand.single), theirs)
         equivalent, diagnosis, reason = comparer.compare()
         findings, order = (diagnosis.findings, diagnosis.order) if diagnosis else ([], None)
         judgement = Judgement(ours, equivalent, findings, (), reason, comparer, order)
-        match = Match(judgement, scales, diagnosis.cost if diagnosis else np.inf)
-        if equivalent:
+        return Match(judgement, scales, diagnosis.cost if diagnosis else np.inf)
+
+    found = []
+    for match in map(match_at, signs[:MAX_SIGNS]):
+        if match.judgement.equivalent:
             return match
-        found += [match] * any(scales is each for each in signs)
+        found.append(match)
+    # Scales are fitted to the hand's numbers, and would hide a mistake in them: they only accept.
+    if (scales := proportions(dual, hand)) and (match := match_at(scales)).judgement.equivalent:
+        return match
     closest = min(found, key=lambda match: match.cost)
     reasons = [each.judgement.reason for each in found if each.judgement.equivalent is None]
     if reason := next(iter(reasons), TOO_MANY_SIGNS if len(signs) > MAX_SIGNS else None):
@@ -56,17 +65,27 @@ def matched(dual: StandardForm, hand: StandardForm, free: Collection[str]) -> Ma
     return closest
 
 
+def differs_in_facets(judgement: Judgement) -> bool:
+    """Whether constraints are only missing, or only added, which no change of variables does."""
+    if judgement.comparer is None:
+        return False
+    forms = judgement.statement, judgement.comparer.other
+    ours, theirs = (len(form.h) + 2 * len(form.b) for form in forms)
+    slips = {each.slip for each in mistakes_in(judgement.findings)}
+    return ours != theirs and slips <= (FEWER_SIDES if theirs < ours else MORE_SIDES)
+
+
 def choices_of_signs(names: Sequence[str]) -> Iterator[dict[str, float]]:
     """None negated, then all, and then the mixtures."""
     for count in dict.fromkeys([0, len(names), *range(1, len(names))]):
         yield from (dict.fromkeys(chosen, -1.0) for chosen in combinations(names, count))
 
 
-def proportions(dual: StandardForm, hand: StandardForm) -> Iterator[dict[str, Any]]:
+def proportions(dual: StandardForm, hand: StandardForm) -> dict[str, Any]:
     """The scales at which the linear terms would agree, as for the 2λα or y_i α_i of some books."""
     ours, theirs = dual.layout.columns, hand.layout.columns
     if [each.shape for each in ours] != [each.shape for each in theirs]:
-        return
+        return {}
     scales = {}
     for each in ours:
         own, other = (form.q[each.start : each.stop] for form in (dual, hand))
@@ -75,9 +94,9 @@ def proportions(dual: StandardForm, hand: StandardForm) -> Iterator[dict[str, An
         if not np.allclose(ratios, 1):
             alike = np.allclose(ratios, ratios[0])
             if not alike and not telling.all():
-                return
+                return {}
             scales[each.name] = float(ratios[0]) if alike else ratios
-    yield from [scales] * bool(scales)
+    return scales
 
 
 def used_columns(form: StandardForm) -> Any:

@@ -1,8 +1,8 @@
-"""Random data of fitting shapes, for a statement that lacks some."""
+"""Random data on which to judge a dual: for what has no value, and in place of what has one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle
@@ -13,9 +13,10 @@ import numpy as np
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
+from qpdsl.ir.data import Datum, Given
 from qpdsl.ir.model import Model
 from qpdsl.ir.walk import expressions_of, has_variables, walk
-from qpdsl.verification.trials import structural_names
+from qpdsl.verification.trials import like, shuffled, structural_names
 
 SIZES = (9, 4, 6, 5, 7)
 """All different, so that a transposed matrix or a wrong limit shows."""
@@ -43,6 +44,26 @@ def invented(model: Model, random: np.random.Generator, attempt: int) -> dict[st
     for degree, name in enumerate(undefined_kernels(model), 2):
         data[name] = f"{name}(u, v) = (u'v/2 + 1)^{degree}"
     return data
+
+
+def varied(
+    model: Model, data: Mapping[str, Given], random: np.random.Generator
+) -> dict[str, Datum]:
+    """Data like the given. Half of the scalars move far, since a bound may be far from reached."""
+    counts, tested = structural_names(model)
+
+    def other(name: str, values: Any) -> Any:
+        if name in tested:
+            return shuffled(values, random)
+        if np.ndim(values):
+            return like(values, random)
+        return values * Fraction(2) ** int(random.integers(2) * random.integers(-10, 4))
+
+    return {
+        name: datum._replace(values=other(name, datum.values))
+        for name, datum in data.items()
+        if isinstance(datum, Datum) and name not in counts
+    }
 
 
 def drawn(

@@ -40,6 +40,33 @@ RIGHT = {
         "max u - 3v - (u^2 + (u - v)^2 + v^2)/4",
     ),
 }
+SUBSTITUTED = {
+    "only the quadratic part differs": (
+        "min_{w,r} ½||w||^2 - r s.t. A w >= 0, r <= c'w",
+        "max_{a,s} -½||2A'a + s c||^2 s.t. a >= 0, s = 1",
+    ),
+    "only the linear part differs": (
+        "min_x ½||x||^2 s.t. A x = b",
+        "max_v b'(v + b) - ½||A'(v + b)||^2",
+    ),
+    "only the constraints differ": (
+        "min_{x,t} c'x + t s.t. A x + t >= 0, x >= -1",
+        "max_{a,s} -sum(s) s.t. 2A'a + s = c, sum(a) = 1/2, a >= 0, s >= 0",
+    ),
+    "rescaled where it has no linear term": (
+        "min_{x,y} x^2 + y^2 s.t. x + y >= 2, y >= 2x",
+        "max_{a,b} 2a - ((a - 6b)^2 + (a + 3b)^2)/4 s.t. a, b >= 0",
+    ),
+    "one slack kept and one dropped": (
+        "min x1 + 2x2 s.t. x1 + x2 >= 1, x1, x2 >= 0",
+        "max_{a,s} a s.t. a + s = 1, a <= 2, a >= 0, s >= 0",
+    ),
+    "one eliminated by an equality": (
+        "min x^2 + t s.t. t >= x, t >= 1 - 2x",
+        "max_a 1 - a - (3a - 2)^2/4 s.t. 0 <= a <= 1",
+    ),
+    "shifted": (LASSO, "max_v ½||y||^2 - ½||v||^2 s.t. -λ <= X'(y - v) <= λ"),
+}
 WRONG = {
     "no half": f"max_a Σ_i a_i - {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= C",
     "no linear term": f"max_a -½ {SQUARE} s.t. Σ_i y_i a_i = 0, 0 <= a_i <= C",
@@ -85,9 +112,19 @@ def test_a_dual_in_other_variables_is_judged_only_by_its_value():
     assert primal.verify_dual(qpdsl.parse(hand.replace("-C", "0"))).equivalent is False
 
 
-def test_a_dual_in_as_many_other_variables_is_not_called_wrong():
-    hand = "max_v ½||y||^2 - ½||v||^2 s.t. -λ <= X'(y - v) <= λ"
-    assert qpdsl.parse(LASSO).verify_dual(qpdsl.parse(hand)).equivalent is None
+@pytest.mark.parametrize("name", SUBSTITUTED)
+def test_a_dual_in_other_variables_is_never_called_wrong(name):
+    primal, hand = map(qpdsl.parse, SUBSTITUTED[name])
+    assert primal.verify_dual(hand).equivalent is not False
+
+
+@pytest.mark.parametrize("bound", ["0 <= a_i <= 2C", "0 <= a_i"])
+def test_a_mistake_that_leaves_the_optimum_alone_is_still_one(bound):
+    primal = qpdsl.template("svc-primal", x=[[0, 0], [2, 0], [3, 1]], y=[-1, 1, 1], C=10)
+    hand = qpdsl.parse(f"max_a Σ_i a_i - ½ {SQUARE} s.t. Σ_i y_i a_i = 0, {bound}")
+    verdict = primal.verify_dual(hand)
+    assert verdict.equivalent is False
+    assert "solving would not have shown this" in verdict.notes[0]
 
 
 def test_an_objective_at_another_scale_earns_a_note():

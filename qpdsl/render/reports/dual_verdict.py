@@ -41,6 +41,9 @@ ABOUT_CONSTRAINTS = {
     Slip.FLIPPED: "{written} points the wrong way: the dual has {stated}.",
 }
 
+Values = tuple[float | None, float | None]
+"""The optimal values of the derived dual and of the hand's. None stands for no optimum."""
+
 
 class Circumstances(NamedTuple):
     """What a report on a dual tells besides the differences."""
@@ -48,8 +51,8 @@ class Circumstances(NamedTuple):
     dual: str
     """The derived dual, as text."""
     scales: Mapping[str, Any]
-    values: tuple[float | None, float | None] | None
-    """The optimal values of the derived dual and of the hand's, if they were looked for."""
+    values: Values | None
+    """None if they were not looked for, or not found."""
     invented: tuple[str, ...] = ()
     draws: int = 0
 
@@ -86,6 +89,7 @@ def report(judgement: Judgement, about: Circumstances) -> Iterable[list[str]]:
         yield [f"This is the dual, for {data}."]
     elif judgement.equivalent is None:
         yield [f"Cannot decide, for {data}: {judgement.reason}."]
+        yield ["If it is meant in the variables of the derived dual:"] * bool(mistakes)
     else:
         yield [f"Not the dual, for {data}: {counted(len(mistakes), 'mistake')}."]
     yield from (mistake_lines(each, judgement) for each in mistakes[:MAX_MISTAKES])
@@ -123,7 +127,7 @@ def rescaling(scale: Any) -> str:
 def agree(one: float | None, other: float | None) -> bool:
     if one is None or other is None:
         return one is other
-    return bool(np.isclose(one, other, rtol=1e-6, atol=1e-9))
+    return bool(np.isclose(one, other, rtol=1e-6, atol=1e-8))
 
 
 def mistake_lines(finding: Finding, judgement: Judgement) -> list[str]:
