@@ -17,7 +17,6 @@ from qpdsl.algebra.polynomials import (
     variable_of,
 )
 from qpdsl.duality.elimination import Minimum, Solved, without_number
-from qpdsl.duality.open_shapes import for_either_shape
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.duality.stationarity import outer_conditions
 from qpdsl.ir import expressions as e
@@ -68,7 +67,7 @@ def objective_of(least: Minimum, simplify: Simplifier) -> e.Expr:
     terms.sort(key=lambda term: (degree(term) or 3, term.coefficient < 0 and degree(term) == 1))
     if terms and terms[0].coefficient < 0:
         terms.sort(key=lambda term: degree(term) != 2)
-    return for_either_shape(raised(terms, simplify.written), simplify.model)
+    return raised(terms, simplify.written)
 
 
 def degree(term: Term) -> int:

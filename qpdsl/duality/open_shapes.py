@@ -8,33 +8,26 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
+from qpdsl.algebra.indices import fresh_names
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
+from qpdsl.ir.building import product, summed
 from qpdsl.ir.model import Model
 from qpdsl.ir.normal_form import NormalForm
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import children, expressions_of, replaced, walk
+from qpdsl.ir.walk import expressions_of, replaced, sides_of, walk
 from qpdsl.raising.reach import reached_sizes
 from qpdsl.syntax.spellings import GREEK
 
 
 def open_vectors(primal: Model) -> set[e.Parameter]:
-    """Those that are only added or compared.
-
-    Beside Ax, the b'α of a textbook is kept, which refuses a number. But a Greek letter is likely
-    to be one, as is the ε of y − Xw ≤ ε.
-    """
-    roots = expressions_of(primal)
-    groups = [[each.left, each.right] for each in primal.constraints]
-    groups += (children(x) for x in walk(*roots) if isinstance(x, e.Add) and len(x.terms) > 1)
-    spread = Counter(
-        symbol
-        for group in groups
-        for symbol in map(bare, group)
-        if symbol and (symbol.name in GREEK or not any(map(has_matrix, group)))
-    )
-    uses = Counter(x for x in walk(*roots) if isinstance(x, e.Parameter) and x.shape)
+    """Those without a value that are only added or compared."""
+    nodes = list(walk(*expressions_of(primal)))
+    terms = (term for x in nodes if isinstance(x, e.Add) and len(x.terms) > 1 for term in x.terms)
+    spread = Counter(map(bare, (*sides_of(primal.constraints), *terms)))
+    uses = Counter(x for x in nodes if isinstance(x, e.Parameter) and x.shape)
     known = {*primal.values, *primal.definitions}
     return {x for x, count in uses.items() if count == spread[x] and x.name not in known}
 
@@ -46,22 +39,28 @@ def bare(expr: e.Expr) -> e.Parameter | None:
     return expr if isinstance(expr, e.Parameter) else None
 
 
-def has_matrix(expr: e.Expr) -> bool:
-    return any(isinstance(node, e.Dot) and shape_of(node) for node in walk(expr))
-
-
-def for_either_shape(objective: e.Expr, primal: Model) -> e.Expr:
-    """With u'α written sum(u ∘ α) for each bound u, which holds for a number too."""
-    sides = [side for each in primal.constraints for side in (each.left, each.right)]
-    alone, unsure = set(map(bare, sides)), open_vectors(primal) if primal.parameters else ()
-    bounds = {each for each in unsure if each in alone or each.name in GREEK}
+def for_either_shape(dual: Model, primal: Model) -> Model:
+    """With b'α entry by entry, which holds for a number too, for the b of Ax ≤ b or Ax − b ≤ 0."""
+    if not primal.parameters or not (unsure := open_vectors(primal)):
+        return dual
+    index = next(fresh_names(dual.names))
+    sides = sides_of(primal.constraints)
+    terms = (term for side in sides for term in (side.terms if type(side) is e.Add else [side]))
+    limits = unsure.intersection(map(bare, terms)) | {x for x in unsure if x.name in GREEK}
 
     def entrywise(node: e.Expr) -> e.Expr | None:
-        if isinstance(node, e.Dot) and node.left in bounds and not shape_of(node):
-            return e.Total("sum", e.Multiply((node.left, node.right)))
+        match node:
+            case e.Dot(e.Parameter(name, (axis,)) as b, right) if b in limits and not shape_of(
+                node
+            ):
+                # A subscript would make an ε look like a vector.
+                if name in GREEK or not isinstance(right, e.Variable) or right.shape != b.shape:
+                    return e.Total("sum", e.Multiply((b, right)))
+                entries = (e.Entry(each, (e.Index(index),)) for each in (b, right))
+                return summed(e.Domain((e.Interval(index, *axis),)), product(entries))
         return None
 
-    return replaced(objective, entrywise) if bounds else objective
+    return replace(dual, objective=replaced(dual.objective, entrywise))
 
 
 def to_declare(primal: Model, dual: Model) -> Iterator[e.Parameter]:
@@ -69,6 +68,7 @@ def to_declare(primal: Model, dual: Model) -> Iterator[e.Parameter]:
     nodes = list(walk(*expressions_of(dual))) if dual.parameters else []
     sums = (x.argument for x in nodes if isinstance(x, e.Total))
     either = Counter(x.factors[0] for x in sums if isinstance(x, e.Multiply))
+    either.update(x.base for x in nodes if isinstance(x, e.Entry))
     uses, unsure = Counter(x for x in nodes if isinstance(x, e.Parameter)), open_vectors(primal)
     return (x for x in dual.parameters if x in unsure and uses[x] > either[x])
 

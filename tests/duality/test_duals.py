@@ -91,6 +91,24 @@ def test_a_bound_may_come_as_a_number_or_a_vector(u):
     assert read_back.solve().objective == pytest.approx(reference(qpdsl.parse(text, **data)))
 
 
+@pytest.mark.parametrize("b", [2, [2, 3]])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "max_x c'x s.t. A x <= b, x >= 0",
+        "max_x c'x s.t. A x - b <= 0, x >= 0",
+        "max_x c'x s.t. -b <= A x <= b",
+        "min_x ||x||^2 s.t. A x >= b",
+        "min_x ||x||^2 s.t. A x = b",
+        "min_x ||A x - b||^2 + ||x||_1",
+    ],
+)
+def test_what_stands_beside_a_matrix_may_come_as_a_number_or_a_vector(text, b):
+    data = {"A": [[1, 2], [3, 1]], "c": [1, 1], "b": b}
+    read_back = qpdsl.parse(str(qpdsl.parse(text).dual()), **data)
+    assert read_back.solve().objective == pytest.approx(reference(qpdsl.parse(text, **data)))
+
+
 def test_a_number_for_a_vector_is_refused_where_it_would_change_the_dual():
     text = str(qpdsl.parse("min_u ||u - z||^2 s.t. sum(u) = 1, u >= 0, u ∈ R^3").dual())
     with pytest.raises(qpdsl.QpdslError):
@@ -164,4 +182,4 @@ def test_written_out_variables_are_gathered():
 
 def test_the_dual_of_the_dual_of_a_linear_program_is_the_program():
     twice = qpdsl.parse("min_x c'x s.t. A x = b, x >= 0").dual().dual()
-    assert str(twice).split() == ["min_β", "c'β", "s.t.", "Aβ", "=", "b", "β", "≥", "0"]
+    assert str(twice).splitlines() == ["min_β  Σ_{i=1}^n c_i β_i", "s.t.   Aβ = b", "       β ≥ 0"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.derivation import Derivation
-from qpdsl.duality.open_shapes import measured_by, to_declare, to_define
+from qpdsl.duality.open_shapes import for_either_shape, measured_by, to_declare, to_define
 from qpdsl.duality.steps import Leaving, Slope, Solving, added_variables, steps_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Model
@@ -30,14 +30,14 @@ PROPERTIES = {
 
 def dual_text(derivation: Derivation, with_variables: bool) -> str:
     """`with_variables` adds a remark that names the primal's."""
-    shapes, conditions, remarks = Writer(derivation, TEXT).small_print(with_variables)
-    text = statement.statement_text(derivation.model, shapes, conditions)
+    model, shapes, conditions, remarks = Writer(derivation, TEXT).readable(with_variables)
+    text = statement.statement_text(model, shapes, conditions)
     return "\n".join([text, *(f"# {line}" for line in remarks)])
 
 
 def dual_latex(derivation: Derivation, with_variables: bool) -> str:
-    shapes, conditions, remarks = Writer(derivation, LATEX).small_print(with_variables)
-    text = statement.statement_latex(derivation.model, shapes, conditions)
+    model, shapes, conditions, remarks = Writer(derivation, LATEX).readable(with_variables)
+    text = statement.statement_latex(model, shapes, conditions)
     return "\n".join([*(f"% {line}" for line in remarks), text])
 
 
@@ -80,9 +80,10 @@ def rows(lines: list[str]) -> str:
     return " \\\\\n".join(f"& {line}" for line in lines)
 
 
-class SmallPrint(NamedTuple):
-    """What goes with a dual's text, so that reading it back gives the dual or a refusal."""
+class Readable(NamedTuple):
+    """A dual with all that its text needs, so that reading it back gives the dual or a refusal."""
 
+    model: Model
     shapes: list[e.Parameter]
     conditions: list[str]
     """Lines for its `where`."""
@@ -114,11 +115,12 @@ class Writer:
     def primal_variables(self) -> str:
         return listed(map(self.show, self.derivation.primal.variables))
 
-    def small_print(self, with_variables: bool) -> SmallPrint:
-        derivation, dual = self.derivation, self.derivation.model
+    def readable(self, with_variables: bool) -> Readable:
+        derivation = self.derivation
+        dual = for_either_shape(derivation.model, derivation.form.model)
         shapes = [*to_declare(derivation.primal, dual), *measured_by(dual)]
         sizes = statement.definitions(to_define(derivation.form, dual), {}, self.show)
-        found = SmallPrint(shapes, list(sizes), [])
+        found = Readable(dual, shapes, list(sizes), [])
         for each in derivation.assumptions:
             if each.can_be_stated_in(dual):
                 found.conditions.append(self.assumption(each))
