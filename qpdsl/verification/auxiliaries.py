@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations, islice
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,11 +12,13 @@ import scipy.sparse as sp
 from qpdsl.ir.standard_form import Rows, StandardForm, Vector, dense
 from qpdsl.verification.comparison import Diagnosis
 from qpdsl.verification.findings import mistakes_in
-from qpdsl.verification.substitutions import restated, selection, substituted
+from qpdsl.verification.substitutions import in_parts, restated, selection, substituted
 from qpdsl.verification.tolerance import Mask
 
 MAX_ELIMINATED = 2_000_000
 """The entries of G up to which variables are eliminated from it. Each may square its rows."""
+MAX_SPLITS = 30
+"""The ways to split only some of the variables that are tried."""
 
 
 def added_names(statement: StandardForm) -> str:
@@ -54,6 +58,15 @@ def eliminated(form: StandardForm) -> StandardForm:
     combined = replace(form, G=rows[ranking, :-1], h=rows[ranking, -1], lay_out=lambda: layout)
     left = (c._replace(start=int(np.searchsorted(kept, c.start))) for c in groups if c not in idle)
     return restated(combined, selection(kept, len(form.q)), left)
+
+
+def partly_split(form: StandardForm) -> Iterator[StandardForm]:
+    """The statement with parts x⁺ and x⁻ for some of its terms |x|, but not for all."""
+    places = np.arange(len(form.q))
+    added = [(c.start <= places) & (places < c.stop) for c in form.layout.columns if c.auxiliary]
+    terms = list(islice((term for term in added if in_parts(form, term)), MAX_SPLITS))
+    some = (chosen for count in range(1, len(terms)) for chosen in combinations(terms, count))
+    return filter(None, (in_parts(form, np.any(c, axis=0)) for c in islice(some, MAX_SPLITS)))
 
 
 def rescaled(hand: StandardForm, statement: StandardForm, seen: Diagnosis) -> StandardForm | None:

@@ -10,24 +10,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.ir.standard_form import StandardForm
+from qpdsl.ir.standard_form import Columns, StandardForm
 from qpdsl.syntax.spellings import GREEK_NAMES
+from qpdsl.verification.auxiliaries import added_columns
 from qpdsl.verification.tolerance import Indices
 
 
-def named_columns(form: StandardForm, names: Sequence[str] | str) -> Indices:
-    """The statement's columns, in the order of the names. A name may stand for a whole array.
+def stated_order(form: StandardForm, names: Sequence[str] | str) -> Indices:
+    """The columns named, which must be all of the statement's own. Added ones may be left out."""
+    found = named_columns(form, names)
+    if len(left_out := np.setdiff1d(np.flatnonzero(~added_columns(form)), found)):
+        raise QpdslError(f"the order of the variables leaves out {form.variables[left_out[0]]}")
+    return found
 
-    Variables that were added to the statement's own may be left out.
-    """
+
+def named_columns(form: StandardForm, names: Sequence[str] | str) -> Indices:
+    """The statement's columns, in the order of the names. A name may stand for a whole array."""
     if isinstance(names, str):
         names = re.findall(r"(?:\[[^]]*]|\{[^}]*}|[^\s,])+", names)
     labels = form.variables
     exact, loose = {label: [k] for k, label in enumerate(labels)}, defaultdict(list)
     for columns in form.layout.columns:
         for k in range(columns.start, columns.stop):
-            family = columns.name if columns.axes else re.sub(r"\d[\d_]*$", "", columns.name)
-            for key in {spelling(labels[k]), spelling(family)}:
+            for key in {spelling(labels[k]), spelling(family(columns))}:
                 loose[key].append(k)
     found: list[int] = []
     for name in map(str, names):
@@ -38,11 +43,12 @@ def named_columns(form: StandardForm, names: Sequence[str] | str) -> Indices:
     counts = np.bincount(found, minlength=len(labels)) if found else np.zeros(len(labels))
     if counts.max() > 1:
         raise QpdslError(f"the order of the variables has {labels[counts.argmax()]} twice")
-    for columns in form.layout.columns:
-        if not columns.auxiliary and not (own := counts[columns.start : columns.stop]).all():
-            label = labels[columns.start + own.argmin()]
-            raise QpdslError(f"the order of the variables leaves out {label}")
     return np.array(found, dtype=np.intp)
+
+
+def family(columns: Columns) -> str:
+    """x, for an array x and for each of x1 and x2."""
+    return columns.name if columns.axes else re.sub(r"\d[\d_]*$", "", columns.name)
 
 
 def spelling(name: str) -> str:

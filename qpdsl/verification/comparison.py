@@ -19,6 +19,7 @@ from qpdsl.verification.constraints import constraint_findings
 from qpdsl.verification.findings import Finding, Slip, Undecided, cost_of, mistakes_in
 from qpdsl.verification.halfspaces import Halfspaces
 from qpdsl.verification.invariants import Invariants
+from qpdsl.verification.likeness import likely_orders
 from qpdsl.verification.objectives import Coefficients, objective_findings
 from qpdsl.verification.optima import optima
 from qpdsl.verification.orders import TOO_ALIKE, Search
@@ -133,8 +134,6 @@ class Comparer:
         self.try_out([self.plain_order])
         settled = len(self.listed) == len(self.other.q)
         if not settled and not any(d.cost <= PLAIN_ENOUGH for d in self.tried.values()):
-            from qpdsl.verification.likeness import likely_orders
-
             sides = (self.statement, self.region.spaces), (self.other, self.written)
             self.try_out(map(self.as_listed, likely_orders(*sides)))
         ranked = sorted(self.tried.values(), key=lambda d: (not self.is_same(d), d.cost))

@@ -55,7 +55,7 @@ class Slip(Enum):
     )
     WIDTH = (
         "shape",
-        "Give each variable one column. To add or eliminate some, do so in the statement too.",
+        "Give each variable one column. To add or drop some, do so in the statement too.",
     )
     NOT_A_MATRIX = "shape", "Wrap it in cvxopt.matrix. Only P, G and A may be an spmatrix."
     INTEGER = "integer-type", "Write 1.0 for 1, or pass tc='d' to cvxopt.matrix."

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import svd
 
 from qpdsl.ir.standard_form import Vector
 from qpdsl.verification.findings import Undecided
@@ -32,7 +31,7 @@ class Flat(NamedTuple):
             return cls(np.zeros(n), np.zeros((n, 0)))
         if n * p * min(n, p) > MAX_FACTOR_WORK:
             raise Undecided(f"there are too many equalities to recombine, in {n:,} variables")
-        left, values, right = svd(equalities.unit.toarray(), full_matrices=False)
+        left, values, right = np.linalg.svd(equalities.unit.toarray(), full_matrices=False)
         kept = values > precision.relative
         across = right[kept].T
         return cls(across @ (equalities.offsets @ left[:, kept] / values[kept]), across)

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.spatial import KDTree
 
 from qpdsl.ir.standard_form import Matrix, StandardForm, Vector
 from qpdsl.verification.findings import Place
 from qpdsl.verification.tolerance import Indices, Mask, Precision
 
 PROBES = 6
+FEW_PAIRS = 10_000
+"""So many pairs of keys are measured sooner than a tree of them is built, let alone imported."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +120,11 @@ def keys_of(images: Vector, offsets: Vector) -> Vector:
 
 def nearest(keys: Vector, among: Vector) -> tuple[Vector, Indices]:
     """For each key, the distance to the nearest of some others, and which that is."""
+    if len(keys) * len(among) <= FEW_PAIRS:
+        distances = np.linalg.norm(keys[:, None] - among, axis=2)
+        return distances.min(axis=1), distances.argmin(axis=1)
+    from scipy.spatial import KDTree
+
     return KDTree(among).query(keys)
 
 

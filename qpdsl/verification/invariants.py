@@ -21,7 +21,7 @@ class Invariants:
 
     def __init__(self, form: StandardForm, region: Region) -> None:
         self.P, self.region = form.P, region
-        self.flat = flat = region.interior.hull if region.interior else region.flat
+        self.flat = flat = region.hull
         Q, PQ = flat.across, form.P @ flat.across
         # The diagonal of ΠPΠ, where Π = I − QQ' projects onto the flat.
         self.squares = form.P.diagonal() + (Q * (Q @ (Q.T @ PQ) - 2 * PQ)).sum(axis=1)

@@ -6,26 +6,36 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir.standard_form import StandardForm
-from qpdsl.verification.auxiliaries import added_columns, added_names, eliminated, rescaled
-from qpdsl.verification.columns import named_columns
+from qpdsl.verification.auxiliaries import (
+    added_columns,
+    added_names,
+    eliminated,
+    partly_split,
+    rescaled,
+)
+from qpdsl.verification.columns import named_columns, stated_order
 from qpdsl.verification.comparison import Comparer, Diagnosis, Stated
-from qpdsl.verification.findings import Finding, Slip, any_refused, cost_of, mistakes_in
+from qpdsl.verification.condensing import (
+    condensed,
+    worth_comparing,
+)
+from qpdsl.verification.findings import Finding, Slip, Undecided, any_refused, cost_of, mistakes_in
 from qpdsl.verification.hand import Hand
+from qpdsl.verification.likeliest import Attempt, likeliest
 from qpdsl.verification.optima import Optima, optima
 from qpdsl.verification.readings import (
-    Reading,
+    as_cvxopt_sees,
     assembled,
     readings,
     type_findings,
     width_of,
     with_short_matrices,
-    without_made_up,
 )
 from qpdsl.verification.regions import bare_form
 from qpdsl.verification.remarks import MAX_NAMED, excuses, remarks
@@ -82,42 +92,86 @@ class Judgement:
         return optima(self.statement, self.comparer.other, self.order)
 
 
-class Attempt(NamedTuple):
-    """A choice of readings, and what is wrong with the numbers if they are read so."""
-
-    choice: list[Reading]
-    diagnosis: Diagnosis | None
-
-    @property
-    def findings(self) -> list[Finding]:
-        layout = [finding for reading in self.choice for finding in reading.findings]
-        return layout + without_made_up(
-            self.diagnosis.findings if self.diagnosis else [], self.choice
-        )
-
-    @property
-    def cost(self) -> float:
-        if self.diagnosis is None:
-            return np.inf
-        return self.diagnosis._replace(findings=self.findings).cost
-
-
 @np.errstate(over="ignore")  # An entry such as 1e-320 gives ratios that no double holds.
 def judge(statement: StandardForm, hand: Hand, variables: Sequence[str] | None = None) -> Judgement:
-    statement = narrowed(statement, hand)
+    if width_of(hand, len(statement.q)) < len(statement.q):
+        return in_fewer_variables(statement, hand, variables)
+    return in_all_variables(statement, hand, variables)
+
+
+def in_all_variables(statement: StandardForm, hand: Hand, names: Sequence[str] | None) -> Judgement:
+    """As the statement has them, or with parts x⁺ and x⁻ in place of x and |x|."""
     if width_of(hand, len(statement.q)) != len(statement.q):
         return of_other_width(statement, hand)
-    whole = judged(statement, hand, listed := stated_columns(statement, hand, variables))
+    whole = judged(statement, hand, listed := stated_columns(statement, hand, names))
     settled = whole.equivalent is not None and len(mistakes_in(whole.findings)) <= MAX_ASCRIBED
     if settled or listed is not None or not added_names(statement):
         return whole
-    split = in_parts(statement, added_columns(statement))
-    parts = split and judged(split, hand.noting(SPLIT), None)
-    if not parts or (not parts.equivalent and cost_of(parts.findings) >= cost_of(whole.findings)):
+    if not (split := in_parts(statement, added_columns(statement))):
+        return whole
+    hand = hand.noting(SPLIT)
+    parts = judged(split, hand, None)
+    partly = (judged(form, hand, None) for form in partly_split(statement))
+    if same := next((each for each in chain([parts], partly) if each.equivalent), None):
+        return same
+    if cost_of(parts.findings) >= cost_of(whole.findings):
         return whole
     if parts.equivalent is False and not is_plainly_wrong(parts):
         return replace(parts, equivalent=None, reason=OTHER_USE_OF_PARTS)
     return parts
+
+
+def in_fewer_variables(
+    statement: StandardForm, hand: Hand, names: Sequence[str] | None
+) -> Judgement:
+    """Without added variables that only G uses, without starts, or without what Ax = b gives."""
+    width, fewer = width_of(hand, len(statement.q)), eliminated(statement)
+    if len(fewer.q) == width_of(hand, len(fewer.q)):
+        return in_all_variables(fewer, hand, names)
+    forms = [statement] if fewer is statement else [fewer, statement]
+    if names is not None:
+        for form in forms:
+            if found := condensed_as_stated(form, hand, width, names):
+                return found
+    started = (form for form in map(without_starts, forms) if len(form.q) == width)
+    plain = in_all_variables(next(started, fewer), hand, names)
+    if plain.equivalent or names is not None:
+        return plain
+    tried = [found for form in forms if (found := condensed_anyhow(form, hand, width))]
+    if same := next((each for each in tried if each.equivalent), None):
+        return same
+    is_near = plain.comparer and len(mistakes_in(plain.findings)) <= MAX_ASCRIBED
+    return tried[0] if tried and not is_near and not added_names(statement) else plain
+
+
+def condensed_as_stated(
+    form: StandardForm, hand: Hand, width: int, names: Sequence[str]
+) -> Judgement | None:
+    """None unless the names are those of the columns, and the equalities determine the rest."""
+    named = named_columns(form, names)
+    kept = np.union1d(named, np.flatnonzero(added_columns(form)))
+    try:
+        smaller = condensed(form, kept) if len(kept) == width and len(form.b) else None
+    except Undecided as budget:
+        return Judgement(form, None, notes=hand.notes, reason=str(budget))
+    return smaller and judged(smaller.form, hand.noting(smaller.note), kept.searchsorted(named))
+
+
+def condensed_anyhow(form: StandardForm, hand: Hand, width: int) -> Judgement | None:
+    """The closest over the variables that may have been kept. It is a no only if all were tried."""
+    tried: list[Judgement] = []
+    try:
+        for smaller in worth_comparing(form, as_cvxopt_sees(hand, width)) if len(form.b) else ():
+            if (found := judged(smaller.form, hand.noting(smaller.note), None)).equivalent:
+                return found
+            tried.append(found)
+        reason = next((each.reason for each in tried if each.reason), None)
+    except Undecided as budget:
+        reason = str(budget)
+    closest = min(tried, key=lambda it: (it.order is None, cost_of(it.findings)), default=None)
+    if reason is None or (closest and any_refused(closest.findings)):
+        return closest
+    return replace(closest or Judgement(form, None), equivalent=None, reason=reason)
 
 
 def is_plainly_wrong(parts: Judgement) -> bool:
@@ -157,26 +211,6 @@ def judged(statement: StandardForm, hand: Hand, listed: Indices | None) -> Judge
     return Judgement(statement, equivalent, findings, notes, reason, comparer, order)
 
 
-def likeliest(best: Attempt, options: list[list[Reading]], first: Comparer, hand: Hand) -> Attempt:
-    """Each part is read in its other ways in turn, and the way with the fewest mistakes stays."""
-    for k, part in enumerate(options):
-        for reading in part[1:]:
-            if mistakes_in(best.findings) and best.cost > cost_of(reading.findings):
-                choice = [*best.choice[:k], reading, *best.choice[k + 1 :]]
-                other = first.with_other(assembled(hand, choice))
-                best = min(best, Attempt(choice, other.closest()), key=lambda it: it.cost)
-    return best
-
-
-def narrowed(statement: StandardForm, hand: Hand) -> StandardForm:
-    """Without columns that are none of the user's choosing, if the hand-made form has fewer."""
-    if width_of(hand, len(statement.q)) >= len(statement.q):
-        return statement
-    fewer = eliminated(statement)
-    forms = (fewer, without_starts(statement), without_starts(fewer))
-    return next((form for form in forms if width_of(hand, len(form.q)) == len(form.q)), fewer)
-
-
 def as_understood(hand: Hand) -> tuple[StandardForm, list[str]]:
     """The form that cvxopt would see, and notes. Shapes that leave it in doubt are refused."""
     options = readings(hand, width_of(hand))
@@ -198,9 +232,9 @@ def as_understood(hand: Hand) -> tuple[StandardForm, list[str]]:
 def stated_columns(form: StandardForm, hand: Hand, names: Sequence[str] | None) -> Indices | None:
     """The names in a saved form may be another statement's, and then they say nothing."""
     if names is not None:
-        return named_columns(form, names)
+        return stated_order(form, names)
     with suppress(QpdslError, TypeError):
-        return None if hand.variables is None else named_columns(form, hand.variables)
+        return None if hand.variables is None else stated_order(form, hand.variables)
     return None
 
 

@@ -10,7 +10,6 @@ from itertools import combinations, permutations
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.optimize import linear_sum_assignment
 
 from qpdsl.ir.standard_form import StandardForm, Vector, dense
 from qpdsl.verification.halfspaces import Halfspaces, nonzero
@@ -48,6 +47,8 @@ def likely_orders(ours: Side, theirs: Side) -> Iterator[Indices]:
 
 def assigned(ours: Side, theirs: Side) -> Indices:
     """The order in which the variables' traits differ least. One that is equal counts for much."""
+    from scipy.optimize import linear_sum_assignment
+
     n = len(ours[0].q)
     cost = 1e-6 * np.abs(np.subtract.outer(np.arange(n), np.arange(n)), dtype=np.float32) / n
     for mine, other in zip(traits(*ours), traits(*theirs), strict=True):
@@ -59,6 +60,15 @@ def assigned(ours: Side, theirs: Side) -> Indices:
             )
             cost += np.log1p(np.abs(np.subtract.outer(*scaled)))
     return linear_sum_assignment(cost)[1]
+
+
+def unlikeness(ours: Side, theirs: Side) -> float:
+    """How far the variables' traits differ, whatever their order and scale."""
+    mine, other = (
+        np.sort([trait / (largest(trait) or 1.0) for trait in traits(*side)])
+        for side in (ours, theirs)
+    )
+    return float(np.sqrt(np.abs(mine - other)).sum())
 
 
 def traits(form: StandardForm, spaces: Halfspaces) -> list[Vector]:

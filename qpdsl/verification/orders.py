@@ -55,6 +55,9 @@ class Search:
         yield from islice(self.descend(colours, (ours.rows, theirs.rows)), 2)
         yield from self.descend(colours, (ours.facets, theirs.facets))
 
+    def allows_an_order(self) -> bool:
+        return next(self.orders(np.arange(0)), None) is not None
+
     def descend(self, start: Indices, rows: tuple[Indices, Indices]) -> Iterator[Indices]:
         """Depth first, singling out one variable at each level."""
         choices = [iter([start])]

@@ -72,6 +72,10 @@ def assembled(hand: Hand, choice: list[Reading]) -> StandardForm:
     return replace(bare_form(P, q, G, h, A, b, hand.cones), single=hand.single)
 
 
+def as_cvxopt_sees(hand: Hand, n: int) -> StandardForm:
+    return assembled(hand, [part[0] for part in readings(hand, n)])
+
+
 def type_findings(hand: Hand) -> Iterator[Finding]:
     types = {name: hand.types[name] for name in BLOCKS if name in hand.types}
     unfit = defaultdict(list)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.spatial import KDTree
 
 from qpdsl.ir.standard_form import Columns, Layout, Matrix, Rows, StandardForm, Vector
 from qpdsl.verification.findings import Undecided
@@ -74,6 +73,11 @@ class Region:
             tight[np.flatnonzero(~level)[weights >= 1e-3 * weights.max()]] = True
             hull = self._flat(tight)
 
+    @property
+    def hull(self) -> Flat:
+        """The smallest flat that holds the set; for an empty set, that of its equalities."""
+        return self.interior.hull if self.interior else self.flat
+
     def is_known_empty(self) -> bool:
         """Whether it has been found empty. Finding out may take a linear program."""
         return vars(self).get("interior", True) is None
@@ -133,6 +137,8 @@ class Region:
 
     def first_copies(self) -> Mask:
         """The half-spaces that no earlier one is a copy of."""
+        from scipy.spatial import KDTree
+
         first = np.ones(len(self.spaces), dtype=bool)
         copies = KDTree(self._keys).query_pairs(SAME_FACE, np.inf, output_type="ndarray")
         first[copies[:, 1]] = False
@@ -140,7 +146,7 @@ class Region:
 
     @cached_property
     def _keys(self) -> Vector:
-        return (self.interior.hull if self.interior else self.flat).keys(self.spaces)
+        return self.hull.keys(self.spaces)
 
     @cached_property
     def _room(self) -> Vector:

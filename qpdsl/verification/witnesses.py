@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import qr
 
 from qpdsl.ir.standard_form import Matrix, StandardForm, Vector
 from qpdsl.verification.comparison import Comparer, reordered
@@ -90,7 +89,11 @@ def breaking(region: Region, spaces: Halfspaces, k: int) -> Vector | None:
 
 def rounder(flat: Flat) -> Callable[[Vector, int], Vector]:
     """Rounds the free variables of a point, and solves the equalities for the others."""
-    pivots = qr(flat.across.T, mode="r", pivoting=True)[1][: flat.rank]
+    pivots = np.arange(0)
+    if flat.rank:
+        from scipy.linalg import qr
+
+        pivots = qr(flat.across.T, mode="r", pivoting=True)[1][: flat.rank]
 
     def tidy(point: Vector, decimals: int) -> Vector:
         x = point.round(decimals)
@@ -133,7 +136,7 @@ def trial_points(
     ours: Objective, theirs: Objective, region: Region
 ) -> Iterator[tuple[Vector, bool]]:
     """Batches of points, the simplest first, and whether they are feasible."""
-    flat = region.interior.hull if region.interior else region.flat
+    flat = region.hull
     centre = region.interior.point if region.interior else flat.origin
     tidy, random = rounder(flat), np.random.default_rng(0)
     size = max(1.0, largest(centre))

@@ -39,6 +39,14 @@ class TestSplitVariables:
         blocks = self.parts(3, [0, 1, 2, 3])
         assert net.verify(**blocks | {"P": blocks["P"] + np.eye(4)}).equivalent is None
 
+    @pytest.mark.parametrize(("weight", "answer"), [(5, True), (4, None)])
+    def test_one_term_may_be_split_and_another_not(self, weight, answer):
+        problem = qpdsl.parse("min (x - 4)^2 + 2(y - 3)^2 + |x| + 5|y|")
+        # The columns are x⁺, x⁻, y and t ≥ |y|.
+        P = [[2, -2, 0, 0], [-2, 2, 0, 0], [0, 0, 4, 0], [0, 0, 0, 0]]
+        G = [[-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 1, -1], [0, 0, -1, -1]]
+        assert problem.verify(P=P, q=[-7, 9, -12, weight], G=G, h=0).equivalent is answer
+
     def test_a_linear_program_may_have_them(self):
         pursuit = qpdsl.parse("min ||x||_1 s.t. M'x = [1, 2]", M=M)
         blocks = {"q": np.ones(6), "G": -np.eye(6), "h": np.zeros(6), "A": np.hstack([M.T, -M.T])}
