@@ -201,8 +201,9 @@ class Result:
         """If infeasible, constraints that cannot hold together, though any fewer can."""
         from qpdsl.render.reports.readings import conflicting
 
-        infeasible = isinstance(self.finding, Solution) and self.status == "infeasible"
-        return list(conflicting(self.finding)) if infeasible else []  # type: ignore[arg-type]
+        if isinstance(self.finding, Solution) and self.status == "infeasible":
+            return list(conflicting(self.finding))
+        return []
 
     @property
     def direction(self) -> Mapping[str, Any] | None:
@@ -237,6 +238,7 @@ class Result:
     __repr__ = __str__
 
     def _repr_latex_(self) -> str | None:
+        from qpdsl.render.display import displayed
         from qpdsl.render.reports.result import result_latex
 
-        return f"$${result_latex(self.optimum)}$$" if self.status == "optimal" else None
+        return displayed(result_latex(self.optimum)) if self.status == "optimal" else None

@@ -218,4 +218,6 @@ def test_what_is_printed(name, snapshot):
 def test_labels_stay_text_in_latex():
     latex = solved("min ||w - c||^2", c={r"\input{x}": 1, "50%": 2})._repr_latex_()
     assert r"\input" not in latex
-    assert r"50\%" in latex
+    assert r"\text{50}{\%}" in latex
+    assert r"\backslash" in latex
+    assert r"\textbackslash" not in latex  # MathJax does not know it.
