@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -58,8 +58,6 @@ class Problem:
 
     def with_data(self, /, **data: Any) -> Problem:
         """The same statement with these values added or replaced. It is not parsed again."""
-        from dataclasses import replace
-
         from qpdsl.resolve.given import data_key
 
         given = {data_key(name): _given(name, value) for name, value in data.items()}

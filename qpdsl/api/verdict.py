@@ -17,7 +17,7 @@ from qpdsl.render.display import displayed
 from qpdsl.render.reports import verdict as report
 from qpdsl.render.reports.verdict_mistakes import fix_text, mistake_lines
 from qpdsl.render.reports.verdict_records import verdict_record
-from qpdsl.verification.findings import Entry, Finding, mistakes_in
+from qpdsl.verification.findings import Entry, Finding
 from qpdsl.verification.hand import Hand, hand_from
 from qpdsl.verification.hand_files import read_hand
 from qpdsl.verification.interception import unheard
@@ -84,8 +84,7 @@ class Verdict:
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
-        findings = mistakes_in(self.judgement.findings) if self.equivalent is False else []
-        return [Mistake(finding, self.judgement) for finding in findings]
+        return [Mistake(finding, self.judgement) for finding in self.judgement.proven]
 
     @property
     def notes(self) -> list[str]:

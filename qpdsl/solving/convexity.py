@@ -52,7 +52,7 @@ def convexity(program: Program, form: StandardForm) -> Convexity:
     n, p = len(program.q), program.equalities
     if not blocks.nonzero_count(program.P):
         return Convexity(program)
-    scale = _unit_diagonal(program.P, form)
+    scale = _diagonal_scale(program.P, form)
     S = blocks.rescaled(program.P, scale, scale)
     top = greatest_eigenvalue(S)
     rounding = top * curvature_rounding(form.single)
@@ -72,7 +72,7 @@ def convexity(program: Program, form: StandardForm) -> Convexity:
     return found._replace(direction=found.direction * scale)
 
 
-def _unit_diagonal(P: Matrix, form: StandardForm) -> Vector:
+def _diagonal_scale(P: Matrix, form: StandardForm) -> Vector:
     sizes, rows = np.abs(P.diagonal()), blocks.row_sums(P)
     faint = sizes <= (SINGLE_ROUNDING if form.single else DOUBLE_NOISE) * sizes.max()
     # Typed numbers are exact, so a small one is meant.

@@ -123,14 +123,14 @@ def numbers_of(name: str, value: Any) -> tuple[Matrix, bool]:
 
 def was_single(values: Any) -> bool:
     """Whether doubles were made from float32: they all fit it, and some need all its digits."""
-    if not np.array_equal(values[:100], single(values[:100])):
+    if not np.array_equal(values[:100], as_single(values[:100])):
         return False
     fractions = values[np.isfinite(values) & (values != np.round(values))]
     long = (np.frexp(fractions)[0] * 2**20 % 1 != 0) & (fractions * 2**10 % 1 != 0)
-    return bool(long.any()) and np.array_equal(fractions, single(fractions))
+    return bool(long.any()) and np.array_equal(fractions, as_single(fractions))
 
 
-def single(values: Any) -> Any:
+def as_single(values: Any) -> Any:
     return np.clip(values, -1e38, 1e38).astype(np.float32)
 
 

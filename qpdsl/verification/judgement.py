@@ -32,6 +32,7 @@ from qpdsl.verification.optima import Optima, optima
 from qpdsl.verification.readings import (
     as_cvxopt_sees,
     assembled,
+    first_choice,
     readings,
     type_findings,
     width_of,
@@ -71,6 +72,11 @@ class Judgement:
     """The draws of random data up to and including the one judged, and the names drawn."""
 
     @property
+    def proven(self) -> list[Finding]:
+        """The mistakes. Where there is no answer, no difference counts as one."""
+        return mistakes_in(self.findings) if self.equivalent is False else []
+
+    @property
     def variables(self) -> list[str] | None:
         """The statement's variable for each column of the hand-made form."""
         labels = self.statement.variables
@@ -103,9 +109,9 @@ def in_all_variables(statement: StandardForm, hand: Hand, names: Sequence[str] |
     """As the statement has them, or with parts x⁺ and x⁻ in place of x and |x|."""
     if width_of(hand, len(statement.q)) != len(statement.q):
         return of_other_width(statement, hand)
-    whole = judged(statement, hand, listed := stated_columns(statement, hand, names))
+    whole = judged(statement, hand, named := stated_columns(statement, hand, names))
     settled = whole.equivalent is not None and len(mistakes_in(whole.findings)) <= MAX_ASCRIBED
-    if settled or listed is not None or not added_names(statement):
+    if settled or named is not None or not added_names(statement):
         return whole
     if not (split := in_parts(statement, added_columns(statement))):
         return whole
@@ -182,11 +188,11 @@ def is_plainly_wrong(parts: Judgement) -> bool:
     return few and parts.optima is not None and bool(parts.optima.moves)
 
 
-def judged(statement: StandardForm, hand: Hand, listed: Indices | None) -> Judgement:
+def judged(statement: StandardForm, hand: Hand, named: Indices | None) -> Judgement:
     """Of matrices that have a column for each of the statement's variables."""
     options = readings(hand, len(statement.q))
-    choice = [part[0] for part in options]
-    comparer = Comparer(Stated(statement, hand.single), assembled(hand, choice), listed)
+    choice = first_choice(options)
+    comparer = Comparer(Stated(statement, hand.single), assembled(hand, choice), named)
     equivalent, diagnosis, reason = comparer.compare()
     added = added_names(statement)
     if not equivalent and diagnosis:
@@ -203,7 +209,7 @@ def judged(statement: StandardForm, hand: Hand, listed: Indices | None) -> Judge
         equivalent, reason = False, None
     elif equivalent is False and order is not None:
         seen = Diagnosis(order, findings)
-        if added and listed is None and may_be_reformulated(comparer, seen):
+        if added and named is None and may_be_reformulated(comparer, seen):
             equivalent, reason = None, OTHER_VARIABLES
         else:
             hand = hand.noting(*excuses(comparer, seen))
@@ -214,7 +220,7 @@ def judged(statement: StandardForm, hand: Hand, listed: Indices | None) -> Judge
 def as_understood(hand: Hand) -> tuple[StandardForm, list[str]]:
     """The form that cvxopt would see, and notes. Shapes that leave it in doubt are refused."""
     options = readings(hand, width_of(hand))
-    choice = [part[0] for part in options]
+    choice = first_choice(options)
     for reading in choice:
         if reading.made_up:
             raise QpdslError(reading.findings[-1].detail, hint=Slip.SHAPE.fix)

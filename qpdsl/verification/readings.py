@@ -54,6 +54,10 @@ def readings(hand: Hand, n: int) -> list[list[Reading]]:
     return [list(part) for part in parts]
 
 
+def first_choice(options: list[list[Reading]]) -> list[Reading]:
+    return [part[0] for part in options]
+
+
 def assembled(hand: Hand, choice: list[Reading]) -> StandardForm:
     blocks = {name: block for reading in choice for name, block in reading.blocks.items()}
     P, q, G, h, A, b = (blocks[name] for name in BLOCKS)
@@ -73,7 +77,7 @@ def assembled(hand: Hand, choice: list[Reading]) -> StandardForm:
 
 
 def as_cvxopt_sees(hand: Hand, n: int) -> StandardForm:
-    return assembled(hand, [part[0] for part in readings(hand, n)])
+    return assembled(hand, first_choice(readings(hand, n)))
 
 
 def type_findings(hand: Hand) -> Iterator[Finding]:

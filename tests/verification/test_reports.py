@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -105,3 +107,11 @@ def test_explain_gives_the_statement_that_cvxopt_would_solve(run):
     result = run("explain", "upper.json")
     assert qpdsl.parse(result.stdout).verify(**RIGHT | {"P": [[1, 0], [0, 2]]})
     assert "lower triangle" in result.stderr
+
+
+def test_a_small_verdict_needs_only_the_sparse_arrays_of_scipy():
+    blocks = RIGHT | {"P": [[1, -2], [-2, 2]]}
+    script = f"import sys, qpdsl; str(qpdsl.parse({STATEMENT!r}).verify(**{blocks}))\n"
+    command = [sys.executable, "-c", script + "print(*sys.modules)"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert not {"scipy.spatial", "scipy.optimize", "scipy.linalg"}.intersection(loaded)

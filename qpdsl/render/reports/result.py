@@ -35,7 +35,7 @@ LISTED_POINTS = 20
 def result_text(finding: Finding) -> str:
     if isinstance(finding, NonconvexError):
         return f"Nonconvex: {finding}"
-    return paragraphs(PARTS[finding.outcome.status](finding))
+    return paragraphs(BY_STATUS[finding.outcome.status](finding))
 
 
 def optimal(solution: Solution) -> list[list[str]]:
@@ -223,7 +223,13 @@ def failed(solution: Solution) -> list[list[str]]:
     return [lines]
 
 
-PARTS = {each.__name__: each for each in (optimal, infeasible, unbounded, nonconvex, failed)}
+BY_STATUS = {
+    "optimal": optimal,
+    "infeasible": infeasible,
+    "unbounded": unbounded,
+    "nonconvex": nonconvex,
+    "failed": failed,
+}
 
 
 def result_latex(solution: Solution) -> str:

@@ -17,7 +17,6 @@ from qpdsl.render.reports.verdict_mistakes import (
     SHOWN,
     constraints_text,
     details,
-    entry_text,
     headline,
     mistake_lines,
     origins,
@@ -112,9 +111,9 @@ def notes(judgement: Judgement) -> list[str]:
         found.append(f"Your columns are in the order {listing}.")
     for finding in judgement.findings:
         if finding.slip is Slip.ROUNDED:
-            blocks, first = " and ".join(finding.blocks), entry_text(next(finding.entries()))
-            example = first.replace("and should be", "for")
-            found.append(f"Entries of {blocks} are rounded: {example}.")
+            blocks, first = " and ".join(finding.blocks), next(finding.entries())
+            written, true = told_apart(first.found or 0.0, first.expected or 0.0)
+            found.append(f"Entries of {blocks} are rounded: {first} is {written}, for {true}.")
         elif finding.slip is Slip.SMALL_RIDGE:
             harmless = ", which does not move the optimum" * bool(judgement.equivalent)
             found.append(f"{finding.detail} is added to P's diagonal{harmless}.")

@@ -14,7 +14,7 @@ from qpdsl.render.reports.verdict import is_examined, notes
 from qpdsl.render.reports.verdict_mistakes import fix_text, headline
 from qpdsl.render.spreadsheet import csv_text
 from qpdsl.render.tables import paragraphs, table
-from qpdsl.verification.findings import Finding, mistakes_in
+from qpdsl.verification.findings import Finding
 from qpdsl.verification.judgement import Judgement
 
 MAX_ENTRIES = 1000
@@ -34,7 +34,7 @@ def verdict_record(judgement: Judgement, solve: bool) -> dict[str, Any]:
     return {
         "equivalent": judgement.equivalent,
         "reason": judgement.reason,
-        "mistakes": [mistake_record(mistake, judgement) for mistake in proven(judgement)],
+        "mistakes": [mistake_record(mistake, judgement) for mistake in judgement.proven],
         "variables": judgement.variables,
         "witness": witness and {key: plain(value) for key, value in witness._asdict().items()},
         "optimum_moves": optima and optima.moves,
@@ -53,10 +53,6 @@ def mistake_record(mistake: Finding, judgement: Judgement) -> dict[str, Any]:
     }
 
 
-def proven(judgement: Judgement) -> list[Finding]:
-    return mistakes_in(judgement.findings) if judgement.equivalent is False else []
-
-
 def plain(value: Any) -> Any:
     return list(map(plain, value)) if isinstance(value, tuple) else np.asarray(value).tolist()
 
@@ -65,7 +61,7 @@ def cells(name: str, outcome: Judgement | QpdslError, summary: Summary) -> list[
     if isinstance(outcome, QpdslError):
         place = f" (line {outcome.line})" if outcome.line else ""
         return list(map(one_line, [name, "error", "", "", outcome.message + place]))
-    mistakes = proven(outcome)
+    mistakes = outcome.proven
     kinds = ", ".join(dict.fromkeys(str(mistake.slip.kind) for mistake in mistakes))
     blocks = " ".join(dict.fromkeys(block for mistake in mistakes for block in mistake.blocks))
     detail = outcome.reason or " ".join(summary(mistake, outcome) for mistake in mistakes[:3])
