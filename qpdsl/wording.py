@@ -20,7 +20,9 @@ def left_out(total: int, most: int) -> list[str]:
     return [f"… and {total - most:,} more"] * (total > most)
 
 
-def listed(names: Iterable[str], most: int = 12) -> str:
-    """The first names that are not blank, and dots for any others."""
+def listed(names: Iterable[str], most: int = 12, last: str = ", ") -> str:
+    """The first names that are not blank, and dots for any others. `last` joins the last two."""
     shown = list(islice(filter(None, names), most + 1))
-    return ", ".join(shown if len(shown) <= most else [*shown[:most], "…"])
+    if len(shown) > most:
+        return ", ".join([*shown[:most], "…"])
+    return last.join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

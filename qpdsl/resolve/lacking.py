@@ -11,6 +11,7 @@ from qpdsl.resolve.given import Supplied, near_miss
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.resolve.reading.forgotten import is_word
 from qpdsl.resolve.shapes.assembly import Assembly
+from qpdsl.wording import listed
 
 
 def refuse_unusable(draft: Draft, given: Supplied) -> None:
@@ -42,7 +43,8 @@ def lacking(model: Model, assembly: Assembly, forgotten: Collection[str]) -> Qpd
         first = missing[0]
         hint = hint_for(first, draft, outline, first in forgotten)
         verb = "have no values" if len(missing) > 1 else "has no value"
-        return QpdslError(f"{listed(missing)} {verb}", draft.places.get(first), hint, source)
+        message = f"{listed(missing, last=' and ')} {verb}"
+        return QpdslError(message, draft.places.get(first), hint, source)
     for what, span in assembly.measures.unfixed:
         hint = "give a range such as i = 1..n, a size such as x ∈ R^n, or data that has it"
         return QpdslError(f"nothing fixes {what}", span, hint, source)
@@ -66,10 +68,5 @@ def hint_for(name: str, draft: Draft, outline: Outline, forgotten: bool) -> str:
         return f"as a variable it would make its constraint say nothing: {give}"
     if name in outline.words.survey.limits:
         return f"it gives a range, and follows from no data: {give}"
-    variables = list(outline.words.declared)
-    return f"it is not among the variables ({listed(variables)}): {give}" if variables else give
-
-
-def listed(names: list[str]) -> str:
-    shown = names if len(names) <= 8 else [*names[:7], f"{len(names) - 7} more"]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+    variables = listed(outline.words.declared, last=" and ")
+    return f"it is not among the variables ({variables}): {give}" if variables else give

@@ -16,14 +16,21 @@ from qpdsl.resolve.degree import NotQuadraticError, degree
 from qpdsl.resolve.doubts import refuse_doubtful_symbols, refuse_doubtful_text
 from qpdsl.resolve.families import join_families
 from qpdsl.resolve.given import Supplied, supplied
-from qpdsl.resolve.lacking import lacking, listed, refuse_near_misses, refuse_unusable
-from qpdsl.resolve.names.clauses import Clause, clauses_of, range_after_objective
+from qpdsl.resolve.lacking import lacking, refuse_near_misses, refuse_unusable
+from qpdsl.resolve.names.clauses import Lines, lines_of, range_after_objective
 from qpdsl.resolve.names.outline import Outline, outline_of
-from qpdsl.resolve.reading.constraints import bound_all_variables, read_idle_conditions, read_line
+from qpdsl.resolve.names.quantifiers import Range
+from qpdsl.resolve.reading.constraints import (
+    bound_all_variables,
+    idle_ranges,
+    read_idle_conditions,
+    read_line,
+)
 from qpdsl.resolve.reading.forgotten import forgotten
 from qpdsl.resolve.reading.reader import Reader
 from qpdsl.resolve.shapes.assembly import Assembly
 from qpdsl.resolve.shapes.axes import SubsetError
+from qpdsl.wording import listed
 
 
 def resolve(statement: t.Statement, data: Mapping[str, Given], source: Source) -> Model:
@@ -59,14 +66,16 @@ def model_of(outline: Outline, given: Supplied, subsets: Set[str] = frozenset())
 
 
 def read(outline: Outline, subsets: Set[str] = frozenset()) -> tuple[Reader, set[str]]:
-    """Reads the statement, and again if that shows some symbol to be no variable.
+    """Reads the statement, and again if that shows a symbol to be no variable or a range a sum's.
 
     Also gives the symbols that were taken for forgotten parameters.
     """
-    lines = list(clauses_of(outline))
+    lines, idle = lines_of(outline), dict[str, Range]()
     fixed, unbound = set(outline.words.survey.limits), set[str]()
     while True:
-        reader = read_once(Reader(outline, fixed, subsets), lines)
+        reader = read_once(Reader(outline, fixed, subsets, idle), lines)
+        if not idle and (idle := idle_ranges(reader, lines)):
+            continue
         if not (found := reader.must_be_fixed - fixed):
             found = forgotten(reader) - fixed
             unbound |= found
@@ -75,14 +84,14 @@ def read(outline: Outline, subsets: Set[str] = frozenset()) -> tuple[Reader, set
         fixed |= found
 
 
-def read_once(reader: Reader, lines: list[list[Clause]]) -> Reader:
+def read_once(reader: Reader, lines: Lines) -> Reader:
     outline = reader.outline
     reader.range_beside = beside = range_after_objective(outline)
     reader.draft.objective = reader.read(outline.body)
-    for line in lines:
+    for line in lines.clauses:
         read_line(reader, line)
     bound_all_variables(reader)
-    quantifiers = (each for line in lines for clause in line for each in clause.quantifiers)
+    quantifiers = (each for line in lines.clauses for clause in line for each in clause.quantifiers)
     read_idle_conditions(reader, (beside, *quantifiers))
     written = {*reader.draft.symbols, *map(reader.draft.stem, reader.draft.symbols)}
     for name in outline.words.declared:
@@ -104,7 +113,8 @@ def explained(error: QpdslError, reader: Reader) -> QpdslError:
     stems = list(dict.fromkeys(map(draft.stem, suspects)))
     if words.declared or len(stems) < 2:
         return error
-    hint = f"{listed(stems)} have no values, so all are variables: give values, or write min_x"
+    names = listed(stems, last=" and ")
+    hint = f"{names} have no values, so all are variables: give values, or write min_x"
     return UndeclaredError(error.message, error.span, hint)
 
 

@@ -35,6 +35,35 @@ SAME = {
     # Ranges and conditions beside a sum
     "a range beside a sum": (f"{COST} s.t. Σ_i x_i <= 1, i = 1..2", f"{COST} s.t. x1 + x2 <= 1"),
     "a condition beside a sum": (f"{COST} s.t. Σ_i x_i <= 1, i ≠ 2", f"{COST} s.t. x1 + x3 <= 1"),
+    "a limit under a sum and a range beside it": (
+        f"{COST} s.t. Σ_{{i>1}} x_i <= 1, i = 1..2",
+        f"{COST} s.t. x2 <= 1",
+    ),
+    "a range on its own line, for sums alone": (
+        "min Σ_i c_i x_i\nΣ_i x_i = 1\ni = 1..2",
+        "min x1 + 2x2 s.t. x1 + x2 = 1",
+    ),
+    "a limit before its range": (f"{COST} s.t. x_i <= 1, i > 1, i = 1..2", f"{COST} s.t. x2 <= 1"),
+    "a limit in a loop": (f"{COST}\nfor i = 1..2:\n  x_i <= 1 for i > 1", f"{COST} s.t. x2 <= 1"),
+    "a limit and a shared range": (f"{COST}\nx_i <= 1 for i > 1\ni = 1..2", f"{COST} s.t. x2 <= 1"),
+    "a range for another line": (
+        f"{COST}\nx_i <= d_i\nx_j >= 0, i = 1..2, j = 2..3",
+        f"{COST} s.t. x1 <= 4, x2 <= 5, x2 >= 0, x3 >= 0",
+    ),
+    "a range after a line without indices": (
+        f"{COST}\nx_i <= d_i\nx_3 >= 0, i = 1..2",
+        f"{COST} s.t. x1 <= 4, x2 <= 5, x3 >= 0",
+    ),
+    "a loop that starts in mid-line": (
+        f"{COST} s.t. x_3 = 0, for k = 1..2: x_k >= d_k",
+        f"{COST} s.t. x3 = 0, x1 >= 4, x2 >= 5",
+    ),
+    "a comparison whose letters share a range": (
+        f"{COST} s.t. Σ_{{i<j}} x_i <= d_j, x_i >= 0, i, j = 2..3",
+        f"{COST} s.t. Σ_{{i<j}} x_i <= d_j, j = 2..3, x2 >= 0, x3 >= 0",
+    ),
+    "a sum that counts down": ("min Σ_{k = 3:-1:1} c_k x_k", COST),
+    "the last entry of R^n": ("min c'x s.t. x_n >= 0, x ∈ R^n", f"{COST} s.t. x3 >= 0"),
     "a condition beside two sums": ("min Σ_i Σ_j A_ij u_i v_j, i ≠ j", "min 2u1 v2 + 4u2 v3 + 0v1"),
     "a condition beside a sum and its row": (
         "min c'x s.t. Σ_{j=1}^3 x_j <= d_i, i ≠ j",

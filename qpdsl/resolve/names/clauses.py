@@ -39,36 +39,83 @@ class Segment:
     items: list[t.Item] = field(default_factory=list)
     ranges: list[t.Item] = field(default_factory=list)
     label: str | None = None
+    leads_on: bool = False
+    """Whether a colon follows the ranges, so that they cover the rest of the line too."""
 
 
-def clauses_of(outline: Outline) -> Iterator[list[Clause]]:
-    """The clauses of each line."""
-    words = outline.words
+class Lines(NamedTuple):
+    clauses: list[list[Clause]]
+    shared: list[Quantifier]
+    """The ranges that belong to no one line."""
+    strays: list[Quantifier]
+    """The ranges beside constraints that use none of them."""
+
+
+def lines_of(outline: Outline) -> Lines:
+    """The clauses of each line, with the ranges that may cover them."""
+    words, first_remark = outline.words, len(outline.lines) - outline.remarks
     lines = [segments_of(line, outline) for line in outline.lines]
-    said = [[quantifier(each.ranges, words, ()) for each in line if each.ranges] for line in lines]
-    alone = [k for k, line in enumerate(lines) if said[k] and not any(s.items for s in line)]
+    said = [[quantifier(each.ranges, words) for each in line if each.ranges] for line in lines]
+    shared: dict[int, list[Quantifier]] = {}
+    strays: list[Quantifier] = []
+    for number, (line, own) in enumerate(zip(lines, said, strict=True)):
+        if own and not any(segment.items for segment in line):
+            shared[number] = own
+        elif own:
+            shared[number], unused = spare_ranges(line, own, words)
+            strays += unused if number < first_remark else []
+    shared = {number: each for number, each in shared.items() if each}
+
+    clauses = []
     for number, line in enumerate(lines):
-        remark = number >= len(lines) - outline.remarks
-        # A line of ranges alone covers the constraints above it, or else those below.
-        nearest = [k for k in alone if k >= number] + [k for k in alone[::-1] if k < number]
-        shared = [each for k in nearest for each in said[k]]
-        yield [
-            Clause(*each[:3], each.label or segment.label, quantifiers, remark)
-            for segment, quantifiers in covered(line, said[number], shared)
-            for each in grouped(segment.items)
-        ]
+        # A shared range covers the constraints above it, or else those below.
+        nearest = [k for k in shared if k >= number] + [k for k in reversed(shared) if k < number]
+        others = [each for k in nearest for each in shared[k]]
+        clauses.append(
+            [
+                Clause(*each[:3], each.label or segment.label, quantifiers, number >= first_remark)
+                for segment, quantifiers in covered(line, said[number], others)
+                for each in grouped(segment.items)
+            ]
+        )
+    return Lines(clauses, [each for group in shared.values() for each in group], strays)
+
+
+def spare_ranges(
+    line: Sequence[Segment], own: list[Quantifier], words: Vocabulary
+) -> tuple[list[Quantifier], list[Quantifier]]:
+    """What a line leaves for the others, as `x_j ≥ 0, i = 1..m, j = 1..n` does, and its strays."""
+    used = set(words.letters_in(*(item for segment in line for item in segment.items)))
+    unranged = used.difference(*(said.ranges for said in own))
+    spare, strays = list[Quantifier](), list[Quantifier]()
+    for said in own:
+        ranges = {
+            letter: each
+            for letter, each in said.ranges.items()
+            if each.is_limited and used.isdisjoint(each.letters)
+        }
+        conditions = [each for each in said.conditions if used.isdisjoint(words.letters_in(each))]
+        is_stray = used.isdisjoint(said.ranges)
+        if ranges and is_stray:
+            strays.append(said)
+        # In x_j ≥ 0, i = 1..n the range is misspelt, and not meant for another line.
+        if ranges and not (is_stray and unranged):
+            spare.append(Quantifier(ranges, conditions))
+    return spare, strays
 
 
 def covered(
     line: Sequence[Segment], own: list[Quantifier], shared: list[Quantifier]
 ) -> Iterator[tuple[Segment, list[Quantifier]]]:
-    """Each segment with its own range, those after it, one that opens the line, and the shared."""
-    opening = [] if line[0].items else own[:1]
+    """Each segment with its own range, those after it, those that lead to it, and the shared."""
+    leading: list[Quantifier] = []
     for position, segment in enumerate(line):
         # Only the last segment can lack ranges, so `own` goes with the segments.
-        found = own[position:] + (opening if position else []) + shared
+        found = own[position:] + leading + shared
         # The first in the list is always the segment's own.
         yield segment, [Quantifier(), *found] if found and not segment.ranges else found
+        if segment.leads_on or not segment.items:
+            leading = own[position : position + 1] + leading
 
 
 def range_after_objective(outline: Outline) -> Quantifier:
@@ -79,7 +126,7 @@ def range_after_objective(outline: Outline) -> Quantifier:
             if "\n" in outline.source.text[end : line[0].span[0]]:
                 break
             first = segments_of(line, outline)[0]
-            return Quantifier() if first.items else quantifier(first.ranges, outline.words, ())
+            return Quantifier() if first.items else quantifier(first.ranges, outline.words)
     return Quantifier()
 
 
@@ -98,6 +145,7 @@ def segments_of(line: t.Line, outline: Outline) -> list[Segment]:
             last.ranges.append(item)
             last.label = getattr(labelled, "label", last.label)
         elif last.ranges:
+            last.leads_on = outline.source.text[slice(*line[position - 1].span)] == ":"
             segments.append(Segment([labelled]))
             conditional = None
         else:

@@ -13,6 +13,7 @@ from qpdsl.ir.nodes import node
 from qpdsl.resolve.forms import covering, terms_of
 from qpdsl.resolve.names.survey import bound_by, letters_of
 from qpdsl.resolve.names.vocabulary import Vocabulary
+from qpdsl.wording import listed
 
 TURNED: dict[t.Operator, t.Operator] = {">=": "<=", ">": "<"}
 
@@ -33,6 +34,19 @@ class Range:
     def is_limited(self) -> bool:
         return bool(self.values or self.first or self.last)
 
+    @property
+    def is_whole(self) -> bool:
+        """`i > 1` is not: it may only narrow a range that is given elsewhere."""
+        return bool(self.values or (self.first and self.last))
+
+    def limits(self) -> list[t.Relation]:
+        """Its limits as conditions."""
+        index, span = t.Name(self.letters[0], self.span, True), self.span
+        pairs = ((self.first, index), (index, self.last))
+        return [
+            t.Relation((low, high), ("<=",), (span,), span) for low, high in pairs if low and high
+        ]
+
 
 @dataclass
 class Quantifier:
@@ -42,13 +56,27 @@ class Quantifier:
     def add(self, found: Range) -> None:
         self.ranges.update(dict.fromkeys(found.letters, found))
 
+    def settle(self, found: Range) -> None:
+        """Gives some indices their range. Any limits that they had narrow it."""
+        for letter in found.letters:
+            self.conditions += self.ranges[letter].limits() if letter in self.ranges else []
+        self.add(found)
+
     def is_settled(self, letter: str) -> bool:
         found = self.ranges.get(letter)
         return found is not None and bool(found.values)
 
 
-def quantifier(items: Sequence[t.Item], words: Vocabulary, outer: Collection[str]) -> Quantifier:
-    """`outer` are the indices that have a meaning already, which a comparison does not bind."""
+def quantifier(
+    items: Sequence[t.Item],
+    words: Vocabulary,
+    outer: Collection[str] = (),
+    in_use: Collection[str] = (),
+) -> Quantifier:
+    """`outer` are the indices that have a meaning already, which a comparison does not bind.
+
+    Those that are not `in_use` only have a range nearby, and are bound if no other can be.
+    """
     found, waiting, position = Quantifier(), list[Range](), 0
     items = shared_ends(items, words)
     while position < len(items):
@@ -59,18 +87,18 @@ def quantifier(items: Sequence[t.Item], words: Vocabulary, outer: Collection[str
         elif not isinstance(item, t.Relation):
             waiting += bare_ranges(item, found)
         elif gives_values(item, found, words):
-            listed = continuation(items[position:], words) if item.operators == ("=",) else []
-            position += len(listed)
-            refuse_lost_overline(item, listed)
-            letters, values = bound_by(item.operands[0]), (item.operands[1], *listed)
+            more = continuation(items[position:], words) if item.operators == ("=",) else []
+            position += len(more)
+            refuse_lost_overline(item, more)
+            letters, values = bound_by(item.operands[0]), (item.operands[1], *more)
             member = item.operators == ("in",)
             together = member or isinstance(item.operands[0], t.Group)
             groups = [tuple(letters)] if together else [(letter,) for letter in letters]
             for group in (*(each.letters for each in waiting), *groups):
-                found.add(Range(group, item.span, values=values, member=member))
+                found.settle(Range(group, item.span, values=values, member=member))
             waiting = []
         else:
-            compare(item, found, words, outer)
+            compare(item, compared_letters(item, found, words, outer, in_use), found, words)
             waiting = []
     return found
 
@@ -94,9 +122,9 @@ def gives_values(item: t.Relation, found: Quantifier, words: Vocabulary) -> bool
     return item.operators in (("=",), ("in",)) and bool(letters) and fresh
 
 
-def refuse_lost_overline(item: t.Relation, listed: Sequence[t.Item]) -> None:
+def refuse_lost_overline(item: t.Relation, more: Sequence[t.Item]) -> None:
     """`j = 1, n` and `j = 1,4` are what a paste leaves of a range under a bar."""
-    match item.operands[1], listed:
+    match item.operands[1], more:
         case t.Number(1) as first, [t.Number() | t.Name() as last] if last.text != "2":
             if isinstance(last, t.Name) or last.span[0] == first.span[1] + 1:
                 hint = f"write 1..{last.text} for all between, or ∈ {{1, {last.text}}} for the two"
@@ -105,14 +133,14 @@ def refuse_lost_overline(item: t.Relation, listed: Sequence[t.Item]) -> None:
 
 def continuation(items: Sequence[t.Item], words: Vocabulary) -> list[t.Item]:
     """The `2, …, n` after `i = 1`. In `j = 1, …, i` the last is an index too."""
-    listed: list[t.Item] = []
+    more: list[t.Item] = []
     for item in items:
         index = bool(letters_of(item)) and set(letters_of(item)) <= words.indices
-        after_dots = bool(listed) and isinstance(listed[-1], t.Dots)
+        after_dots = bool(more) and isinstance(more[-1], t.Dots)
         if not isinstance(item, t.Expr) or (index and not after_dots):
             break
-        listed.append(item)
-    return listed
+        more.append(item)
+    return more
 
 
 def shared_ends(items: Sequence[t.Item], words: Vocabulary) -> list[t.Item]:
@@ -131,12 +159,41 @@ def shared_ends(items: Sequence[t.Item], words: Vocabulary) -> list[t.Item]:
     return joined
 
 
-def compare(item: t.Relation, found: Quantifier, words: Vocabulary, outer: Collection[str]) -> None:
-    """A comparison of an index with what is fixed is a limit. Any other is a condition."""
+def compared_letters(
+    item: t.Relation,
+    found: Quantifier,
+    words: Vocabulary,
+    outer: Collection[str],
+    in_use: Collection[str],
+) -> list[str]:
+    """The indices of a comparison that its quantifier binds."""
     letters = words.letters_in(item)
     own = [each for each in letters if each in found.ranges or each not in outer]
-    if not own and not found.ranges:
-        own = bound_again(letters, item.span)
+    if own or found.ranges:
+        return own
+    if not letters:
+        hint = "name one, as in Σ_{i: C > 0}"
+        raise QpdslError("this condition is not on an index", item.span, hint)
+    spare = [each for each in letters if each not in in_use]
+    # Σ_{j<i} is over j, but Σ_{i<j} may be over either or both.
+    if not spare or (len(spare) > 1 and spare == sorted(spare)):
+        raise bound_outside(letters, item.span)
+    return spare[:1]
+
+
+def bound_outside(letters: Sequence[str], span: Span) -> QpdslError:
+    verb = "have" if len(letters) > 1 else "has"
+    hint = (
+        "to restrict the outer index, put the condition beside it, as in Σ_{i: y_i = 1}; "
+        "for a sum of its own, use another letter"
+    )
+    return QpdslError(
+        f"{listed(letters, last=' and ')} {verb} a meaning outside this sum", span, hint
+    )
+
+
+def compare(item: t.Relation, own: Sequence[str], found: Quantifier, words: Vocabulary) -> None:
+    """A comparison of an index with what is fixed is a limit. Any other is a condition."""
     for letter in own:
         found.ranges.setdefault(letter, Range((letter,), item.span))
     operands, operators = item.operands, item.operators
@@ -171,16 +228,6 @@ def compares_an_index(condition: t.Relation, words: Vocabulary) -> bool:
     """`i ≠ j` and `i + j ≤ n` do, and `y_i = 1` does not."""
     terms = (term for side in condition.operands for term in terms_of(side))
     return any(words.indices.intersection(letters_of(term)) for term in terms)
-
-
-def bound_again(letters: list[str], span: Span) -> list[str]:
-    """Where all have a meaning already, Σ_{y_i = 1} and Σ_{j<i} still bind one. Σ_{i<j} may not."""
-    if not letters:
-        raise QpdslError("this condition is not on an index", span, "name one, as in Σ_{i: C > 0}")
-    if len(letters) > 1 and letters == sorted(letters):
-        hint = "give the sum letters of its own, or name the one that it binds, as in Σ_{i: i < j}"
-        raise QpdslError(f"{' and '.join(letters)} have a meaning outside this sum", span, hint)
-    return letters[:1]
 
 
 def limit(found: Quantifier, old: Range | None, end: str, value: t.Expr, operator: str) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import OPERATORS, core_name, names_in, nodes, parts, unlabelled
+from qpdsl.resolve.forms import OPERATORS, REALS, core_name, names_in, nodes, parts, unlabelled
 from qpdsl.syntax.spellings import GREEK
 
 ATOM = re.compile(r"[^\W\d_]\d*")
@@ -112,11 +112,12 @@ def note_nodes(found: Survey, written: Sequence[t.Item]) -> tuple[list[t.Item], 
 
 
 def note_last_entries(found: Survey) -> None:
-    """Beside x_i, x_n is the last entry."""
+    """Beside x_i or R^n, x_n is the last entry."""
+    dimensions = {name for space in REALS for name in found.raised.get(space, ())}
     for under in found.subscripts.values():
         singles = {name.text for items in under for name in names_in(*items)}
-        if singles & (found.bound | USUAL_INDICES):
-            found.limits |= (singles & USUAL_SIZES) - found.bound
+        sizes = singles if singles & (found.bound | USUAL_INDICES) else singles & dimensions
+        found.limits |= (sizes & USUAL_SIZES) - found.bound
 
 
 def note_ends(found: Survey, items: Sequence[t.Item]) -> None:

@@ -71,7 +71,7 @@ def listed(reader: Reader, items: Sequence[t.Item], span: Span) -> e.Expr:
 
 def comprehension(reader: Reader, body: t.Item, items: Sequence[t.Item], span: Span) -> e.Table:
     """[x_k for k = 1..n]"""
-    said = quantifier(items, reader.words, ())
+    said = quantifier(items, reader.words)
     frame = Frame(reader, [said])
     for letter in said.ranges:
         frame.index(letter, span)

@@ -12,8 +12,8 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import children
 from qpdsl.resolve.forms import OPERATORS, core_name, covering, nodes, terms_of, wrapped
-from qpdsl.resolve.names.clauses import Clause
-from qpdsl.resolve.names.quantifiers import Quantifier, compares_an_index
+from qpdsl.resolve.names.clauses import Clause, Lines
+from qpdsl.resolve.names.quantifiers import Quantifier, Range, compares_an_index
 from qpdsl.resolve.reading import ellipses
 from qpdsl.resolve.reading.chains import read_chain
 from qpdsl.resolve.reading.emitter import Emitter
@@ -59,6 +59,21 @@ def read_idle_conditions(reader: Reader, quantifiers: Iterable[Quantifier]) -> N
             raise QpdslError("this condition restricts nothing", condition.span, hint)
         reader.applied.add(condition.span)
         read_relation(reader, Clause(condition, remark=True), condition, None)
+
+
+def idle_ranges(reader: Reader, lines: Lines) -> dict[str, Range]:
+    """The shared ranges that cover no constraint, and so can only be those of sums."""
+    for stray in lines.strays:
+        if reader.taken.isdisjoint(each.span for each in stray.ranges.values()):
+            letter, first = next(iter(stray.ranges.items()))
+            hint = f"write {letter} where it is meant, or put the range beside what it covers"
+            raise QpdslError(f"no constraint here uses the index {letter}", first.span, hint)
+    return {
+        letter: each
+        for said in lines.shared
+        for letter, each in said.ranges.items()
+        if each.is_whole and len(each.letters) == 1 and each.span not in reader.taken
+    }
 
 
 def is_continued(clause: Clause, following: Clause) -> bool:

@@ -57,7 +57,7 @@ class Definitions:
         if not definition.indices:
             listed = isinstance(definition.body, t.Range)
             return members_of(reader, definition.body) if listed else reader.read(definition.body)
-        frame = Frame(reader, [quantifier(definition.line, reader.words, ())])
+        frame = Frame(reader, [quantifier(definition.line, reader.words)])
         frame.for_all = True
         for letter in definition.indices:
             frame.index(letter, definition.span)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from qpdsl.diagnostics import QpdslError, Span
@@ -23,21 +23,24 @@ class Frame:
     def __init__(
         self, reader: Reader, quantifiers: Sequence[Quantifier] = (), *, for_all: bool = False
     ) -> None:
-        self.reader, self.quantifiers, self.for_all = reader, quantifiers, for_all
         """The quantifiers are in order of precedence. `for_all` takes any index left free."""
-        self.indices: dict[str, e.Expr] = {}
+        self.reader, self.quantifiers, self.for_all = reader, quantifiers, for_all
+        self.indices: dict[str, e.Index] = {}
         self.ranges: list[e.Interval | e.Member] = []
         self.conditions: list[e.Condition] = []
         self.used: list[Quantifier] = list(quantifiers[:1])
         self.outer: set[str] = set()
         """The letters that a constraint has outside its sums."""
         self.binding: set[str] = set()
+        self.hidden: dict[str, Span] = {}
+        """Where a sum inside binds one of its letters again."""
 
     def says(self, letter: str) -> Quantifier | None:
         """The quantifier that gives an index its range, or else the one that names it."""
         naming = [each for each in self.quantifiers if letter in each.ranges]
-        ranges = (each for each in naming if each.ranges[letter].is_limited)
-        return next(ranges, naming[0] if naming else None)
+        whole = (each for each in naming if each.ranges[letter].is_whole)
+        limited = (each for each in naming if each.ranges[letter].is_limited)
+        return next(chain(whole, limited, naming), None)
 
     def knows(self, letter: str) -> bool:
         return letter not in self.binding and (letter in self.indices or bool(self.says(letter)))
@@ -47,10 +50,17 @@ class Frame:
             raise QpdslError(f"the range of {letter} depends on {letter} itself", span)
         if letter not in self.indices:
             source = self.says(letter)
-            if source and source not in self.used:
-                self.used.append(source)
-            self.bind(source.ranges[letter] if source else Range((letter,), span))
+            self.bind(self.take(source, letter) if source else Range((letter,), span))
         return self.indices[letter]
+
+    def take(self, source: Quantifier, letter: str) -> Range:
+        """The range of an index. A nearer `i > 1` narrows it."""
+        nearer = takewhile(lambda each: each is not source, self.quantifiers)
+        ranges = [each.ranges[letter] for each in (*nearer, source) if letter in each.ranges]
+        limits = [limit for each in ranges[:-1] for limit in each.limits()]
+        self.used += [each for each in (source, Quantifier({}, limits)) if each not in self.used]
+        self.reader.taken.update(each.span for each in ranges)
+        return ranges[-1]
 
     def bind(self, said: Range, known: Sequence[str] = ()) -> None:
         """`known` letters are bound further out, as i is in Σ_{j: (i,j) ∈ E}."""
@@ -75,7 +85,7 @@ class Frame:
                     if not self.for_all or self.is_concerned(said):
                         self.conditions.append(condition_of(reader, said))
                         reader.applied.add(said.span)
-        return e.Domain(self.in_written_order(), tuple(self.conditions))
+        return e.Domain(tuple(map(upwards, self.in_written_order())), tuple(self.conditions))
 
     def is_concerned(self, condition: t.Relation) -> bool:
         """A condition on a line may be meant for a sum, or for another of its constraints."""
@@ -103,6 +113,13 @@ class Frame:
             return order.index(letter) if letter in order else len(order)
 
         return tuple(sorted(self.ranges, key=position))
+
+
+def upwards(part: e.Interval | e.Member) -> e.Interval | e.Member:
+    """The order of a range matters only in a list."""
+    if isinstance(part, e.Interval) and part.step == -1 and part.last != OPEN:
+        return e.Interval(part.name, part.last, part.first)
+    return part
 
 
 def condition_of(reader: Reader, said: t.Relation) -> e.Condition:
@@ -190,7 +207,7 @@ def interval_of(reader: Reader, name: str, items: Sequence[t.Item]) -> e.Interva
         raise QpdslError("this range has no even step", span, "write i = 1, 3, …, n or i = 1:2:n")
     first, last = before[0], after[-1] if after else OPEN
     if step < 0 and after:
-        return e.Interval(name, last, first) if step == -1 else e.Interval(name, first, last, step)
+        return e.Interval(name, first, last, step)
     return rising(name, first, last, span)._replace(step=step)
 
 

@@ -10,9 +10,15 @@ from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.affine import UNIT
-from qpdsl.ir.walk import walk
+from qpdsl.ir.walk import free_indices, walk
 from qpdsl.resolve.forms import OPERATORS, core_name, factors_of, infinity, names_in, nodes, wrapped
-from qpdsl.resolve.names.quantifiers import Quantifier, Range, compares_an_index, quantifier
+from qpdsl.resolve.names.quantifiers import (
+    Quantifier,
+    Range,
+    bound_outside,
+    compares_an_index,
+    quantifier,
+)
 from qpdsl.resolve.names.survey import binder_letters
 from qpdsl.resolve.reading import brackets, ellipses, products, sums
 from qpdsl.resolve.reading.frames import Frame
@@ -103,9 +109,11 @@ def called(
 ) -> e.Expr:
     match group.items:
         case [body, t.Keyword(), *items]:
-            said = quantifier(items, reader.words, outer_letters(reader))
+            said = quantifier(items, reader.words, outer_letters(reader), letters_in_use(reader))
         case [body, t.Relation() as first, *items]:
-            said = quantifier([first, *items], reader.words, outer_letters(reader))
+            said = quantifier(
+                [first, *items], reader.words, outer_letters(reader), letters_in_use(reader)
+            )
         case [body]:
             said = free_ranges(reader, [body], span)
             # In sum(B_i) ≥ x_i the row is summed, and i stays the constraint's.
@@ -128,7 +136,9 @@ def called(
         return e.Total(kind, reader.read(body), span=span)
     frame = opened(reader, said)
     with reader.within(frame):
-        return e.Reduce(kind, frame.domain(), reader.read(body), span=span)
+        domain, value = frame.domain(), reader.read(body)
+    refuse_hidden_index(frame, value)
+    return e.Reduce(kind, domain, value, span=span)
 
 
 def is_of_a_row(reader: Reader, said: Quantifier, body: t.Item) -> bool:
@@ -141,12 +151,13 @@ def is_of_a_row(reader: Reader, said: Quantifier, body: t.Item) -> bool:
 
 def outer_letters(reader: Reader) -> set[str]:
     """The indices that have a meaning where a sum stands."""
-    indices = reader.words.indices
-    return {
-        *reader.outside_sums,
-        *filter(reader.is_bound, indices),
-        *indices.intersection(reader.arguments),
-    }
+    return letters_in_use(reader).union(filter(reader.is_bound, reader.words.indices))
+
+
+def letters_in_use(reader: Reader) -> set[str]:
+    """Those of them that the sums, the constraint or the definition around it run over."""
+    summed = (frame.indices for frame in reader.frames if not frame.for_all)
+    return reader.outside_sums.union(*summed, reader.words.indices.intersection(reader.arguments))
 
 
 def written_ranges(reader: Reader, items: list[t.Item]) -> Quantifier:
@@ -156,7 +167,7 @@ def written_ranges(reader: Reader, items: list[t.Item]) -> Quantifier:
         case [t.Relation((t.Name(own), t.Name(other)), (operator,))] if other < own:
             if operator != "=" and any(frame.for_all for frame in reader.frames):
                 outer.add(other)
-    said = quantifier(items, reader.words, outer)
+    said = quantifier(items, reader.words, outer, letters_in_use(reader))
     for letter, found in said.ranges.items():
         if len(found.values) == 1 and not found.member and is_lower_limit(found.values[0]):
             said.ranges[letter] = Range((letter,), found.span, cast(t.Expr, found.values[0]))
@@ -184,7 +195,6 @@ def with_range_beside(reader: Reader, said: Quantifier) -> Quantifier:
     """In `Σ_i x_i = 1, i = 1..3, i ≠ 2` the range and the condition can only be the sum's."""
     beside = reader.range_beside
     own = said.ranges.keys() - reader.outside_sums
-    unlimited = [each for each in own & beside.ranges.keys() if not said.ranges[each].is_limited]
     around = reader.outside_sums.union(*(frame.indices for frame in reader.frames))
 
     def is_own(condition: t.Relation) -> bool:
@@ -194,8 +204,17 @@ def with_range_beside(reader: Reader, said: Quantifier) -> Quantifier:
 
     conditions = list(filter(is_own, beside.conditions))
     reader.in_sums.update(each.span for each in conditions)
-    ranges = said.ranges | {each: beside.ranges[each] for each in unlimited}
-    return Quantifier(ranges, said.conditions + conditions)
+    found = Quantifier(dict(said.ranges), said.conditions + conditions)
+    for letter, written in said.ranges.items():
+        given = beside.ranges.get(letter) or reader.idle.get(letter)
+        if (
+            letter in own
+            and given
+            and (not written.is_limited or (given.is_whole and not written.is_whole))
+        ):
+            found.conditions += written.limits()
+            found.ranges[letter] = given
+    return found
 
 
 def with_upper_limit(said: Quantifier, head: Factor) -> Quantifier:
@@ -217,6 +236,9 @@ def opened(reader: Reader, said: Quantifier) -> Frame:
         if letter not in frame.indices:
             known = [each for each in found.letters if each in outer]
             frame.bind(found, known if len(known) < len(found.letters) else ())
+        for around in reader.frames:
+            if letter in around.indices:
+                around.hidden.setdefault(letter, found.span)
         # Pairs say nothing of what either index runs over by itself.
         if len(found.letters) == 1:
             reader.first_ranges.setdefault(letter, None)
@@ -247,6 +269,7 @@ def running(
         span = span[0], tail.terms[tail.position - 1].span[1]
     value = body.total((rest[0].span[0], span[1]))
     refuse_lost_subscript(value, said, rest)
+    refuse_hidden_index(frame, value)
     return e.Reduce(kind, domain, value, span=span)
 
 
@@ -282,6 +305,14 @@ def bound_under(reader: Reader, items: Sequence[t.Item]) -> list[str]:
     letters = binder_letters(items) or reader.words.letters_in(*items)
     compared = [type(item) for item in items] == [t.Relation]
     return letters[:1] if compared and letters != sorted(letters) else letters
+
+
+def refuse_hidden_index(frame: Frame, body: e.Expr) -> None:
+    """In `Σ_i Σ_{i∈S} x_i` the first Σ would only repeat the second."""
+    used = free_indices(body) if frame.hidden else ()
+    for letter, span in frame.hidden.items():
+        if frame.indices[letter].name not in used:
+            raise bound_outside([letter], span)
 
 
 def refuse_lost_subscript(body: e.Expr, said: Quantifier, rest: Sequence[Factor]) -> None:

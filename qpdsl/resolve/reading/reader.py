@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from itertools import count
@@ -16,7 +16,7 @@ from qpdsl.resolve.drafts import Draft, transposed
 from qpdsl.resolve.forms import unbracketed
 from qpdsl.resolve.names.clauses import Clause
 from qpdsl.resolve.names.outline import Outline
-from qpdsl.resolve.names.quantifiers import Quantifier
+from qpdsl.resolve.names.quantifiers import Quantifier, Range
 from qpdsl.resolve.names.spelling import spelling_of
 from qpdsl.resolve.names.standing import Standing
 from qpdsl.resolve.reading import sums
@@ -26,11 +26,20 @@ from qpdsl.syntax.tokens import MAX_NESTING
 
 
 class Reader:
-    def __init__(self, outline: Outline, fixed: Collection[str], subsets: Collection[str]) -> None:
-        self.outline, self.words, self.fixed = outline, outline.words, fixed
-        """`fixed` are symbols without values that an earlier reading found to be no variables."""
+    def __init__(
+        self,
+        outline: Outline,
+        fixed: Collection[str],
+        subsets: Collection[str],
+        idle: Mapping[str, Range],
+    ) -> None:
+        self.outline, self.words = outline, outline.words
+        self.fixed = fixed
+        """The symbols without values that an earlier reading found to be no variables."""
         self.subsets = subsets
         """The sets without values that an earlier reading found to be no whole axes."""
+        self.idle = idle
+        """The ranges that an earlier reading found to cover no constraint."""
         self.draft = Draft(outline.objective.sense)
         self.definitions, self.standing = Definitions(self), Standing(outline)
         self.frames: list[Frame] = []
@@ -46,6 +55,8 @@ class Reader:
         """For each index, the set without a value that it first ran over, if that was one."""
         self.range_beside = Quantifier()
         """What follows the objective or a constraint that has its line to itself."""
+        self.taken: set[Span] = set()
+        """The ranges that have been found to cover a constraint."""
         self.applied: set[Span] = set()
         """The conditions that have been found to restrict something."""
         self.in_sums: set[Span] = set()
