@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
@@ -13,6 +14,7 @@ from qpdsl.resolve.forms import covering, factors_of, names_in, nodes, terms_of,
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.syntax.foreign import not_continuous
 from qpdsl.syntax.labels import label_or_factor
+from qpdsl.syntax.spellings import CONJUNCTIONS
 
 SCIENTIFIC = re.compile(r"(.*)([eE])([-+]?)(\d+)")
 
@@ -29,6 +31,7 @@ def refuse_doubtful_symbols(draft: Draft, outline: Outline, uses: Mapping[str, i
     refuse_flattened_squares(draft, outline, uses)
     refuse_flattened_scripts(draft, outline)
     refuse_valued_labels(draft, outline)
+    refuse_valued_conjunctions(draft, outline)
 
 
 def refuse_exponent_or_symbol(outline: Outline) -> None:
@@ -97,6 +100,16 @@ def refuse_valued_labels(draft: Draft, outline: Outline) -> None:
             for found in re.finditer(bracketed, text):
                 if found.end() == item.span[0] or found.start() == item.span[1]:
                     raise label_or_factor(label, found.span(1))
+
+
+def refuse_valued_conjunctions(draft: Draft, outline: Outline) -> None:
+    """The Portuguese e of `0 ≤ 2 e x ≤ 3` means "and", unless nothing else uses a value e."""
+    unused = (outline.words.data.keys() & CONJUNCTIONS.keys()) - draft.places.keys()
+    for left, right in pairwise(outline.items) if unused else ():
+        gap = left.span[1], right.span[0]
+        if (letter := outline.source.text[slice(*gap)].strip()) in unused:
+            hint = "write a comma between constraints, or * between factors"
+            raise QpdslError(f'this {letter} may mean "and" or be a factor', gap, hint)
 
 
 def refuse_unbraced_shifts(outline: Outline) -> None:

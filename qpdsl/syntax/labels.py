@@ -10,7 +10,7 @@ from itertools import dropwhile
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.syntax.foreign import not_continuous
-from qpdsl.syntax.spellings import FUNCTIONS, GREEK
+from qpdsl.syntax.spellings import FUNCTIONS, GREEK, PHRASES
 from qpdsl.syntax.tokens import (
     APART,
     OPERAND_ENDS,
@@ -50,9 +50,10 @@ class Labels:
     def _remark(self, tokens: Sequence[Token]) -> Token:
         """The label that some words after a constraint make, unless they restrict it."""
         for word in tokens:
-            if word.means("QUALITY", "integer", "binary"):
+            meanings = _meanings_in(word)
+            if meanings & {("QUALITY", "integer"), ("QUALITY", "binary")}:
                 raise not_continuous(word.span)
-            if word.means("PROSE", "exception"):
+            if ("PROSE", "exception") in meanings:
                 hint = "write the exception as a condition, as in i ≠ 1, or put # before a remark"
                 raise QpdslError("this remark may change its constraint", span_of(tokens), hint)
         return self._label(tokens)
@@ -223,6 +224,13 @@ def without_multipliers(tokens: list[Token]) -> list[Token]:
 def label_or_factor(name: str, span: Span) -> QpdslError:
     hint = f"write '{name}:' before the constraint, or * before the bracket"
     return QpdslError(f"({name}) may be a label or a factor", span, hint)
+
+
+def _meanings_in(word: Token) -> set[tuple[str, str]]:
+    """In Chinese, Japanese and Korean, a keyword may be only part of a run of characters."""
+    if word.type != "PROSE" or word.text.isascii():
+        return {(word.type, word.text)}
+    return {meaning for phrase, meaning in PHRASES.items() if "".join(phrase) in word.text}
 
 
 def _says_something(tokens: Sequence[Token]) -> bool:

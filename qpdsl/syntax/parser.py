@@ -25,7 +25,7 @@ from qpdsl.syntax.scripts import with_scripts
 from qpdsl.syntax.spellings import MACROS
 from qpdsl.syntax.stars import mark_known_stars
 from qpdsl.syntax.tokens import Token
-from qpdsl.syntax.words import with_keywords
+from qpdsl.syntax.words import mark_conjunctions, with_keywords
 
 LATEX = re.compile(r"\\[A-Za-z\\(\[]|\$")
 
@@ -65,6 +65,7 @@ def _parse(source: Source, arrange: Callable[[list[Token], str], list[Token]], r
         tokens = paired(tokens, source.text)
         tokens = without_braces(tokens, is_latex=is_latex)
         tokens = with_keywords(tokens)
+        mark_conjunctions(tokens, text)
         if "'" in text:
             tokens = without_primed_names(tokens)
         tokens = with_scripts(tokens, is_latex=is_latex)

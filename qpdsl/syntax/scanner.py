@@ -38,7 +38,7 @@ _TOKEN = re.compile(
     | (?P<TEXT>     "[^"\n]*" | (?<=[\[{{,(])'[\w][\w .&-]*'(?=[\]}},)]))
     | (?P<greek>    (?:[Α-ω]|\\(?:{"|".join(GREEK)}))[0-9]+)
     | (?P<small>    [{_SMALL}]+(?:,[ᵢ-ᵪ₀-ₜⱼ]+)*)
-    | (?P<PROSE>    [\u3040-\u30ff\u4e00-\u9fff]+)
+    | (?P<PROSE>    [\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]+)
     | (?P<sign>     \\[A-Za-z]+ | \\[^\n] | {"|".join(map(re.escape, _LONG_SIGNS))} | .)
     | $)""",
     re.VERBOSE | re.MULTILINE,

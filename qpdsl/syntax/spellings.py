@@ -39,15 +39,17 @@ GREEK = {
 GREEK_NAMES = {ord(letter): name for name, letter in GREEK.items()}
 """The other way round, for `str.translate`."""
 
+_SIGN_ROWS = _rows("signs.tsv")
+
 SIGNS: dict[str, tuple[str, str]] = {
     **{sign: ("NAME", name) for name, letter in GREEK.items() for sign in (letter, "\\" + name)},
-    **{sign: (kind, text) for kind, text, signs in _rows("signs.tsv") for sign in signs.split()},
+    **{sign: (kind, text) for kind, text, signs in _SIGN_ROWS for sign in signs.split()},
 }
 """The kind and meaning of each sign and LaTeX command."""
 
 CURLY = frozenset(
     sign
-    for _, _, signs in _rows("signs.tsv")
+    for _, _, signs in _SIGN_ROWS
     if "\\succeq" in signs or "\\preceq" in signs
     for sign in signs.split()
 )
@@ -59,6 +61,9 @@ PHRASES: dict[tuple[str, ...], tuple[str, str]] = {
     for phrase in phrases.split(",")
 }
 """The kind and meaning of each phrase, by its tokens in lower case."""
+
+CONJUNCTIONS = {letter: words.split(", ") for letter, words in _rows("conjunctions.tsv")}
+"""For a letter that may mean "and", the words that show its language."""
 
 MACROS = {
     name: Macro(int(arity), body)

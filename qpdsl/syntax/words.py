@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from qpdsl.syntax.spellings import CYRILLIC, GREEK, PHRASES
-from qpdsl.syntax.tokens import BREAKS, OPERAND_ENDS, OPERAND_STARTS, SCRIPT_SIGNS, Token, at, holds
+from qpdsl.syntax.spellings import CONJUNCTIONS, CYRILLIC, GREEK, PHRASES
+from qpdsl.syntax.tokens import (
+    BREAKS,
+    CLAIMS,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    SCRIPT_SIGNS,
+    Token,
+    at,
+    holds,
+)
 
 _BEGINNINGS = frozenset(phrase[:n] for phrase in PHRASES for n in range(1, len(phrase) + 1))
 _FIRST_WORDS = frozenset(phrase[0] for phrase in PHRASES)
 _ENDS = ("EDGE", "_COMMA", "STOP", *BREAKS)
+_ITEM_ENDS = frozenset({*CLAIMS, *BREAKS, "_CONSTRAINTS", "_DEFINITIONS", "ARROW"})
 _INFINITIES = frozenset({"inf", "infty", "infinity", "oo"})
 _SPECIAL = _FIRST_WORDS | _INFINITIES | {"min", "max", "sum", "y"}
 
@@ -55,7 +65,7 @@ def _read(tokens: Sequence[Token], start: int) -> tuple[Token, int]:
         kind, meaning = PHRASES[tuple(token.text.lower() for token in tokens[start:end])]
         if _stands_as_word(kind, before, tokens[start:end], at(tokens, end)):
             return Token(kind, meaning, first.start, tokens[end - 1].end, first.space), end
-    if _is_spanish_and(before, first, at(tokens, start + 1)):
+    if first.text == "y" and first.whole and _stands_between(tokens, start):  # \text{ y }
         return first.recast("_COMMA", "and"), start + 1
     word, folded = first.text.lower(), first.text.translate(CYRILLIC)
     if word in _INFINITIES and at(tokens, start + 1).type != "UNDERSCORE":
@@ -67,12 +77,6 @@ def _read(tokens: Sequence[Token], start: int) -> tuple[Token, int]:
     elif folded.isascii():
         first.text = folded
     return first, start + 1
-
-
-def _is_spanish_and(before: Token, word: Token, after: Token) -> bool:
-    """`\\text{ y }`. Outside `\\text`, y is always a symbol."""
-    is_between = before.type in OPERAND_ENDS and after.type in OPERAND_STARTS
-    return word.text == "y" and word.whole and is_between and word.space > 0 and after.space > 0
 
 
 def _phrase_ends(tokens: Sequence[Token], start: int) -> list[int]:
@@ -115,3 +119,37 @@ def _stands_as_word(kind: str, before: Token, phrase: Sequence[Token], after: To
 def _may_end_operand(sign: Token, word: Token) -> bool:
     """The `*` of `ξ* for all i` and the `+` of `R_+ and`: it touches what is before it."""
     return sign.type != "RELATION" and sign.space == 0 and word.space > 0
+
+
+def mark_conjunctions(tokens: Sequence[Token], text: str) -> None:
+    """In its language, a letter means "and" if it is in `\\text`, or is nowhere a symbol."""
+    lowered = text.lower()
+    for letter, words in CONJUNCTIONS.items():
+        if not any(word in lowered for word in words):
+            continue
+        uses = [*_uses(tokens, letter)]
+        is_symbol = not all(joins for _, joins in uses)
+        for token, joins in uses:
+            if joins and (token.whole or not is_symbol):
+                token.type, token.text = "_COMMA", "and"
+
+
+def _uses(tokens: Sequence[Token], letter: str) -> Iterator[tuple[Token, bool]]:
+    """Each place of a letter, and whether it stands there as "and" could."""
+    for index, token in enumerate(tokens):
+        if token.inner:
+            yield from _uses(token.inner, letter)
+        elif token.means("NAME", letter):
+            yield token, _stands_between(tokens, index) and _precedes_claim(tokens, index)
+
+
+def _stands_between(tokens: Sequence[Token], index: int) -> bool:
+    before, after = at(tokens, index - 1), at(tokens, index + 1)
+    is_spaced = tokens[index].space > 0 and after.space > 0
+    return is_spaced and before.type in OPERAND_ENDS and after.type in OPERAND_STARTS
+
+
+def _precedes_claim(tokens: Sequence[Token], index: int) -> bool:
+    while index < len(tokens) and tokens[index].type not in _ITEM_ENDS:
+        index += 1
+    return at(tokens, index).type in CLAIMS

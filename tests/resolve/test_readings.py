@@ -95,6 +95,26 @@ SAME = {
     "an unusual index on a variable": ("min Σ_i c_i x_i s.t. x_p >= 0", f"{COST} s.t. x >= 0"),
     "a range as a value": ("min Σ_i v_i x_i where v = 1:3", COST),
     "a dot for a whole row": ("min c'x s.t. A_{i·} x <= b_i", f"{COST} s.t. {ROWS}"),
+    "a bound on the slack under min": (
+        "min_{w, b, ξ ≥ 0} w² + b + ξ",
+        "min_{w, b, ξ} w² + b + ξ s.t. ξ ≥ 0",
+    ),
+    "a bound on two slacks under min": (
+        "min_{w ∈ R, b, ξ, ξ* ≥ 0} w² + b + ξ + 2 ξ*",
+        "min_{w, b, ξ, ξ*} w² + b + ξ + 2 ξ* s.t. ξ ≥ 0, ξ* ≥ 0",
+    ),
+    "the Portuguese and": (
+        "minimizar x1 + 2x2 + 3x3 sujeito a x1 + x2 <= 3 e x1 e x3 >= 0",
+        f"{COST} s.t. x1 + x2 <= 3, x1 >= 0, x3 >= 0",
+    ),
+    "a Portuguese variable e": (
+        "minimizar e + x sujeito a 2 e (1 + 2) <= x",
+        "min e + x s.t. 6e <= x",
+    ),
+    "Korean": (
+        "목적함수: x1 + 2x2 + 3x3 를 최소화\n제약조건: x1 + x2 ≤ 4 (노동 시간)\n단, x1, x2 ≥ 0",
+        f"{COST} s.t. x1 + x2 <= 4, x1 >= 0, x2 >= 0",
+    ),
     "a bound on a family under min": ("min_{x1, x2 >= 0} x1 + x2", "min x1 + x2 s.t. x1, x2 >= 0"),
     "one entry, six spellings": ("min x_1 + x_{1} + x[1] + x(1) + x₁ + x1", "min 6x1"),
     "glued letters": ("min uv + u^2 + v^2", "min u*v + u^2 + v^2"),

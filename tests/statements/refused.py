@@ -78,3 +78,8 @@ unused_range = Refusal("min Σ_i a_i x_i\nx_n >= 0, i = 1..n", 2, "index i", {"a
 misspelt_range = Refusal("min x'x\nx_i <= a_i\nx_j >= 0, i = 1..1", 3, "index i", {"a": [1, 2]})
 reversed_slice = Refusal("min a'x(2:-1:1)", 1, "count by 1", {"a": [1, 2]})
 reversed_list = Refusal("min a'[x_k for k = 2:-1:1]", 1, "1..n", {"a": [1, 2]})
+bound_on_a_list = Refusal("min_{x, y ≥ 0} x + y", 1, "whole list")
+bound_on_two_greeks = Refusal("min_{x, η, ξ ≥ 0} x + η + ξ", 1, "whole list")
+valued_conjunction = Refusal("minimizar x^2\nsujeito a 0 <= 2 e x <= 3", 2, "factor", {"e": 2})
+integers_in_korean = Refusal("max x\nx <= 4.5 (정수여야 함)", 2, "integer")
+integers_in_chinese = Refusal("max x\nx <= 4.5 (必须是整数)", 2, "integer")

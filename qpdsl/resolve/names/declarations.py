@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import REALS, called, core_name, names_in, peeled
 from qpdsl.resolve.given import Supplied
 from qpdsl.resolve.names.spelling import Spelling, spelled, spelling_of
-from qpdsl.resolve.names.vocabulary import Vocabulary
+from qpdsl.resolve.names.vocabulary import Vocabulary, stem_of
+from qpdsl.syntax.spellings import GREEK
+
+SLACKS = frozenset({"xi", "zeta"})
 
 
 def declare(items: Sequence[t.Item], words: Vocabulary, given: Supplied) -> list[t.Line]:
@@ -24,20 +28,38 @@ def declare(items: Sequence[t.Item], words: Vocabulary, given: Supplied) -> list
                 hint = f"leave {name} out of the data, or out of the list of variables"
                 raise QpdslError(f"{name} is a variable, and has a value too", item.span, hint)
             words.declared[name] = None
-    line = [item for item in items if isinstance(item, t.Relation | t.Property)]
+    line = tuple(item for item in items if isinstance(item, t.Relation | t.Property))
     if not line:
         return []
-    # In min_{x, y ≥ 0} the bound is on both, and in min_{w, b, ξ ≥ 0} it is on ξ alone.
+    return [line if restricted else with_bounded(line, items, words)]
+
+
+def with_bounded(line: t.Line, items: Sequence[t.Item], words: Vocabulary) -> t.Line:
+    """The constraints under `min`, with the variables of the list that a bound covers too."""
     bounds = [item for item in line if not is_shape(item) and not is_constraint(item, words)]
     bare = [item for item in items[: items.index(line[-1])] if isinstance(item, t.Expr)]
-    if restricted or not bare or not bounds:
-        return [tuple(line)]
+    if not bare or not bounds:
+        return line
     if len(line) == 1 and bounds_the_list(line[0], items, words):
-        return [tuple(items)]
-    if len(bounds) == 1 or items.index(bare[-1]) > items.index(bounds[0]):
-        hint = "list the variables under min, and put the bound among the constraints"
-        raise QpdslError("this may bound one variable or the whole list", bounds[-1].span, hint)
-    return [tuple(line)]
+        return tuple(items)
+    if len(bounds) > 1 and items.index(bare[-1]) < items.index(bounds[0]):
+        return line
+    if len(bounds) == 1 and (slacks := slacks_at_the_end(items))[-1:] == bounds:
+        return (*line[:-1], *slacks)
+    hint = "list the variables under min, and put the bound among the constraints"
+    raise QpdslError("this may bound one variable or the whole list", bounds[-1].span, hint)
+
+
+def slacks_at_the_end(items: Sequence[t.Item]) -> list[t.Item]:
+    """The `ξ, ξ* ≥ 0` of `w, b, ξ, ξ* ≥ 0`. Another Greek letter might be a slack too."""
+
+    def letter(item: t.Item) -> str:
+        return next((stem_of(name.text) for name in names_in(item)), "")
+
+    others = list(dropwhile(lambda item: letter(item) in SLACKS, reversed(items)))
+    slacks = list(items[len(others) :])
+    is_plain = all(isinstance(item, t.Expr) for item in slacks[:-1])
+    return slacks if is_plain and not any(letter(item) in GREEK for item in others) else []
 
 
 def bounds_the_list(bound: t.Item, items: Sequence[t.Item], words: Vocabulary) -> bool:
