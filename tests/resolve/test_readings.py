@@ -62,6 +62,7 @@ SAME = {
         f"{COST} s.t. Σ_{{i<j}} x_i <= d_j, x_i >= 0, i, j = 2..3",
         f"{COST} s.t. Σ_{{i<j}} x_i <= d_j, j = 2..3, x2 >= 0, x3 >= 0",
     ),
+    "three indices in order": ("min c'x + Σ_{i<j<k} d_j x_i x_k", f"{COST} + 5 x1 x3"),
     "a sum that counts down": ("min Σ_{k = 3:-1:1} c_k x_k", COST),
     "the last entry of R^n": ("min c'x s.t. x_n >= 0, x ∈ R^n", f"{COST} s.t. x3 >= 0"),
     "a condition beside two sums": ("min Σ_i Σ_j A_ij u_i v_j, i ≠ j", "min 2u1 v2 + 4u2 v3 + 0v1"),
@@ -96,20 +97,20 @@ SAME = {
     "a range as a value": ("min Σ_i v_i x_i where v = 1:3", COST),
     "a dot for a whole row": ("min c'x s.t. A_{i·} x <= b_i", f"{COST} s.t. {ROWS}"),
     "a bound on the slack under min": (
-        "min_{w, b, ξ ≥ 0} w² + b + ξ",
-        "min_{w, b, ξ} w² + b + ξ s.t. ξ ≥ 0",
+        "min_{w, v, ξ ≥ 0} w² + v + ξ",
+        "min_{w, v, ξ} w² + v + ξ s.t. ξ ≥ 0",
     ),
     "a bound on two slacks under min": (
-        "min_{w ∈ R, b, ξ, ξ* ≥ 0} w² + b + ξ + 2 ξ*",
-        "min_{w, b, ξ, ξ*} w² + b + ξ + 2 ξ* s.t. ξ ≥ 0, ξ* ≥ 0",
+        "min_{w ∈ R, v, ξ, ξ* ≥ 0} w² + v + ξ + 2 ξ*",
+        "min_{w, v, ξ, ξ*} w² + v + ξ + 2 ξ* s.t. ξ ≥ 0, ξ* ≥ 0",
     ),
     "the Portuguese and": (
         "minimizar x1 + 2x2 + 3x3 sujeito a x1 + x2 <= 3 e x1 e x3 >= 0",
         f"{COST} s.t. x1 + x2 <= 3, x1 >= 0, x3 >= 0",
     ),
-    "a Portuguese variable e": (
-        "minimizar e + x sujeito a 2 e (1 + 2) <= x",
-        "min e + x s.t. 6e <= x",
+    "a Spanish symbol y": (
+        "minimizar y'x sujeto a 2 y (1 + 2) <= x",
+        "min y'x s.t. 6y <= x",
     ),
     "Korean": (
         "목적함수: x1 + 2x2 + 3x3 를 최소화\n제약조건: x1 + x2 ≤ 4 (노동 시간)\n단, x1, x2 ≥ 0",

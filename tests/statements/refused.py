@@ -83,3 +83,6 @@ bound_on_two_greeks = Refusal("min_{x, η, ξ ≥ 0} x + η + ξ", 1, "whole lis
 valued_conjunction = Refusal("minimizar x^2\nsujeito a 0 <= 2 e x <= 3", 2, "factor", {"e": 2})
 integers_in_korean = Refusal("max x\nx <= 4.5 (정수여야 함)", 2, "integer")
 integers_in_chinese = Refusal("max x\nx <= 4.5 (必须是整数)", 2, "integer")
+range_and_a_value = Refusal("min x'x\nx_i >= 1, i = 1..2, 4", 2, "step")
+second_range = Refusal("min x'x\nx_i >= 1, i = 1..2 and i = 4", 2, "two ranges")
+idle_limit = Refusal("min x'x\nx_i >= 1, i = 1..3\ni > 1", 3, "restricts")

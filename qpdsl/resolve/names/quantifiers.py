@@ -98,6 +98,7 @@ def quantifier(
                 found.settle(Range(group, item.span, values=values, member=member))
             waiting = []
         else:
+            refuse_second_range(items[:position], found, words)
             compare(item, compared_letters(item, found, words, outer, in_use), found, words)
             waiting = []
     return found
@@ -120,6 +121,17 @@ def gives_values(item: t.Relation, found: Quantifier, words: Vocabulary) -> bool
     letters = bound_by(item.operands[0])
     fresh = all(each in words.indices and not found.is_settled(each) for each in letters)
     return item.operators in (("=",), ("in",)) and bool(letters) and fresh
+
+
+def refuse_second_range(items: Sequence[t.Item], found: Quantifier, words: Vocabulary) -> None:
+    """`i = 1..3 and i = 5` would leave no i at all. After `if`, it is surely a condition."""
+    match items:
+        case [*_, t.Keyword("with"), _]:
+            return
+        case [*_, t.Relation((t.Name(letter), value), ("=",)) as item]:
+            if found.is_settled(letter) and not words.letters_in(value):
+                hint = f"write one set, as in {letter} ∈ {{1, 2, 5}}, or put if before a condition"
+                raise QpdslError(f"{letter} has two ranges", item.span, hint)
 
 
 def refuse_lost_overline(item: t.Relation, more: Sequence[t.Item]) -> None:
@@ -203,7 +215,7 @@ def compare(item: t.Relation, own: Sequence[str], found: Quantifier, words: Voca
 
     def index_at(position: int) -> Range | None:
         side = operands[position]
-        name = side.text if isinstance(side, t.Name) else None
+        name = side.text if isinstance(side, t.Name) else ""
         return found.ranges[name] if name in own and not found.is_settled(name) else None
 
     def is_fixed(position: int) -> bool:

@@ -184,7 +184,8 @@ def binder_letters(items: Sequence[t.Item]) -> list[str]:
         elif item.operators[0] in ("=", "in", "not in"):
             letters += bound_by(item.operands[0])
         else:
-            sides = item.operands[1:-1] or item.operands
+            is_of_indices = all(core_name(side) in USUAL_INDICES for side in item.operands)
+            sides = item.operands if is_of_indices else item.operands[1:-1] or item.operands
             named = [letter for side in sides for letter in letters_of(side)]
             first = [] if is_condition else named[:1]
             letters += [each for each in named if each in USUAL_INDICES or each in first]

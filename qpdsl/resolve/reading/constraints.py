@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from qpdsl.diagnostics import QpdslError
+from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import children
@@ -55,8 +55,7 @@ def read_idle_conditions(reader: Reader, quantifiers: Iterable[Quantifier]) -> N
         if condition.span in reader.applied:
             continue
         if compares_an_index(condition, reader.words):
-            hint = "put it under the sum that it restricts"
-            raise QpdslError("this condition restricts nothing", condition.span, hint)
+            raise restricts_nothing(condition.span)
         reader.applied.add(condition.span)
         read_relation(reader, Clause(condition, remark=True), condition, None)
 
@@ -68,12 +67,17 @@ def idle_ranges(reader: Reader, lines: Lines) -> dict[str, Range]:
             letter, first = next(iter(stray.ranges.items()))
             hint = f"write {letter} where it is meant, or put the range beside what it covers"
             raise QpdslError(f"no constraint here uses the index {letter}", first.span, hint)
-    return {
-        letter: each
-        for said in lines.shared
-        for letter, each in said.ranges.items()
-        if each.is_whole and len(each.letters) == 1 and each.span not in reader.taken
-    }
+    ranges = (pair for said in lines.shared for pair in said.ranges.items())
+    idle = {k: each for k, each in ranges if each.is_limited and each.span not in reader.taken}
+    for each in idle.values():
+        if not each.is_whole:
+            raise restricts_nothing(each.span)
+    return {letter: each for letter, each in idle.items() if len(each.letters) == 1}
+
+
+def restricts_nothing(span: Span) -> QpdslError:
+    hint = "put it under the sum that it restricts"
+    return QpdslError("this condition restricts nothing", span, hint)
 
 
 def is_continued(clause: Clause, following: Clause) -> bool:

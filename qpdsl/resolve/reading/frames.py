@@ -203,7 +203,9 @@ def interval_of(reader: Reader, name: str, items: Sequence[t.Item]) -> e.Interva
     if isinstance(items[0], t.Range) and items[0].step:
         steps.add(step_between(e.ZERO, reader.read(items[0].step)))
     step = steps.pop() if steps else 1
-    if steps or not step:
+    # The 5 of `1..3, 5` is one more value, and shows no step.
+    is_shown_late = len(before) == 1 and len(after) > 1 and step not in (1, -1)
+    if steps or not step or is_shown_late:
         raise QpdslError("this range has no even step", span, "write i = 1, 3, …, n or i = 1:2:n")
     first, last = before[0], after[-1] if after else OPEN
     if step < 0 and after:
