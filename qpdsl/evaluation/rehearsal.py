@@ -9,11 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from qpdsl.evaluation.grid import Grid
-    from qpdsl.ir.expressions import Expr
+from typing import TypeVar
 
 HUGE = 100_000_000
 """Entries. An array of fewer, and one more for what it is made from, stay within 2 GB."""
@@ -35,6 +31,11 @@ class Rehearsal:
         """The entries of the last array that was put off, if any was."""
         self.tried: set[Hashable] = set()
         """The formulas that have passed in slabs, each with the shape of its grid."""
+
+    @property
+    def share(self) -> float:
+        """How much of the array that was put off makes a slab."""
+        return SLAB / self.put_off
 
 
 CURRENT: ContextVar[Rehearsal | None] = ContextVar("rehearsal", default=None)
@@ -76,14 +77,3 @@ def unless_huge(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
             yield work(item)
         except HugeError:
             continue
-
-
-def try_in_slabs(expr: Expr, grid: Grid, value_on: Callable[[Grid], object]) -> None:
-    """Raises what an expression that has just been put off would."""
-    rehearsal, axes = CURRENT.get(), grid.axes_of(expr)
-    assert rehearsal
-    if axes and (expr, grid.shape) not in rehearsal.tried:
-        axis = max(axes, key=grid.shape.__getitem__)
-        for _, slab in grid.slabs(axis, SLAB / rehearsal.put_off):
-            value_on(slab)
-        rehearsal.tried.add((expr, grid.shape))

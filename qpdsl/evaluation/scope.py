@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.errors import MissingValueError, UndefinedError
 from qpdsl.evaluation.grid import LARGEST_WHOLE, POINT, Grid, integers
-from qpdsl.evaluation.rehearsal import HugeError, rehearsed, try_in_slabs
+from qpdsl.evaluation.rehearsal import HugeError, rehearsed
 from qpdsl.evaluation.tensors import Tensor, fractions
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
@@ -81,7 +81,9 @@ class Scope:
             try:
                 return tensor_of(expr, self, grid)
             except HugeError:
-                try_in_slabs(expr, grid, lambda slab: tensor_of(expr, self, slab))
+                from qpdsl.evaluation.slabs import try_in_slabs
+
+                try_in_slabs(expr, self, grid)
                 raise
 
         # The processor's flags find what is not finite, at no cost of a pass over each array.
