@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from qpdsl.algebra.deltas import delta
-from qpdsl.algebra.indices import fresh_names, names_in, shifted
+from qpdsl.algebra.indices import fresh_names, names_in
 from qpdsl.algebra.polynomials import collected, product, refuse_too_many, scaled, square, summed
 from qpdsl.algebra.positions import (
     Factors,
@@ -20,7 +20,7 @@ from qpdsl.algebra.positions import (
 )
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import UNIT
+from qpdsl.ir.affine import UNIT, shifted
 from qpdsl.ir.model import EVERYWHERE
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.shapes import shape_of

@@ -9,8 +9,9 @@ import itertools
 from fractions import Fraction
 
 from qpdsl.algebra.deltas import delta
-from qpdsl.algebra.indices import expr_at, shifted
+from qpdsl.algebra.indices import expr_at
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import shifted
 from qpdsl.ir.shapes import shape_of
 
 Positions = tuple[e.Expr, ...]

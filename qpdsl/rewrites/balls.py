@@ -69,7 +69,7 @@ def lifted_on(radius: e.Variable, start: Rewritten, may_centre: bool = True) -> 
         except MissingValueError:
             signs.assumptions[difference(saved.amount, cost)] = None
     start = start._replace(assumptions=tuple(signs.assumptions))
-    return shifted(radius, centres.pop(), rows, nonnegative, start)
+    return linearised(radius, centres.pop(), rows, nonnegative, start)
 
 
 def ball_rows(constraint: Constraint, radius: e.Variable) -> BallRows | None:
@@ -96,13 +96,14 @@ def ball_rows(constraint: Constraint, radius: e.Variable) -> BallRows | None:
     return None
 
 
-def shifted(
+def linearised(
     radius: e.Variable,
     shared: e.Expr,
     rows: Sequence[BallRows],
     dropped: Sequence[Constraint],
     start: Rewritten,
 ) -> Rewritten:
+    """The model in t = s − ‖a‖², where `shared` is that ‖a‖²."""
     model, t = start.model, e.Variable(Names(start.model).new())
 
     def linear(node: e.Expr) -> e.Expr | None:

@@ -17,9 +17,11 @@ from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.scope import Scope
 from qpdsl.ir import expressions as e
+from qpdsl.ir.affine import shifted
 from qpdsl.ir.building import difference, product, scaled, summed, total
 from qpdsl.ir.domains import joined
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
+from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import has_variables, substituted, walk
 from qpdsl.rewrites.distances import Distance
 from qpdsl.rewrites.signs import Signs
@@ -160,7 +162,8 @@ def penalty(part: Part, rows: BallRows) -> Penalty | None:
         case e.Dot(e.Variable() as slack, prices) | e.Dot(prices, e.Variable() as slack), ():
             if prices == slack:
                 return Penalty(rows, domain, part.coefficient, True)
-            price = product((part.coefficient, e.Entry(prices, index)))
+            place = shifted(index[0], slack.shape[0].first, shape_of(prices)[0].first)
+            price = product((part.coefficient, e.Entry(prices, (place,))))
             return None if has_variables(prices) else Penalty(rows, domain, price, False)
         case e.Entry(e.Variable(), (own,)) | e.Power(e.Entry(e.Variable(), (own,))), (points,):
             skips = isinstance(points, e.Interval) and points.step != 1

@@ -118,3 +118,15 @@ def test_a_scalar_that_is_only_squared_is_renamed_only_where_it_is_not_convex():
     assert qpdsl.parse("min |R^2 - 4|").solve()["R"] == pytest.approx(2)
     assert qpdsl.parse("min z + R^2 s.t. R^2 <= z").standard_form().variables == ["R", "z"]
     assert qpdsl.parse("min R^2 + R s.t. R^2 >= 4").solve().status == "nonconvex"
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("c", [[0.1, 0.1, 0.1, 5], [5, 0.1, 0.1, 0.1]])
+def test_a_vector_of_penalties_meets_slacks_from_0_first_entry_to_first_entry(c, first):
+    a, s = cp.Variable(2), cp.Variable(nonneg=True)
+    loss = sum(c[i] * cp.pos(cp.sum_squares(x[i] - a) - s) for i in range(first, 4))
+    expected = cp.Problem(cp.Minimize(s + loss)).solve(cp.CLARABEL)
+    text = f"""min R^2 + c'xi
+    s.t. ||x_{{i+1}} - a||^2 <= R^2 + xi_i, i = {first}..3
+         xi_i >= 0, i = 0..3"""
+    assert qpdsl.parse(text, x=x[:4], c=c).solve().objective == pytest.approx(expected, 1e-6)
