@@ -8,7 +8,7 @@ from itertools import chain, count
 from typing import Any
 
 from qpdsl.ir import expressions as e
-from qpdsl.ir.affine import Affine, simplest
+from qpdsl.ir.affine import Affine
 from qpdsl.ir.normal_form import Term
 from qpdsl.ir.walk import PARTS, binders_in, children, free_indices, mapped, walk
 
@@ -100,3 +100,7 @@ def domain_at(domain: e.Domain, indices: Mapping[str, e.Expr]) -> e.Domain:
         for part in domain.ranges
     )
     return domain._replace(ranges=tuple(ranges))
+
+
+def simplest(subscript: e.Expr) -> e.Expr:
+    return Affine.of(subscript).expr() if type(subscript) is e.Add else subscript

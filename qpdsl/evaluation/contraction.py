@@ -44,7 +44,7 @@ def contracted(factors: Iterable[Tensor], axes: Collection[int]) -> Tensor:
         labels = {*pool[pair[0]].labels, *pool[pair[1]].labels} - spent(*pair)
         return math.prod(sizes[label] for label in labels)
 
-    pool = [summed(each, spent(k)) for k, each in enumerate(pool)]
+    pool = [along(each, spent(k)) for k, each in enumerate(pool)]
     while any(label in axes for each in pool for label in each.labels):
         few = len(pool) <= MOST_PAIRED
         i, j = min(combinations(range(len(pool)) if few else holders(pool, axes), 2), key=cost)
@@ -59,11 +59,14 @@ def holders(pool: list[Tensor], axes: Collection[int]) -> list[int]:
     return [k for k, each in enumerate(pool) if axis in each.labels]
 
 
-def summed(tensor: Tensor, axes: Collection[int]) -> Tensor:
+def along(tensor: Tensor, axes: Collection[int], function: np.ufunc = np.add) -> Tensor:
+    """The sum, or the greatest or least entry, along those of the axes that the tensor has."""
     positions = tuple(k for k, label in enumerate(tensor.labels) if label in axes)
     if not positions:
         return tensor
     kept = [label for label in tensor.labels if label not in axes]
+    if function is not np.add:
+        return labelled(function.reduce(tensor.dense().data, axis=positions), kept, True)
     axis = positions[0] if len(positions) == 1 else positions if kept else None
     return labelled(tensor.data.sum(axis=axis), kept, True)
 
@@ -79,7 +82,7 @@ def paired(left: Tensor, right: Tensor, axes: Collection[int]) -> Tensor:
     if not inner:
         return times(left, right)
     if (left.sparse or right.sparse) and (batch or len(inner) > 1):
-        return summed(times(left, right), inner)
+        return along(times(left, right), inner)
     groups, shape = (batch,) if batch else (), [sizes[k] for k in kept]
     a = folded(left, (*groups, rows, inner), sizes)
     b = folded(right, (*groups, inner, columns), sizes)
@@ -125,12 +128,3 @@ def outer(left: Tensor, right: Tensor) -> Tensor:
     over = tuple(sorted({*left.over, *right.over}))
     rows, columns = Tensor(left.data, (*left.over, INNER)), right._replace(fresh=False)
     return times(rows, columns).dense()._replace(over=over)
-
-
-def extreme(tensor: Tensor, axes: Collection[int], function: np.ufunc) -> Tensor:
-    """The greatest or the least entry along some axes."""
-    positions = tuple(k for k, label in enumerate(tensor.labels) if label in axes)
-    if not positions:
-        return tensor
-    kept = [label for label in tensor.labels if label not in axes]
-    return labelled(function.reduce(tensor.dense().data, axis=positions), kept, True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qpdsl.evaluation.contraction import contracted, extreme
+from qpdsl.evaluation.contraction import along, contracted
 from qpdsl.evaluation.distances import sum_of_squares
 from qpdsl.evaluation.errors import UndefinedError
 from qpdsl.evaluation.functions import called
@@ -65,7 +65,7 @@ def norm(expr: e.Norm, scope: Scope, grid: Grid) -> Tensor:
     sizes = called("abs", [scope.tensor(expr.argument, grid)], scope.exact)
     if expr.order == "1":
         return contracted([sizes], OWN_AXES)
-    return extreme(sizes, OWN_AXES, np.maximum)
+    return along(sizes, OWN_AXES, np.maximum)
 
 
 def total(expr: e.Total, scope: Scope, grid: Grid) -> Tensor:
@@ -74,7 +74,7 @@ def total(expr: e.Total, scope: Scope, grid: Grid) -> Tensor:
     value = scope.tensor(expr.argument, grid)
     if 0 in value.shape[len(value.over) :]:
         raise UndefinedError(f"this is the {expr.reduction} of nothing")
-    return extreme(value, OWN_AXES, UFUNCS[expr.reduction])
+    return along(value, OWN_AXES, UFUNCS[expr.reduction])
 
 
 def summed(body: e.Expr, axes: Collection[int], scope: Scope, grid: Grid) -> Tensor:
@@ -109,7 +109,7 @@ def reduced(expr: e.Reduce, scope: Scope, outer: Grid) -> Tensor:
     if expr.reduction != "sum":
         if outer.size and not grid.size:
             raise UndefinedError(f"this is the {expr.reduction} of nothing")
-        result = extreme(scope.tensor(expr.body, grid), axes, UFUNCS[expr.reduction])
+        result = along(scope.tensor(expr.body, grid), axes, UFUNCS[expr.reduction])
     elif type(expr.body) is e.Add:
         terms = (summed(term, axes, scope, grid) for term in expr.body.terms)
         result = weighted_sum(terms, expr.body.weights)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.evaluation.grid import Grid
 from qpdsl.evaluation.rehearsal import CURRENT
 from qpdsl.evaluation.values import tensor_of
 from qpdsl.ir import expressions as e
-from qpdsl.ir.building import difference, total
+from qpdsl.ir.affine import shifted
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import mapped
 
@@ -24,14 +26,19 @@ def try_in_slabs(expr: e.Expr, scope: Scope, grid: Grid) -> None:
     assert rehearsal
     if key in rehearsal.tried:
         return
+    with suppress(MissingValueError):  # The ends of an axis may be unknown, and not needed.
+        try_each_slab(expr, scope, grid, rehearsal.share)
+    rehearsal.tried.add(key)
+
+
+def try_each_slab(expr: e.Expr, scope: Scope, grid: Grid, share: float) -> None:
     if not grid.axes_of(expr) and (shape := shape_of(expr)):
         grid = grid.extended(e.Interval(ROW.name, *shape[0]), scope)
         expr = e.Entry(expr, (ROW,))
     if axes := grid.axes_of(expr):
         expr, axis = by_rows(expr), max(axes, key=grid.shape.__getitem__)
-        for _, slab in grid.slabs(axis, rehearsal.share):
+        for _, slab in grid.slabs(axis, share):
             tensor_of(expr, scope, slab)
-    rehearsal.tried.add(key)
 
 
 def by_rows(expr: e.Expr) -> e.Expr:
@@ -39,13 +46,13 @@ def by_rows(expr: e.Expr) -> e.Expr:
     expr = mapped(expr, by_rows)
     match expr:
         case e.Entry(e.Placed() as base, (first, *others)):
-            found = row(base, difference(first, shape_of(base)[0].first))
+            found = row(base, shifted(first, shape_of(base)[0].first, e.ONE))
             return e.Entry(found, tuple(others), span=expr.span) if others else found
     return expr
 
 
 def row(array: e.Expr, place: e.Expr) -> e.Expr:
-    """The row or entry at a place that counts from 0. A scalar is the same at each."""
+    """The row or entry at a place that counts from 1. A scalar is the same at each."""
     if not (shape := shape_of(array)):
         return array
     match array:
@@ -55,4 +62,4 @@ def row(array: e.Expr, place: e.Expr) -> e.Expr:
             return e.Multiply((row(left, place), right), span=array.span)
         case e.Dot(left, right) if len(shape_of(left)) == 2:
             return e.Dot(row(left, place), right, span=array.span)
-    return e.Entry(array, (total((place, shape[0].first)),))
+    return e.Entry(array, (shifted(place, e.ONE, shape[0].first),))

@@ -108,14 +108,10 @@ def running_index(subscript: e.Expr, *, known_shift: bool = False) -> str | None
     return None
 
 
-def simplest(subscript: e.Expr) -> e.Expr:
-    return Affine.of(subscript).expr() if type(subscript) is e.Add else subscript
-
-
 def shifted(subscript: e.Expr, old_first: e.Expr, new_first: e.Expr) -> e.Expr:
     """The same place on an axis that starts elsewhere."""
-    if old_first is new_first or old_first == new_first:
-        return simplest(subscript)
+    if type(subscript) is not e.Add and (old_first is new_first or old_first == new_first):
+        return subscript
     return (Affine.of(subscript) - Affine.of(old_first) + Affine.of(new_first)).expr()
 
 

@@ -10,9 +10,9 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import MINUS, UNIT
 
 
-def product(factors: Iterable[e.Expr]) -> e.Expr:
+def product(factors: Iterable[e.Expr], span: Span | None = None) -> e.Expr:
     kept = tuple(factor for factor in factors if factor != e.ONE)
-    return e.Multiply(kept) if len(kept) > 1 else kept[0] if kept else e.ONE
+    return e.Multiply(kept, span=span) if len(kept) > 1 else kept[0] if kept else e.ONE
 
 
 def scaled(expr: e.Expr, weight: Fraction | int, span: Span | None = None) -> e.Expr:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from qpdsl.ir import expressions as e
 from qpdsl.ir.domains import counted, joined, relevant
 from qpdsl.ir.model import EVERYWHERE, Constraint, Model
-from qpdsl.ir.walk import children, has_variables, mapped, substituted
+from qpdsl.ir.walk import children, has_variables, mapped, replaced, substituted
 from qpdsl.rewrites.auxiliaries import auxiliary
 from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.rewritten import Rewritten
@@ -22,7 +22,7 @@ NOWHERE = (0, 0)
 
 
 def has_residuals(expr: e.Expr) -> bool:
-    return contains(expr, lambda node: _squared(node) is not None)
+    return contains(expr, lambda node: residual_of(node) is not None)
 
 
 def objective_in_residuals(model: Model) -> Rewritten:
@@ -62,8 +62,9 @@ class Residuals:
         return old._replace(left=left, right=right, domain=domain)
 
     def changed(self, expr: e.Expr, domain: e.Domain) -> e.Expr:
-        if (residual := _squared(expr)) is not None:
-            return _put(self.variable(residual, relevant(domain, residual)), residual, expr)
+        if (residual := residual_of(expr)) is not None:
+            entry = self.variable(residual, relevant(domain, residual))
+            return replaced(expr, lambda node: entry if node == residual else None)
         match expr:
             case e.Reduce(_, own, body) if has_residuals(body):
                 own, indices = counted(own, self.names.new_index)
@@ -80,25 +81,21 @@ class Residuals:
         return entry
 
 
-def _squared(node: e.Expr) -> e.Expr | None:
+def residual_of(node: e.Expr) -> e.Expr | None:
     """The u of u², ‖u‖², u'u or u'Wu, unless it is only a variable."""
     if not is_product(node):
         return None
     if isinstance(node, e.Power):
         found = node.base.argument if isinstance(node.base, e.Norm) else node.base
     else:
-        left, right = map(_layers, filter(has_variables, children(node)))
+        left, right = map(layers, filter(has_variables, children(node)))
         found = next((layer for layer in left if layer in right), e.ZERO)
     whole = found.base if isinstance(found, e.Entry) else found
     return None if isinstance(whole, e.Variable | e.Number) else found
 
 
-def _layers(factor: e.Expr) -> list[e.Expr]:
+def layers(factor: e.Expr) -> list[e.Expr]:
     """The factor, and what is left as each constant that multiplies it is taken off."""
     if isinstance(factor, e.Dot | e.Multiply | e.Divide | e.MatrixOp):
-        return [factor, *_layers(next(filter(has_variables, children(factor))))]
+        return [factor, *layers(next(filter(has_variables, children(factor))))]
     return [factor]
-
-
-def _put(new: e.Expr, old: e.Expr, within: e.Expr) -> e.Expr:
-    return new if within == old else mapped(within, lambda child: _put(new, old, child))

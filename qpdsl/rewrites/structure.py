@@ -13,8 +13,8 @@ from qpdsl.ir.model import EVERYWHERE, Constraint
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import PARTS, children, has_variables
 
-DIRECTIONS = {"min": 1, "max": -1, "<=": 1, ">=": -1, "=": 0}
-"""1 where an objective or a left side should be small, −1 where large, and 0 where neither."""
+DIRECTIONS = {"<=": 1, ">=": -1, "=": 0}
+"""1 where a left side should be small, −1 where large, and 0 where neither."""
 
 
 def contains(expr: e.Expr, test: Callable[[e.Expr], bool]) -> bool:

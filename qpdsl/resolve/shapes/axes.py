@@ -13,6 +13,12 @@ from qpdsl.ir.affine import running_index
 from qpdsl.ir.data import Labels
 from qpdsl.ir.model import Extent
 
+Kind = Literal["data", "literal", "variable", "free"]
+"""A variable's range follows from its use. A `free` axis only takes another's length."""
+
+Measure = Callable[[e.Expr], Fraction | None]
+"""The value of a size or an exponent, if it has one."""
+
 
 class Use(NamedTuple):
     """A subscript, inside all the ranges and conditions around it."""
@@ -34,8 +40,7 @@ class Dim:
     key: str
     """The name of the parameter that stands for its length until that is known."""
     owner: str
-    kind: Literal["data", "literal", "variable", "free"]
-    """A variable's range follows from its use. A `free` axis only takes another's length."""
+    kind: Kind
     position: int = 0
     rank: int = 1
     count: int | None = None
@@ -52,8 +57,13 @@ class Dim:
         self.group = [self]
 
     @property
+    def is_data(self) -> bool:
+        """Whether the caller or the statement gives its entries, which then count from 1."""
+        return self.kind in ("data", "literal")
+
+    @property
     def placeholder(self) -> e.Axis:
-        first = e.ONE if self.kind in ("data", "literal") else e.Parameter(self.key + "first")
+        first = e.ONE if self.is_data else e.Parameter(self.key + "first")
         return e.Axis(first, e.Parameter(self.key))
 
     @property
@@ -62,10 +72,11 @@ class Dim:
         return next((dim for dim in self.group if dim.count is not None), None)
 
     def __str__(self) -> str:
-        units = {(1, 0): "entries", (2, 0): "rows", (2, 1): "columns"}
-        unit = units.get((self.rank, self.position), f"entries along axis {self.position + 1}")
-        singular = unit.replace("ies", "ys").replace("s", "", 1)
-        return f"{self.owner} has {self.count} {singular if self.count == 1 else unit}"
+        one, many = ("entry", "entries")
+        if self.rank == 2:
+            one, many = ("column", "columns") if self.position else ("row", "rows")
+        along = f" along axis {self.position + 1}" if self.rank > 2 else ""
+        return f"{self.owner} has {self.count} {one if self.count == 1 else many}{along}"
 
 
 class Measures(NamedTuple):
@@ -73,8 +84,7 @@ class Measures(NamedTuple):
 
     values: Mapping[str, Any]
     """The data, aligned, and the sizes."""
-    number: Callable[[e.Expr], Fraction | None]
-    """The value of a size or an exponent, if it has one."""
+    number: Measure
     stand_ins: Mapping[str, e.Expr] = {}
     """What the placeholders for the ends of axes, and for labels, stand for."""
     extents: Mapping[str, Extent | None] = {}

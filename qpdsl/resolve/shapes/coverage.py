@@ -11,6 +11,7 @@ from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.data import Datum
+from qpdsl.ir.standard_form import stored
 from qpdsl.resolve.shapes.axes import Dim, Use
 from qpdsl.resolve.shapes.reach import Ends, Reach
 from qpdsl.resolve.shapes.shaping import Reading
@@ -45,7 +46,7 @@ def refuse_misfits(dim: Dim, first: Fraction | None, last: Fraction | None) -> N
     count = None if first is None or last is None else last - first + 1
     if dim.fixed and dim.kind == "free" and count and (count < 0 or count.denominator > 1):
         raise QpdslError(f"there cannot be {count} entries", dim.span)
-    for use in filter(is_fraction, dim.uses):
+    if use := next(filter(is_fraction, dim.uses), None):
         raise QpdslError("this subscript is never a whole number", use.span)
     # A range may make R^n count from 0. One stray x_0 is more likely a value that was forgotten.
     declared = any(each.fixed and each.kind == "free" for each in dim.group)
@@ -97,11 +98,10 @@ def refuse_missing_numbers(
 
 def gaps(datum: Datum) -> np.ndarray | None:
     """The positions of the NaNs, if there are any."""
-    values = datum.values
-    stored = getattr(values, "data", None) if hasattr(values, "nnz") else values
+    values, kept = datum.values, stored(datum.values)
     # The least entry is NaN if any is, and finding it takes no memory.
-    if not isinstance(stored, np.ndarray) or not stored.size or not np.isnan(stored.min()):
+    if not isinstance(kept, np.ndarray) or not kept.size or not np.isnan(kept.min()):
         return None
-    if stored is values:
+    if kept is values:
         return np.argwhere(np.isnan(values))
-    return np.column_stack(values.tocoo().coords)[np.isnan(stored)]
+    return np.column_stack(values.tocoo().coords)[np.isnan(kept)]

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
 from itertools import count
 
 from qpdsl.ir import expressions as e
@@ -12,6 +11,7 @@ from qpdsl.ir.model import Constraint, Function
 from qpdsl.ir.walk import PARTS, mapped
 from qpdsl.resolve.degree import plain_power
 from qpdsl.resolve.drafts import is_written_out, written
+from qpdsl.resolve.shapes.axes import Measure
 
 SPARE_INDICES = "ijklst"
 
@@ -22,7 +22,7 @@ class Finisher:
         stand_ins: Mapping[str, e.Expr],
         ranges: Mapping[str, e.Interval | e.Member],
         symbols: set[str],
-        number: Callable[[e.Expr], Fraction | None],
+        number: Measure,
     ) -> None:
         self.stand_ins, self.ranges, self.symbols, self.number = stand_ins, ranges, symbols, number
         self.names: dict[str, str] = {}
@@ -81,8 +81,8 @@ class Finisher:
         )
         return e.Domain(ranges, mapped(e.Domain((), domain.conditions), self).conditions)
 
-    def interval(self, written: e.Interval) -> e.Interval:
-        part = self.ranges[written.name]
+    def interval(self, interval: e.Interval) -> e.Interval:
+        part = self.ranges[interval.name]
         assert isinstance(part, e.Interval)
         return e.Interval(self.names[part.name], self(part.first), self(part.last), part.step)
 

@@ -111,11 +111,7 @@ def in_one_order(dims: Sequence[Dim], data: dict[str, Datum]) -> Names:
     if not labelled:
         return ()
     first, order = labelled[0]
-    bare = [
-        dim
-        for dim in dims
-        if dim.kind in ("data", "literal") and dim.count and not labels_of(dim, data)
-    ]
+    bare = [dim for dim in dims if dim.is_data and dim.count and not labels_of(dim, data)]
     if not bare and sorted(order) == sorted(map(str, range(1, len(order) + 1))):
         order = tuple(sorted(order, key=int))
     moved: dict[str, list[int]] = {}

@@ -37,8 +37,8 @@ class Limits:
         anchors: dict[object, Dim] = {}
         for name in self.endless:
             shifts = self.open[name]
-            data = [dim for dim in shifts if is_data(dim)]
-            variables = [dim for dim in shifts if shifts[dim] == {0} and not is_data(dim)]
+            data = [dim for dim in shifts if dim.is_data]
+            variables = [dim for dim in shifts if shifts[dim] == {0} and not dim.is_data]
             whole = self.shaper.draft.sets.get(name)
             for dim in data:
                 shift = max(shifts[dim])
@@ -79,7 +79,7 @@ class Limits:
                 self.shaper.ranges[name] = e.Interval(name, ends[0].expr(), ends[1].expr())
 
     def by_data(self, name: str) -> Ends | None:
-        shifts = {dim: each for dim, each in self.open[name].items() if is_data(dim)}
+        shifts = {dim: each for dim, each in self.open[name].items() if dim.is_data}
         if not shifts:
             return None
         dim = max(shifts, key=lambda each: max(shifts[each]))
@@ -146,7 +146,7 @@ class Limits:
         """An index without limits must run over the whole of a variable, as "for all" says."""
         for name in self.endless:
             shifts = self.open[name]
-            data = next((dim for dim in shifts if is_data(dim)), None)
+            data = next((dim for dim in shifts if dim.is_data), None)
             if not data or data.count is None or any(each != {0} for each in shifts.values()):
                 continue
             for dim in shifts:
@@ -194,7 +194,3 @@ def runs_ahead(dim: Dim) -> bool:
     """Whether a subscript such as t + 1 takes an axis beyond the range of its index."""
     shifted = (use.subscript for use in dim.uses if use.running)
     return any(Affine.of(subscript).constant > 0 for subscript in shifted)
-
-
-def is_data(dim: Dim) -> bool:
-    return dim.kind in ("data", "literal")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import UNIT
+from qpdsl.ir.building import product
 from qpdsl.ir.walk import has_variables, walk
 from qpdsl.resolve.drafts import Chain
 from qpdsl.resolve.shapes.axes import Dim, join
@@ -42,7 +43,7 @@ def two_vectors(span: Span | None) -> QpdslError:
     return QpdslError("two vectors cannot be multiplied as they stand", span, hint)
 
 
-def product(shaper: Shaper, factors: Sequence[Shaped], chain: Chain) -> Shaped:
+def chained(shaper: Shaper, factors: Sequence[Shaped], chain: Chain) -> Shaped:
     span, guessed = chain.span, False
     if chain.inner and all(len(factor.dims) == 2 for factor in factors):
         return inner_product_of_matrices(shaper, factors[0], factors[1], span)
@@ -67,10 +68,9 @@ def product(shaper: Shaper, factors: Sequence[Shaped], chain: Chain) -> Shaped:
                 guessed, array = guessed or array.guessed, None
         else:
             array = factor
-    parts = [each for each in (*scalars, *(array[:1] if array else ())) if each != e.ONE]
-    value = multiplied(parts, span)
+    value = product([*scalars, array.expr] if array else scalars, span)
     if divisors:
-        value = e.Divide(value, multiplied(divisors, span), span=span)
+        value = e.Divide(value, product(divisors, span), span=span)
     return array._replace(expr=value) if array else Shaped(value, guessed=guessed)
 
 
@@ -90,18 +90,12 @@ def refuse_mixed_products(factors: Sequence[Shaped], chain: Chain) -> None:
         raise QpdslError("the order of these products is not clear", chain.span, hint)
 
 
-def multiplied(factors: Sequence[e.Expr], span: Span | None) -> e.Expr:
-    return e.Multiply(tuple(factors), span=span) if len(factors) > 1 else (*factors, e.ONE)[0]
-
-
 def entry_by_entry(shaper: Shaper, a: Shaped, b: Shaped, joint: str, span: Span | None) -> Shaped:
     if joint == "/" and len(b.dims) > 1:
         raise QpdslError(
             "nothing can be divided by a matrix", span, "multiply by its inverse, M^-1"
         )
-    expr = (
-        e.Divide(a.expr, b.expr, span=span) if joint == "/" else multiplied((a.expr, b.expr), span)
-    )
+    expr = e.Divide(a.expr, b.expr, span=span) if joint == "/" else product((a.expr, b.expr), span)
     return Shaped(expr, shaper.alike((a, b), span), a.row)
 
 

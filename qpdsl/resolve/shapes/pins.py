@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from qpdsl.diagnostics import Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint
-
-Measure = Callable[[e.Expr], Fraction | None]
+from qpdsl.resolve.shapes.axes import Measure
 
 
 class Pin(NamedTuple):
@@ -27,7 +26,9 @@ def pinned(
     for name, numbers, value, span in pins:
         variable, given = symbols[name], symbols[value.name]
         rank = len(variable.shape) - len(numbers)
-        inside = all(map(reaches, variable.shape, numbers, [number_of] * len(numbers)))
+        inside = all(
+            reaches(*pair, number_of) for pair in zip(variable.shape, numbers, strict=False)
+        )
         if inside and rank >= 0 and len(given.shape) in (0, rank):
             subscripts = tuple(e.Number(Fraction(number)) for number in numbers)
             yield Constraint(e.Entry(variable, subscripts), "=", given, span=span)

@@ -88,19 +88,9 @@ class Reach:
         tested = (name for each in use.domain.conditions for name in free_indices(each))
         if not isinstance(use.subscript, e.Index) and not own.isdisjoint(tested):
             return None
-        low, high = (self.extreme(value, use.domain, sign) for sign in (-1, 1))
-        return (low, high) if low and high else None
-
-    def extreme(self, value: Affine, domain: e.Domain, sign: int) -> Affine | None:
-        for name in reversed(domain.indices):
-            weight, part = value.weights.get(e.Index(name)), self.ranges[name]
-            if not weight:
-                continue
-            if isinstance(part, e.Member) or OPEN in (part.first, part.last):
-                return None
-            end = part.last if weight * sign * part.step > 0 else part.first
-            value = value + (Affine.of(end) - Affine.of(e.Index(name))) * weight
-        return None if any(map(free_indices, value.weights)) else value
+        closed = [self.ranges[name] for name in use.domain.indices if not self.is_open(name)]
+        low, high = value.extreme(-1, closed), value.extreme(1, closed)
+        return None if any(map(free_indices, (*low.weights, *high.weights))) else (low, high)
 
     def grid(self, domain: e.Domain) -> Grid | None:
         """The points of a domain, or None if they depend on something without a value."""
@@ -136,6 +126,3 @@ class Reach:
         if len(signs) == 1:
             return b if signs.pop() else a
         return Affine.of(e.Call("max" if sign > 0 else "min", (a.expr(), b.expr())))
-
-    def same(self, a: Affine, b: Affine) -> bool:
-        return self.number(a - b) == 0

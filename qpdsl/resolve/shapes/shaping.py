@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
@@ -14,8 +14,9 @@ from qpdsl.ir.model import Constraint, Function
 from qpdsl.ir.walk import children, free_indices, mapped, span_of
 from qpdsl.resolve.drafts import OPEN, Chain, Draft, is_written_out, written
 from qpdsl.resolve.shapes import linear_algebra
-from qpdsl.resolve.shapes.axes import Dim, Use, join
+from qpdsl.resolve.shapes.axes import Dim, Kind, Use, join
 from qpdsl.resolve.shapes.linear_algebra import Shaped, described
+from qpdsl.wording import counted
 
 LITERAL = "the list"
 """What messages call an array that has no name."""
@@ -46,9 +47,7 @@ class Shaper:
         self.readings: list[Reading] = []
         self.domain = e.Domain()
 
-    def dim(
-        self, owner: str, kind: Literal["data", "literal", "variable", "free"], **known: Any
-    ) -> Dim:
+    def dim(self, owner: str, kind: Kind, **known: Any) -> Dim:
         self.dims.append(Dim(f"#{len(self.dims)}", owner, kind, **known))
         return self.dims[-1]
 
@@ -64,7 +63,7 @@ class Shaper:
             else:
                 counts = getattr(self.values.get(name), "shape", None) or [None] * rank
                 data = isinstance(symbol, e.Parameter)
-                kind: Any = "free" if "#" in name else "data" if data else "variable"
+                kind: Kind = "free" if "#" in name else "data" if data else "variable"
                 dims = tuple(
                     self.dim(written(name), kind, position=k, rank=rank, count=counts[k], span=span)
                     for k in range(rank)
@@ -83,7 +82,7 @@ class Shaper:
                 return self.read(self.symbol(expr), ())
             case Chain():
                 factors = [self.shaped(factor) for factor in expr.factors]
-                return linear_algebra.product(self, factors, expr)
+                return linear_algebra.chained(self, factors, expr)
             case e.Add() | e.Call():
                 parts = [self.shaped(part) for part in children(expr)]
                 exprs = (part.expr for part in parts)
@@ -179,8 +178,8 @@ class Shaper:
             for a, b in zip(arrays[0].dims, part.dims, strict=True):
                 join(a, b, span)
         if arrays and any(part.guessed for part in parts):
-            counted = arrays[0].dims[0].counted
-            if not counted or counted.count != 1:
+            known = arrays[0].dims[0].counted
+            if not known or known.count != 1:
                 raise linear_algebra.two_vectors(span)
         return arrays[0].dims if arrays else ()
 
@@ -194,7 +193,7 @@ class Shaper:
         )
         if len(subscripts) > len(base.dims):
             name = written(getattr(expr.base, "name", "this"))
-            count = f"{len(subscripts)} subscript{'s' * (len(subscripts) > 1)}"
+            count = counted(len(subscripts), "subscript")
             raise QpdslError(f"{name} is {described(base)}, and cannot take {count}", expr.span)
         return self.read(base, subscripts, expr.span)
 

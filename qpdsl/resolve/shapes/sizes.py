@@ -96,12 +96,14 @@ class Sizes:
                     continue
             elif size in self.reach.values:
                 continue
-            if source.kind == "data":
-                self.extents[size] = Extent(
-                    source.owner, source.position, int(offset), int(claim.stride)
-                )
-            else:
-                self.counts[size] = e.Number(self.reach.values[size])
+            self.derive(size, source, int(offset), int(claim.stride))
+
+    def derive(self, size: str, source: Dim, offset: int = 0, stride: int = 1) -> None:
+        """Records that a size follows from the length of data, or of a list in the statement."""
+        if source.kind == "data":
+            self.extents[size] = Extent(source.owner, source.position, offset, stride)
+        else:
+            self.counts[size] = e.Number(self.reach.values[size])
 
     def name(self, dim: Dim, size: str) -> None:
         """Makes a size the length of an axis of data, unless that has a name."""
@@ -111,10 +113,7 @@ class Sizes:
         self.lengths[id(dim.group)] = Affine.of(e.Parameter(size))
         if source.count is not None:
             self.reach.values[size] = Fraction(source.count)
-        if source.kind == "data":
-            self.extents[size] = Extent(source.owner, source.position)
-        else:
-            self.counts[size] = e.Number(self.reach.values[size])
+        self.derive(size, source)
 
     def sourced_length(self, dim: Dim) -> Affine | None:
         """The length of an axis that is data, is joined to data, or is declared."""

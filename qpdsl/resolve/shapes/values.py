@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir.data import Datum
+from qpdsl.ir.rounding import decimal
 
 
 def fitted(name: str, datum: Datum, rank: int, span: Span | None) -> Datum:
@@ -40,7 +40,7 @@ def fitted(name: str, datum: Datum, rank: int, span: Span | None) -> Datum:
         return found
     if np.isnan(values):
         raise missing_number(name, found, (), span)
-    return found._replace(values=Fraction(str(values)) if np.isfinite(values) else float(values))
+    return found._replace(values=decimal(float(values)) if np.isfinite(values) else float(values))
 
 
 def is_text(value: Any) -> bool:
