@@ -32,11 +32,6 @@ class Rehearsal:
         self.tried: set[Hashable] = set()
         """The formulas that have passed in slabs, each with the shape of its grid."""
 
-    @property
-    def share(self) -> float:
-        """How much of the array that was put off makes a slab."""
-        return SLAB / self.put_off
-
 
 CURRENT: ContextVar[Rehearsal | None] = ContextVar("rehearsal", default=None)
 
@@ -68,6 +63,13 @@ def put_off_if_incomplete() -> None:
     """For what would be misjudged with a term left out, as convexity would."""
     if rehearsal := CURRENT.get():
         put_off_if_huge(rehearsal.put_off)
+
+
+def slab_share() -> float:
+    """How much of the array that has just been put off makes a slab."""
+    rehearsal = CURRENT.get()
+    assert rehearsal
+    return SLAB / rehearsal.put_off
 
 
 def unless_huge(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

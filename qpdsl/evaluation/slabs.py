@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.evaluation.grid import Grid
-from qpdsl.evaluation.rehearsal import CURRENT
+from qpdsl.evaluation.rehearsal import CURRENT, slab_share
 from qpdsl.evaluation.values import tensor_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import shifted
@@ -27,17 +27,17 @@ def try_in_slabs(expr: e.Expr, scope: Scope, grid: Grid) -> None:
     if key in rehearsal.tried:
         return
     with suppress(MissingValueError):  # The ends of an axis may be unknown, and not needed.
-        try_each_slab(expr, scope, grid, rehearsal.share)
+        try_each_slab(expr, scope, grid)
     rehearsal.tried.add(key)
 
 
-def try_each_slab(expr: e.Expr, scope: Scope, grid: Grid, share: float) -> None:
+def try_each_slab(expr: e.Expr, scope: Scope, grid: Grid) -> None:
     if not grid.axes_of(expr) and (shape := shape_of(expr)):
         grid = grid.extended(e.Interval(ROW.name, *shape[0]), scope)
         expr = e.Entry(expr, (ROW,))
     if axes := grid.axes_of(expr):
         expr, axis = by_rows(expr), max(axes, key=grid.shape.__getitem__)
-        for _, slab in grid.slabs(axis, share):
+        for _, slab in grid.slabs(axis, slab_share()):
             tensor_of(expr, scope, slab)
 
 

@@ -21,7 +21,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.evaluation.contraction import contracted
 from qpdsl.evaluation.errors import InexactError, blamed
 from qpdsl.evaluation.grid import Grid
-from qpdsl.evaluation.rehearsal import HugeError
+from qpdsl.evaluation.rehearsal import HugeError, slab_share
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.tensors import Tensor, times
 from qpdsl.ir import expressions as e
@@ -32,7 +32,16 @@ from qpdsl.lowering.boxes import Box, box_of, value_in
 from qpdsl.lowering.columns import Numbering
 from qpdsl.lowering.nonzeros import at_nonzeros, mostly_zero
 from qpdsl.lowering.pieces import AnyPiece, Piece, SparsePiece
-from qpdsl.lowering.places import Place, Region, address_of, axes_in, column_of, row_of, spread
+from qpdsl.lowering.places import (
+    Place,
+    Region,
+    address_of,
+    axes_in,
+    column_of,
+    region_of,
+    row_of,
+    spread,
+)
 from qpdsl.lowering.stencils import as_product
 
 MAX_EXACT_POINTS = 100_000
@@ -53,12 +62,17 @@ class TermLowerer:
         term = without_skew(deltas_as_conditions(term))
         domain, scope, outer = term.domain, self.scope, self.region.grid
         if not scope.exact:
+            box = None
             try:
                 sparse = tuple(factor for factor in term.factors if is_sparse_entry(factor, scope))
                 box = self.once((domain, sparse), lambda: box_of(domain, sparse, scope, outer))
                 return self.piece_on(box, term)
             except (QpdslError, ArithmeticError):
                 self.known.clear()  # The fault may lie outside the domain: its own points decide.
+            except HugeError:
+                if not box and not all(isinstance(each, e.Entry) for each in term.factors):
+                    self.try_in_slabs(term)
+                raise
         try:
             grid = Grid.of(domain, scope, outer)
             if scope.exact and grid.size > MAX_EXACT_POINTS:
@@ -66,6 +80,16 @@ class TermLowerer:
             return self.piece_on(Box(grid), term)
         except (QpdslError, ArithmeticError) as error:
             raise blamed(error, term.span) from None
+
+    def try_in_slabs(self, term: Term) -> None:
+        """Raises what the factors would, where a mask is so huge that they were never reached."""
+        grid, (ranges, conditions) = self.region.grid, term.domain
+        if grid.size == 1 and ranges:
+            grid, ranges = grid.extended(ranges[0], self.scope), ranges[1:]
+        factors = term._replace(domain=e.Domain(ranges, conditions), unknowns=())
+        for _, slab in grid.slabs(int(np.argmax(grid.shape)), slab_share()):
+            if slab.size < grid.size:
+                TermLowerer(region_of(slab), self.scope, self.columns).piece(factors)
 
     def once(self, key: Hashable, work: Callable[[], Value], *on: Box | Grid) -> Value:
         """The result of some work on some points, which are kept so that no id is used again."""

@@ -22,6 +22,8 @@ FAULTS = {
     "after a number": f"min x_1 {FAULT} s.t. x_1 <= sum_{{i=1}}^n sum_{{j=1}}^n 1/(i + j)",
     "among cones": f"min x_1 s.t. {HUGE_ROWS}\nx'x <= 1, norm(x) <= {FAULT}",
     "a table of vectors": "min x'Dx where D_i = 1/(u - u_i), i = 1..n",
+    "a triangle": "min sum_{i=1}^n sum_{j=1}^i x_i x_j/(i - j)",
+    "a triangle of rows": "min x_1 s.t. sum_{j=1}^i x_j/(i - j - n + 1) <= 1, i = 1..n",
     "a whole matrix": "min x'Dx where D = log(1 - u u')",
     "a matrix in place": "min x'x s.t. log(1 - u u') x <= 1",
 }
@@ -37,7 +39,7 @@ def small_is_huge(monkeypatch):
 @pytest.mark.parametrize("text", FAULTS.values(), ids=FAULTS)
 def test_a_fault_is_found_before_any_huge_array_is_made(text):
     def refused():
-        with pytest.raises(qpdsl.QpdslError, match="divides by zero|log has no"):
+        with pytest.raises(qpdsl.QpdslError, match=r"divides by zero|log has no"):
             qpdsl.parse(text, n=N, u=np.linspace(0, 1, N)).standard_form()
 
     refused()  # Imports take memory too.
