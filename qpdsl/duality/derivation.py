@@ -27,6 +27,7 @@ from qpdsl.duality.requirements import (
     require_finite,
     require_rewrites,
     require_values,
+    starts_at_one,
 )
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.ir import expressions as e
@@ -94,7 +95,8 @@ def by_steps(primal: Model, choices: Choices) -> Derivation:
             return by_steps(primal, choices._replace(solving=False, dropping=False))
         raise QpdslError("the dual has no variables", hint="a linear problem needs a constraint")
     require_finite(dual)
-    assumptions = tuple(strongest(at_first.made | simplify.assumptions.made))
+    made = at_first.made | simplify.assumptions.made
+    assumptions = (*strongest(made), *starts_at_one(primal, dual))
     steps = choices, multipliers, least, conditions, assumptions
     return Derivation(primal, rewritten, form, *steps, dual)
 

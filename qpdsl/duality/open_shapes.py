@@ -11,14 +11,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from qpdsl.algebra.indices import fresh_names
+from qpdsl.duality.reached_axes import reached_axes
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.building import product, summed
 from qpdsl.ir.model import Model
-from qpdsl.ir.normal_form import NormalForm
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import expressions_of, replaced, sides_of, walk
-from qpdsl.raising.reach import reached_sizes
 from qpdsl.syntax.spellings import GREEK
 
 
@@ -89,7 +88,7 @@ def measured_by(dual: Model) -> Iterator[e.Parameter]:
     return (each for each in dual.parameters if each.name in sources)
 
 
-def to_define(primal: NormalForm, dual: Model) -> dict[str, e.Expr]:
+def to_define(primal: Model, dual: Model) -> dict[str, e.Expr]:
     """The sizes that only the primal's subscripts gave, like the number of classes."""
-    written = set(walk(*expressions_of(dual)))
-    return {name: x for name, x in reached_sizes(primal).items() if e.Parameter(name) in written}
+    reached = reached_axes(primal)
+    return {size.name: each.greatest for size, each in reached.items() if size.name in dual.sizes}

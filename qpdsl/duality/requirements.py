@@ -11,6 +11,7 @@ from qpdsl.algebra.polynomials import negated
 from qpdsl.diagnostics import NonconvexError, QpdslError
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.elimination import Minimum
+from qpdsl.duality.reached_axes import reached_axes
 from qpdsl.duality.simplification import Simplifier
 from qpdsl.evaluation.errors import MissingValueError
 from qpdsl.evaluation.scope import Scope
@@ -126,6 +127,13 @@ def too_cheap(assumption: Assumption, simplify: Simplifier) -> QpdslError:
 
 def divisors(expr: e.Expr) -> list[e.Expr]:
     return list(walk(*(node.denominator for node in walk(expr) if isinstance(node, e.Divide))))
+
+
+def starts_at_one(primal: Model, dual: Model) -> Iterator[Assumption]:
+    """The dual runs from 1 along an axis that, in the primal, starts at its least subscript."""
+    for size, (least, _) in reached_axes(primal).items():
+        if size.name in dual.sizes:
+            yield Assumption(least, "in", e.Array((e.ONE,), (1,)))
 
 
 def require_finite(dual: Model) -> None:

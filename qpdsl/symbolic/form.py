@@ -10,10 +10,13 @@ from typing import NamedTuple
 from qpdsl.algebra.expansion import normal_form
 from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.diagnostics import QpdslError, require_within
+from qpdsl.duality.reached_axes import is_counted_from_one, reached_axes
 from qpdsl.ir import expressions as e
+from qpdsl.ir.building import difference
 from qpdsl.ir.model import Model
 from qpdsl.ir.normal_form import Family, Polynomial
-from qpdsl.raising.reach import reached_sizes
+from qpdsl.ir.walk import mapped_model, substituted
+from qpdsl.rewrites.names import Names
 from qpdsl.rewrites.pipeline import rewritten
 from qpdsl.symbolic.kernels import with_gram_matrices
 from qpdsl.symbolic.parts import NO_SIDE, Part, Side, merged, part_of, rows_side
@@ -49,7 +52,8 @@ class SymbolicForm(NamedTuple):
 
 
 def symbolic_form(statement: Model) -> SymbolicForm:
-    rewriting = rewritten(replace(statement, values={}))
+    measured, starts = with_reached_axes(replace(statement, values={}))
+    rewriting = rewritten(measured)
     if rewriting.cones:
         raise QpdslError(
             "this needs a second-order cone, and only a QP has its matrices in symbols",
@@ -60,8 +64,7 @@ def symbolic_form(statement: Model) -> SymbolicForm:
     count = len(model.variables) * (len(model.variables) + len(model.constraints))
     hint = "write the statement with indices, or save the matrices as numbers"
     require_within(MAX_BLOCKS, count, "in symbols these matrices have {} blocks", hint=hint)
-    objective, families, _ = form = normal_form(model)
-    model = replace(model, definitions={**model.definitions, **reached_sizes(form)})
+    objective, families, _ = normal_form(model)
     constants = (part_of(x, NO_SIDE, NO_SIDE, model.sign) for x in objective if not x.unknowns)
     bands = [(family, family_band(family, model.variables, symmetric)) for family in families]
     return SymbolicForm(
@@ -72,8 +75,29 @@ def symbolic_form(statement: Model) -> SymbolicForm:
         tuple(pair for pair in bands if pair[0].relation == "<="),
         tuple(pair for pair in bands if pair[0].relation == "="),
         rewriting.added,
-        rewriting.assumptions,
+        (*starts, *rewriting.assumptions),
     )
+
+
+def with_reached_axes(model: Model) -> tuple[Model, list[e.Expr]]:
+    """The v of v_{g_i} from the least g_i to the greatest, as it is once there is data.
+
+    An axis that must stay at 1 gives an assumption instead: that the subscripts reach down to 1.
+    """
+    ends, assumptions, names = dict(model.definitions), [], Names(model)
+    axes: dict[e.Axis, e.Axis] = {}
+    for size, (least, greatest) in reached_axes(model).items():
+        ends[size.name] = greatest
+        if is_counted_from_one(size, model):
+            assumptions.append(difference(e.ONE, least))
+        else:
+            ends[first := names.new("lpqr")] = least
+            axes[e.Axis(e.ONE, size)] = e.Axis(e.Parameter(first), size)
+    if axes:
+        moved = {x: replace(x, shape=(*map(axes.get, x.shape, x.shape),)) for x in model.variables}
+        model = mapped_model(model, lambda expr: substituted(expr, moved))
+        model = replace(model, variables=(*moved.values(),))
+    return replace(model, definitions=ends), assumptions
 
 
 def side_of(unknown: e.Variable | e.Entry) -> Side:

@@ -126,6 +126,16 @@ def test_what_a_dual_assumes_is_tested_when_it_is_read_back(name, data):
             qpdsl.parse(text, **data)
 
 
+@pytest.mark.parametrize("g", [[0, 1, 2], [3, 5, 4]])
+def test_subscripts_that_do_not_start_at_one_get_a_dual_of_their_own(g):
+    text = "min_v Σ_i (v_{g_i} - z_i)^2 + Σ_k v_k^2 s.t. Σ_k v_k = 9"
+    dual, data = qpdsl.parse(text).dual(), {"g": g, "z": [1, 2, 3]}
+    with pytest.raises(qpdsl.QpdslError, match="does not meet"):
+        qpdsl.parse(str(dual), **data)
+    best = reference(qpdsl.parse(text, **data))
+    assert dual.with_data(**data).solve().objective == pytest.approx(best)
+
+
 def test_a_third_class_is_assumed_away_only_if_the_data_has_none():
     text = """min_{w,ξ} ½||w||^2 + C Σ_{i: y_i = 1} ξ_i + λ Σ_{i: y_i = -1} ξ_i
         s.t. z_i w'x_i >= 1 - ξ_i, ξ_i >= 0"""

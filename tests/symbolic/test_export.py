@@ -110,10 +110,36 @@ def test_data_may_be_lists_columns_or_sparse():
     assert_blocks(blocks, qpdsl.parse(text, **data).standard_form())
 
 
-def test_a_size_that_is_the_greatest_subscript_is_no_argument():
-    text, data = "min_v Σ_i (v_{g_i} - y_i)^2", {"g": [1, 3, 2, 3], "y": [1, 2, 3, 4]}
-    blocks = module_of(qpdsl.parse(text))["standard_form"](**data)
+@pytest.mark.parametrize("g", [[1, 3, 2, 3], [3, 6, 4, 3], [0, 2, 1, 2]])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "min_v Σ_i (v_{g_i} - y_i)^2",
+        "min_v Σ_i (v_{g_i + 1} - y_i)^2 + v'v s.t. sum(v) = 9, v >= 0",
+        "min_v Σ_{i: y_i > 1} (v_{g_i} - y_i)^2",
+        "min_v ||v||_1 s.t. v_i - v_j >= 1 for (i, j) ∈ E",
+    ],
+)
+def test_a_variable_has_the_entries_that_the_subscripts_in_the_data_span(text, g):
+    data = {"g": g, "y": [1, 2, 3, 4], "E": [g[:2], g[2:]]}
+    blocks = called(module_of(qpdsl.parse(text))["standard_form"], data)
     assert_blocks(blocks, qpdsl.parse(text, **data).standard_form())
+
+
+def test_a_range_along_such_a_variable_needs_the_subscripts_to_start_at_one():
+    text = "min_v Σ_i (v_{g_i} - y_i)^2 s.t. Σ_k v_k = 9"
+    build, data = module_of(qpdsl.parse(text))["standard_form"], {"g": [3, 1], "y": [1, 2]}
+    assert_blocks(build(**data), qpdsl.parse(text, **data).standard_form())
+    with pytest.raises(ValueError, match="g_i is negative"):
+        build(g=[3, 2], y=[1, 2])
+
+
+def test_a_ball_whose_slacks_cost_just_enough_has_matrices():
+    x = np.random.default_rng(0).normal(size=(49, 2))  # 49 · (1/49) is below 1.
+    solve = module_of(qpdsl.template("svdd-primal"))["solve"]
+    assert solve(x=x, C=1 / 49)["primal objective"] == pytest.approx(x.var(axis=0).sum(), 1e-4)
+    with pytest.raises(ValueError, match="is negative"):
+        solve(x=x, C=0.02)
 
 
 def test_a_number_from_where_is_a_default():

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import length
 from qpdsl.ir.model import Extent
+from qpdsl.ir.rounding import DOUBLE_ROUNDING, decimal
 from qpdsl.ir.walk import walk
 from qpdsl.render.code.arrays import Arrays
 from qpdsl.render.statement import expression_text
@@ -55,7 +57,16 @@ def preamble(inputs: Inputs, assumptions: tuple[e.Expr, ...], arrays: Arrays) ->
         message = (
             f"{expression_text(constant)} is negative, and these matrices hold only if it is not"
         )
-        yield dialect.spell("require", arrays.whole_array(constant).text, dialect.quoted(message))
+        value = arrays.whole_array(with_allowance(constant)).text
+        yield dialect.spell("require", value, dialect.quoted(message))
+
+
+def with_allowance(constant: e.Expr) -> e.Expr:
+    """Cn − 1 with a little less taken away, since rounding leaves n · (1/n) below 1."""
+    if not isinstance(constant, e.Add) or max(constant.weights) < 0:
+        return constant
+    share = 1 - decimal(DOUBLE_ROUNDING)
+    return replace(constant, weights=tuple(w if w > 0 else w * share for w in constant.weights))
 
 
 def needs_check(array: e.Parameter, inputs: Inputs) -> bool:

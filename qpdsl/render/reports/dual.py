@@ -119,7 +119,7 @@ class Writer:
         derivation = self.derivation
         dual = for_either_shape(derivation.model, derivation.form.model)
         shapes = [*to_declare(derivation.primal, dual), *measured_by(dual)]
-        sizes = statement.definitions(to_define(derivation.form, dual), {}, self.show)
+        sizes = statement.definitions(to_define(derivation.primal, dual), {}, self.show)
         found = Readable(dual, shapes, list(sizes), [])
         for each in derivation.assumptions:
             if each.can_be_stated_in(dual):
