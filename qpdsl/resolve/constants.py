@@ -16,7 +16,7 @@ import numpy as np
 from qpdsl.diagnostics import QpdslError, Source
 from qpdsl.evaluation.errors import blamed
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import covering, infinity, peeled, unlabelled
+from qpdsl.resolve.forms import covering, infinity, is_list, peeled, unlabelled
 from qpdsl.resolve.matlab import FUNCTIONS, Arithmetic, is_number
 from qpdsl.syntax.parser import parse_matrix_text
 
@@ -26,19 +26,19 @@ SIGNED = {1: operator.add, -1: operator.sub}
 
 def read_constants(source: Source, known: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Each name's value: a Fraction, a float, or an array of doubles (or of quoted labels)."""
-    reader = Reader(source.text)
-    reader.values.update(known or {})
+    calculator = Calculator(source.text)
+    calculator.values.update(known or {})
     with source.placing_errors(), np.errstate(all="raise", under="ignore"):
         for item in (unlabelled(item) for line in parse_matrix_text(source) for item in line):
             if not isinstance(item, t.Relation) or set(item.operators) != {"="}:
                 raise QpdslError("this is not a definition", item.span, f"write {EXAMPLE}")
-            value = reader.value(item.operands[-1])
+            value = calculator.value(item.operands[-1])
             for side in item.operands[:-1]:
                 if isinstance(side, t.Transpose):
-                    reader.values[name_of(side.base)] = reader.postfixed(value, side)
+                    calculator.values[name_of(side.base)] = calculator.postfixed(value, side)
                 else:
-                    reader.values[name_of(side)] = value
-    return reader.values
+                    calculator.values[name_of(side)] = value
+    return calculator.values
 
 
 def name_of(expr: t.Expr) -> str:
@@ -52,7 +52,7 @@ def name_of(expr: t.Expr) -> str:
     raise QpdslError("only a name can be given a value", expr.span, f"write it whole, as {EXAMPLE}")
 
 
-class Reader:
+class Calculator:
     """It needs the text, since the tree does not tell `^` from `.^` or `/` from `./`."""
 
     def __init__(self, text: str) -> None:
@@ -214,7 +214,3 @@ def within_range(value: Any) -> Any:
     if isinstance(value, Fraction):
         float(value)  # Raises where no double holds it.
     return value
-
-
-def is_list(item: t.Item) -> bool:
-    return isinstance(item, t.Group) and (item.bracket == "[" or len(item.items) > 1)

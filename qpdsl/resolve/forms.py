@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from qpdsl.diagnostics import Span
 from qpdsl.ir import tree as t
@@ -89,6 +90,15 @@ def terms_of(expr: t.Expr) -> tuple[t.Expr, ...]:
 
 def factors_of(expr: t.Expr) -> tuple[t.Expr, ...]:
     return expr.factors if isinstance(expr, t.Product) else (expr,)
+
+
+def operands_of(claim: t.Relation | t.Property) -> Sequence[t.Expr | None]:
+    return claim.operands if isinstance(claim, t.Relation) else (claim.subject,)
+
+
+def is_list(item: t.Item) -> TypeGuard[t.Group]:
+    """`[a]` and `(a, b)`, but not `(a)`."""
+    return isinstance(item, t.Group) and (item.bracket == "[" or len(item.items) > 1)
 
 
 def called(expr: t.Item) -> tuple[t.Expr, t.Group] | None:

@@ -20,19 +20,8 @@ MAX_ENTRIES = 100_000_000
 ENTRYWISE = ("sqrt", "abs", "exp", "log")
 FUNCTIONS = (
     *ENTRYWISE,
-    *(
-        "eye",
-        "ones",
-        "zeros",
-        "diag",
-        "inv",
-        "blkdiag",
-        "kron",
-        "repmat",
-        "length",
-        "numel",
-        "size",
-    ),
+    *("eye", "ones", "zeros", "diag", "inv", "blkdiag", "kron", "repmat"),
+    *("length", "numel", "size"),
 )
 
 

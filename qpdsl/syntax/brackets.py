@@ -11,6 +11,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.tokens import (
     BREAKS,
     EDGE,
+    INFIXES,
     MAX_NESTING,
     OPERAND_ENDS,
     OPERAND_STARTS,
@@ -165,7 +166,7 @@ def _is_in_range(stack: list[_Open]) -> bool:
 
 
 def _is_system(before: list[Token], inner: list[Token]) -> bool:
-    is_term = back(before).type in ("SIGN", "JOINT", "RELATION", *SCRIPT_SIGNS)
+    is_term = back(before).type in (*INFIXES, *SCRIPT_SIGNS)
     return not is_term and _relates(inner)
 
 

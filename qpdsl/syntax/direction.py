@@ -8,16 +8,7 @@ from typing import NamedTuple
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.rows import Row
-from qpdsl.syntax.tokens import (
-    APART,
-    Token,
-    at,
-    back,
-    holds,
-    pair,
-    span_of,
-    split,
-)
+from qpdsl.syntax.tokens import APART, Token, at, back, holds, pair, span_of, split
 
 _WORDS = frozenset({"NAME", "PROSE", "FILLER", "COPULA", "_TO", "COLON", "HEADING"})
 _SHORT = {

@@ -18,6 +18,7 @@ from qpdsl.syntax.builder import Builder
 from qpdsl.syntax.spellings import grammar_text
 from qpdsl.syntax.tokens import (
     EDGE,
+    INFIXES,
     MAX_NESTING,
     OPERAND_ENDS,
     OPERAND_STARTS,
@@ -30,7 +31,7 @@ from qpdsl.syntax.tokens import (
 _JOINTS = [Token("JOINT", joint, 0, 0) for joint in ("", " ", " ", " ")]
 """What two operands side by side imply, by the space between them."""
 
-_OPERATORS = frozenset({"SIGN", "JOINT", "RELATION", "_TO"})
+_OPERATORS = frozenset({*INFIXES, "_TO"})
 _WORDS = frozenset({"PROSE", "FILLER", "COPULA", "OVER", "HEADING"})
 _STRAYS = {
     "%": "write a percentage as a fraction, such as 0.05; a comment needs a space before its %",

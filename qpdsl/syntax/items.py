@@ -10,6 +10,7 @@ from qpdsl.syntax.labels import Labels, without_multipliers
 from qpdsl.syntax.lists import punctuated
 from qpdsl.syntax.programs import declared, with_range_last
 from qpdsl.syntax.rows import Row
+from qpdsl.syntax.spellings import COUNTERS, POSSIBLE_INDICES, USUAL_INDICES
 from qpdsl.syntax.tokens import (
     APART,
     BREAKS,
@@ -28,7 +29,6 @@ from qpdsl.syntax.tokens import (
 _PLAIN = frozenset({"NUMBER", "NAME", "SIGN", "JOINT", "RELATION", "_COMMA"})
 _OUTLINES = {"RELATION": "=", "_COMMA": ","}
 _LISTED = re.compile("(?:x++(?:=x++)?,)*+x++=x++")
-_INDEX_LETTERS = "ijklmnpqrst"
 
 
 def line_of(row: Row, labels: Labels) -> list[Token]:
@@ -46,7 +46,7 @@ def line_of(row: Row, labels: Labels) -> list[Token]:
     waiting, numbered = None, 0
     for piece in split(tokens, lambda token: token.type == "_COMMA"):
         is_in_range = any(holds(item, "KEYWORD") for item in items[-3:]) and not _claims(items[-1])
-        is_in_range |= bool(items) and at(piece, 0).means("NAME", *"ijk")
+        is_in_range |= bool(items) and at(piece, 0).means("NAME", *USUAL_INDICES)
         waiting = waiting or (None if is_in_range else labels.take_leading(piece))
         for item in _parted(piece):
             own = labels.take_trailing(item) if _is_constraint(item) else None
@@ -132,20 +132,22 @@ def _begins_range(piece: list[Token], index: int) -> bool:
     """Whether the token before a relation starts `i = 1..n`, `i = 1, 2` or `1 ≤ i ≤ n`."""
     token, sign, values = piece[index], piece[index + 1], piece[index + 2 : index + 9]
     if token.type == "NUMBER":
-        return token.space == WIDE and at(values, 0).means("NAME", *"ijkt")
-    if sign.text not in ("=", "in") or not token.means("NAME", *_INDEX_LETTERS):
+        return token.space == WIDE and at(values, 0).means("NAME", *COUNTERS)
+    if sign.text not in ("=", "in") or not token.means("NAME", *POSSIBLE_INDICES):
         return False
     is_range = sign.text == "in" or holds(values, "DOTS", "COLON", "_TO")
     starts_list = len(values) == 1 and values[0].means("NUMBER", "0", "1", "2")
     # The t of g = 2 t = 1 is a factor.
-    may_be_factor = token.text not in "ijk" and any(t.means("RELATION", "=") for t in piece[:index])
+    may_be_factor = token.text not in USUAL_INDICES and any(
+        t.means("RELATION", "=") for t in piece[:index]
+    )
     return is_range or (starts_list and not may_be_factor)
 
 
 def _begins_list(piece: list[Token], index: int) -> bool:
     """The `i` of `x ≥ 0 \\quad i, j = 1..n`, whose relation comes after a comma."""
     token = piece[index]
-    is_apart = token.space == APART or (token.space == WIDE and token.means("NAME", *"ijk"))
+    is_apart = token.space == APART or (token.space == WIDE and token.means("NAME", *USUAL_INDICES))
     follows = piece[index - 1].type in OPERAND_ENDS
     return (
         is_apart
@@ -168,7 +170,7 @@ def refuse_decimal_commas(tokens: list[Token]) -> None:
         if _claims(left):
             name, sign = back(left, 3), back(left, 2)
             is_list = at(tokens, end + 1).type in ("NUMBER", "DOTS") or holds(right, "DOTS")
-            is_range = sign.text in ("=", "in") and (is_list or name.means("NAME", *"ijklt"))
+            is_range = sign.text in ("=", "in") and (is_list or name.means("NAME", *COUNTERS, "l"))
         is_tight = comma.text == "," and not comma.space and not part.space
         if not (is_tight and whole.type == part.type == "NUMBER") or is_range:
             continue

@@ -10,7 +10,7 @@ from itertools import dropwhile
 
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.syntax.foreign import not_continuous
-from qpdsl.syntax.spellings import FUNCTIONS, GREEK, PHRASES
+from qpdsl.syntax.spellings import COUNTERS, FUNCTIONS, GREEK, PHRASES
 from qpdsl.syntax.tokens import (
     APART,
     OPERAND_ENDS,
@@ -251,7 +251,7 @@ def _refuse_proportion(item: Sequence[Token]) -> None:
 
 def _ends_constraint(tokens: Sequence[Token]) -> bool:
     """Whether the tokens end in a relation, and not in the `t = 1` of a range."""
-    starts_range = back(tokens, 3).means("NAME", *"ijklt") and back(tokens, 2).text == "="
+    starts_range = back(tokens, 3).means("NAME", *COUNTERS, "l") and back(tokens, 2).text == "="
     return holds(tokens, "RELATION") and not starts_range
 
 

@@ -7,16 +7,7 @@ from itertools import takewhile
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.syntax.matrices import as_matrix
-from qpdsl.syntax.tokens import (
-    BREAKS,
-    CLAIMS,
-    OPERAND_ENDS,
-    OPERAND_STARTS,
-    PAIRS,
-    Token,
-    at,
-    back,
-)
+from qpdsl.syntax.tokens import BREAKS, CLAIMS, OPERAND_ENDS, OPERAND_STARTS, PAIRS, Token, at, back
 
 _DIVIDERS = frozenset({"_COMMA", "KEYWORD", "COLON", "EDGE"})
 _WATCHED = PAIRS | _DIVIDERS | {"DOTS", "STOP", "BULLET", "QUALITY", "COPULA", "RELATION"}

@@ -12,6 +12,7 @@ from qpdsl.syntax.spellings import FUNCTIONS, GREEK
 from qpdsl.syntax.tokens import (
     APART,
     CLAIMS,
+    INFIXES,
     OPERAND_ENDS,
     Token,
     at,
@@ -97,7 +98,7 @@ def _refuse_both(word: Token, after: list[Token]) -> None:
 def _require_preamble(tokens: list[Token]) -> None:
     """What precedes the direction is dropped, so it must be words or a name for the result."""
     names_result = back(tokens).means("RELATION", "=", "in")
-    if holds(tokens[:-1] if names_result else tokens, "RELATION", "SIGN", "JOINT", "QUALITY"):
+    if holds(tokens[:-1] if names_result else tokens, *INFIXES, "QUALITY"):
         raise QpdslError(
             "this stands before the direction and cannot be read",
             span_of(tokens),

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from qpdsl.diagnostics import QpdslError
+from qpdsl.syntax.spellings import COUNTERS
 from qpdsl.syntax.tokens import (
     APART,
     BREAKS,
     EDGE,
+    INFIXES,
     OPERAND_ENDS,
     OPERAND_STARTS,
     SPACED,
@@ -27,9 +29,7 @@ from qpdsl.syntax.tokens import (
 _HEADINGS = frozenset({"_CONSTRAINTS", "_DEFINITIONS", "HEADING"})
 _WATCHED = BREAKS | _HEADINGS | {"STOP", "LABEL", "CELL", "FILLER", "BULLET", "GROUP"}
 _ITEM_ENDS = BREAKS | _HEADINGS | {"EDGE", "_COMMA", "COLON", "STOP", "LABEL", "KEYWORD"}
-_UNFINISHED = frozenset(
-    {"SIGN", "JOINT", "RELATION", "ARROW", "COLON", "KEYWORD", "SENSE", "FILLER"}
-)
+_UNFINISHED = frozenset({*INFIXES, "ARROW", "COLON", "KEYWORD", "SENSE", "FILLER"})
 _LONGEST_RANGE = 40
 """In tokens."""
 
@@ -187,7 +187,7 @@ def _qualifies_range(heading: Token, row: Row, stack: list[Token]) -> bool:
     if indices and not row.directs():
         uses = {part.text for token in ahead for part in (token, *token.inner)}
         return bool(indices & uses) and not (heading.type == "_DEFINITIONS" and _defines(ahead))
-    is_range = at(ahead, 0).means("NAME", *"ijkt") and at(ahead, 1).means("RELATION", "=", "in")
+    is_range = at(ahead, 0).means("NAME", *COUNTERS) and at(ahead, 1).means("RELATION", "=", "in")
     is_listed = holds(ahead, "DOTS", "COLON", "_TO") or at(ahead, 1).text == "in"
     return is_range and is_listed and holds(recent, "RELATION") and heading.type != "HEADING"
 
@@ -199,7 +199,7 @@ def _defines(ahead: list[Token]) -> bool:
     item = split(ahead, lambda token: token.type in ("_COMMA", "KEYWORD"))[0]
     *heads, body = split(item, lambda token: token.means("RELATION", "="))
     is_symbol = bool(heads) and [token.type for token in heads[0]] in (["NAME"], ["NAME", "SUB"])
-    is_index = is_symbol and heads[0][0].text in "ijkt"
+    is_index = is_symbol and heads[0][0].text in COUNTERS
     return is_symbol and not is_index and (len(body) > 2 or holds(body, "GROUP", "FENCE"))
 
 
@@ -214,7 +214,7 @@ def _ends_sentence(stop: Token, before: Token, after: Token) -> bool:
     """A full stop, and not the dot of `x . y`, `x.y` or `1. + x`."""
     if after.type in OPERAND_STARTS:
         return after.space > 0 and not stop.space
-    return before.type != "NUMBER" or after.type not in ("SIGN", "JOINT", "RELATION")
+    return before.type != "NUMBER" or after.type not in INFIXES
 
 
 def joined(rows: list[Row]) -> Iterator[Row]:
@@ -271,7 +271,7 @@ def _first_item_claims(row: Row) -> bool:
 def _extend(row: Row, following: Row) -> None:
     last, first = row.tokens[-1], following.tokens[0]
     # Some traditions repeat the sign at which a line breaks, and MATLAB ends the line with dots.
-    is_repeated = last.type in ("SIGN", "JOINT", "RELATION") and first.means(last.type, last.text)
+    is_repeated = last.type in INFIXES and first.means(last.type, last.text)
     follows_operand = back(row.tokens, 2).type in OPERAND_ENDS
     is_matlab = last.means("DOTS", "...") and follows_operand != (first.type in OPERAND_STARTS)
     if is_repeated or is_matlab:

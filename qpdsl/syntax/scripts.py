@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.syntax.spellings import GREEK
+from qpdsl.syntax.spellings import COUNTERS, GREEK
 from qpdsl.syntax.stars import is_mark
 from qpdsl.syntax.tokens import (
     MAX_NESTING,
@@ -36,7 +36,7 @@ _INDEX_THEN_SYMBOL = re.compile("[ijk][A-Zfgu-z]")
 _KIND_THEN_INDEX = re.compile("[A-Z][ijkt]")
 """P_{Gi} is entry i of P_G."""
 _SHORT_WORDS = frozenset({"lb", "ub", "in", "eq", "up", "lo", "ij", "ik", "jk", "it", "ijk"})
-_FLATTENED = frozenset({*"ijkt", "ij"})
+_FLATTENED = COUNTERS | {"ij"}
 _FLATTENED_ENTRY = re.compile("(ij|i|j)((?:[^ij][ij])*)")
 _WATCHED = frozenset({"UNDERSCORE", "CARET", "JOINT", "STOP", "ROOT", "TRANSPOSE", "MARK", "FENCE"})
 

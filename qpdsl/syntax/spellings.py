@@ -81,3 +81,11 @@ FUNCTIONS = frozenset(
     | {"sin", "cos", "tan", "tanh", "floor", "ceil", "phi", "Phi"}
 )
 """Names after which a bracket is an argument, and never a label."""
+
+USUAL_INDICES = frozenset("ijk")
+"""The letters that are indices even if no range says so."""
+
+COUNTERS = USUAL_INDICES | {"t"}
+"""Those with which `… = 1` more likely starts a range than a constraint."""
+
+POSSIBLE_INDICES = frozenset("ijklmnpqrst")

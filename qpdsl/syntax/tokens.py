@@ -54,6 +54,7 @@ PAIRS = frozenset({"GROUP", "FENCE", "MATRIX", "ARGUMENT", "SUB", "POWER"})
 POSTFIXES = frozenset({"SUB", "POWER", "TRANSPOSE", "MARK"})
 OPERAND_STARTS = frozenset({"NUMBER", "NAME", "TEXT", "GROUP", "FENCE", "MATRIX", "ARGUMENT"})
 OPERAND_ENDS = OPERAND_STARTS | POSTFIXES
+INFIXES = ("SIGN", "JOINT", "RELATION")
 SCRIPT_SIGNS = ("UNDERSCORE", "CARET")
 CLAIMS = ("RELATION", "QUALITY")
 """What makes an item a constraint, a range or a definition."""

@@ -8,6 +8,7 @@ from qpdsl.syntax.spellings import CONJUNCTIONS, CYRILLIC, GREEK, PHRASES
 from qpdsl.syntax.tokens import (
     BREAKS,
     CLAIMS,
+    INFIXES,
     OPERAND_ENDS,
     OPERAND_STARTS,
     SCRIPT_SIGNS,
@@ -104,7 +105,7 @@ def _stands_as_word(kind: str, before: Token, phrase: Sequence[Token], after: To
         return False
     if phrase[-1].text in ("a", "c") and phrase[-1].space and holds(phrase, "STOP"):
         return False
-    if before.type in ("SIGN", "JOINT", "RELATION") and not _may_end_operand(before, phrase[0]):
+    if before.type in INFIXES and not _may_end_operand(before, phrase[0]):
         return False
     if after.type == "RELATION" and kind != "COPULA":
         return False

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from qpdsl.diagnostics import Span
 from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import Postfix, names_in, peeled, unbracketed
-from qpdsl.resolve.names.survey import USUAL_INDICES
 from qpdsl.resolve.names.vocabulary import NUMBERED, Vocabulary
-from qpdsl.syntax.spellings import GREEK
+from qpdsl.syntax.spellings import GREEK, USUAL_INDICES
 
 
 class Spelling(NamedTuple):

@@ -10,12 +10,12 @@ from itertools import pairwise
 
 from qpdsl.ir import tree as t
 from qpdsl.resolve.forms import OPERATORS, REALS, core_name, names_in, nodes, parts, unlabelled
-from qpdsl.syntax.spellings import GREEK
+from qpdsl.syntax.spellings import GREEK, USUAL_INDICES
 
 ATOM = re.compile(r"[^\W\d_]\d*")
 """A letter and its digits, which cannot be several symbols."""
-USUAL_INDICES, USUAL_SIZES = frozenset("ijk"), frozenset("nmNMT")
-"""The letters that are these in a subscript even if no range says so."""
+USUAL_SIZES = frozenset("nmNMT")
+"""The letters that are sizes in a subscript even if no range says so."""
 
 
 @dataclass(eq=False, repr=False)

@@ -11,8 +11,8 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.data import Datum
 from qpdsl.resolve.forms import OPERATORS, names_in
-from qpdsl.resolve.names.survey import ATOM, USUAL_INDICES, Survey
-from qpdsl.syntax.spellings import GREEK
+from qpdsl.resolve.names.survey import ATOM, Survey
+from qpdsl.syntax.spellings import GREEK, USUAL_INDICES
 
 NUMBERED = re.compile(r"(\w*[^\W\d])(\d{1,9})")
 FLATTENED = re.compile("(.)([ij]?)(T?)")

@@ -49,7 +49,7 @@ def enclosed(reader: Reader, core: t.Expr, postfixes: Sequence[Postfix]) -> e.Ex
         case t.Group(_, (item,)):
             value = reader.read(item)
         case t.Group(_, items, span):
-            value = listed(reader, items, span)
+            value = vector_of(reader, items, span)
         case _:
             value = reader.read(core)
     match core, value, postfixes:
@@ -59,7 +59,7 @@ def enclosed(reader: Reader, core: t.Expr, postfixes: Sequence[Postfix]) -> e.Ex
     return carrying(reader, value, postfixes, core.span[0])
 
 
-def listed(reader: Reader, items: Sequence[t.Item], span: Span) -> e.Expr:
+def vector_of(reader: Reader, items: Sequence[t.Item], span: Span) -> e.Expr:
     """A vector, perhaps written (x_1, …, x_n)."""
     if not any(isinstance(item, t.Dots) for item in items):
         return reader.array(items, span)

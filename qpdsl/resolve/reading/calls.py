@@ -17,6 +17,7 @@ from qpdsl.resolve.reading import brackets, products
 from qpdsl.resolve.reading.norms import norm
 from qpdsl.resolve.reading.symbols import filled
 from qpdsl.syntax.spellings import GREEK
+from qpdsl.wording import counted
 
 if TYPE_CHECKING:
     from qpdsl.resolve.reading.products import Factor
@@ -85,7 +86,7 @@ def built_in(reader: Reader, name: str, items: Sequence[t.Item], span: Span) -> 
         case "zeros", [_] | [_, _]:
             return e.ZERO
         case "diag", [_, _, *_]:
-            return e.MatrixOp("diag", brackets.listed(reader, items, span), span=span)
+            return e.MatrixOp("diag", brackets.vector_of(reader, items, span), span=span)
     count, make = IN_OTHER_WORDS.get(name, (e.FUNCTIONS.get(name, 1), None))
     if len(items) != count:
         raise wrong_count(name, count or 1, len(items), span)
@@ -94,7 +95,7 @@ def built_in(reader: Reader, name: str, items: Sequence[t.Item], span: Span) -> 
 
 
 def wrong_count(name: str, wanted: int, found: int, span: Span) -> QpdslError:
-    return QpdslError(f"{name} takes {wanted} argument{'s' * (wanted != 1)}, not {found}", span)
+    return QpdslError(f"{name} takes {counted(wanted, 'argument')}, not {found}", span)
 
 
 def undefined(

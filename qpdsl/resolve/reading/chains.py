@@ -23,7 +23,8 @@ def read_chain(emit: Emitter, relation: t.Relation, known: dict[int, e.Expr]) ->
     reader, operands, operators = emit.reader, relation.operands, relation.operators
     if len(operands) == 2 and not (infinity(operands[0]) or infinity(operands[1])):
         sides = (known.get(k) or reader.read(operands[k]) for k in (0, 1))
-        return emit(next(sides), operators[0], next(sides), relation.places[0])
+        emit(next(sides), operators[0], next(sides), relation.places[0])
+        return
     skipped = [infinity(side) or isinstance(side, t.Dots) for side in operands]
     values = {
         k: known.get(k) or reader.read(side) for k, side in enumerate(operands) if not skipped[k]
@@ -46,7 +47,6 @@ def read_chain(emit: Emitter, relation: t.Relation, known: dict[int, e.Expr]) ->
                 raise QpdslError("no number satisfies this bound", relation.places[k])
         elif k not in covered:
             emit(values[k], operators[k], values[k + 1], relation.places[k])
-    return None
 
 
 def run_at(

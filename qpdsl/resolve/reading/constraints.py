@@ -11,14 +11,14 @@ from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import children
-from qpdsl.resolve.forms import OPERATORS, core_name, covering, nodes, terms_of, wrapped
+from qpdsl.resolve.forms import OPERATORS, core_name, covering, nodes, operands_of, terms_of
 from qpdsl.resolve.names.clauses import Clause, Lines
 from qpdsl.resolve.names.quantifiers import Quantifier, Range, compares_an_index
 from qpdsl.resolve.reading import ellipses
 from qpdsl.resolve.reading.chains import read_chain
 from qpdsl.resolve.reading.emitter import Emitter
 from qpdsl.resolve.reading.frames import Frame
-from qpdsl.resolve.reading.lists import Subjects, boxed, listed, refuse_lost_comma, unpacked
+from qpdsl.resolve.reading.lists import Subjects, boxed, refuse_lost_comma, subjects_of, unpacked
 from qpdsl.resolve.reading.operators import is_call, is_quantifier
 from qpdsl.resolve.reading.products import Factor, factors_in
 from qpdsl.resolve.reading.sets import restrict
@@ -43,7 +43,7 @@ def read_line(reader: Reader, clauses: list[Clause]) -> None:
             waiting.pop()
             read_clause(reader, *box)
         elif clause.before or clause.after:
-            read_clause(reader, clause, listed(reader, clause))
+            read_clause(reader, clause, subjects_of(reader, clause))
         else:
             read_relation(reader, clause, clause.relation, None)
     reader.range_beside = Quantifier()
@@ -108,8 +108,7 @@ def read_run(reader: Reader, first: Clause, last: Clause) -> None:
 
 
 def subject_of(clause: Clause) -> str | None:
-    said = clause.relation
-    subject = said.operands[0] if isinstance(said, t.Relation) else said.subject
+    subject = operands_of(clause.relation)[0]
     return subject.text.lower() if isinstance(subject, t.Name) else None
 
 
@@ -141,7 +140,7 @@ def read_relation(
     reader: Reader, clause: Clause, relation: t.Relation | t.Property, subjects: Subjects | None
 ) -> None:
     frame = Frame(reader, clause.quantifiers, for_all=True)
-    operands = relation.operands if isinstance(relation, t.Relation) else (relation.subject,)
+    operands = operands_of(relation)
     survey = reader.words.survey
     if survey.subscripts or survey.bound or not survey.names.isdisjoint(OPERATORS):
         frame.outer = {each for side in operands if side for each in outside_sums(reader, side)}
@@ -174,7 +173,7 @@ def outside_sums(reader: Reader, side: t.Expr) -> Iterator[str]:
             elif factor.name in OPERATORS:
                 return
             else:
-                yield from unsummed_letters(reader, wrapped(factor.core, factor.postfixes))
+                yield from unsummed_letters(reader, factor.whole)
 
 
 def unsummed_letters(reader: Reader, factor: t.Expr) -> list[str]:

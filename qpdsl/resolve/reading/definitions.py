@@ -16,7 +16,8 @@ from qpdsl.resolve.names.outline import Definition
 from qpdsl.resolve.names.quantifiers import Quantifier, quantifier
 from qpdsl.resolve.names.spelling import spelling_of
 from qpdsl.resolve.reading.calls import wrong_count
-from qpdsl.resolve.reading.frames import Frame, members_of
+from qpdsl.resolve.reading.frames import Frame
+from qpdsl.resolve.reading.ranges import members_of, upwards
 
 if TYPE_CHECKING:
     from qpdsl.resolve.reading.reader import Reader
@@ -62,6 +63,7 @@ class Definitions:
         for letter in definition.indices:
             frame.index(letter, definition.span)
         frame.for_all, frame.quantifiers = False, ()
+        frame.ranges = list(map(upwards, frame.ranges))
         with reader.within(frame):
             return frame.table(reader.read(definition.body), name, definition.span)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import tree as t
-from qpdsl.resolve.forms import core_name, factors_of, nodes
+from qpdsl.resolve.forms import core_name, factors_of, nodes, operands_of
 from qpdsl.resolve.names.clauses import Clause, no_relation, unknowns_in
 from qpdsl.resolve.names.spelling import spelling_of
 from qpdsl.resolve.reading.emitter import DIRECTIONS
@@ -17,11 +17,15 @@ if TYPE_CHECKING:
     from qpdsl.resolve.reading.reader import Reader
 
 
+Subjects = tuple[int, Sequence[t.Item]]
+"""Which operand of a relation a list stands for, and the list."""
+
+
 def refuse_lost_comma(reader: Reader, clause: Clause, following: Clause) -> None:
     """`x1 + x2 ≤ 4 x1, x2 ≥ 0` is two constraints and a list, run together."""
     match clause.relation, following.relation:
         case t.Relation((left, t.Product((t.Number(value), last), (" ",)) as right)), after:
-            first = after.operands[0] if isinstance(after, t.Relation) else after.subject
+            first = operands_of(after)[0]
             if not (first and is_bare(reader, first) and is_bare(reader, last)):
                 return
             spellings = [spelling_of(node, reader.words) for node in (last, *nodes(left))]
@@ -29,10 +33,6 @@ def refuse_lost_comma(reader: Reader, clause: Clause, following: Clause) -> None
             if value in (0, 1) or names[0] in names[1:]:
                 hint = "put a comma after the number, or * if it is a coefficient"
                 raise QpdslError("a separator seems to have been lost here", right.span, hint)
-
-
-Subjects = tuple[int, Sequence[t.Item]]
-"""Which operand of a relation a list stands for, and the list."""
 
 
 def is_bare(reader: Reader, item: t.Item) -> bool:
@@ -79,10 +79,9 @@ def is_constant(reader: Reader, expr: t.Expr) -> bool:
     return unknowns_in(expr, reader.words) <= set(reader.fixed)
 
 
-def listed(reader: Reader, clause: Clause) -> Subjects:
+def subjects_of(reader: Reader, clause: Clause) -> Subjects:
     """`x1, x2 ≥ 0`, or `0 ≤ x1, x2`."""
-    relation = clause.relation
-    operands = relation.operands if isinstance(relation, t.Relation) else (relation.subject,)
+    operands = operands_of(clause.relation)
     position = 0 if clause.before else len(operands) - 1
     own = operands[position]
     items = (*clause.before, *([own] if own else []), *clause.after)

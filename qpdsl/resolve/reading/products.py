@@ -15,7 +15,7 @@ from qpdsl.ir.affine import UNIT
 from qpdsl.ir.building import scaled
 from qpdsl.ir.walk import has_variables
 from qpdsl.resolve.drafts import Chain
-from qpdsl.resolve.forms import Postfix, factors_of, nodes, peeled
+from qpdsl.resolve.forms import Postfix, factors_of, nodes, peeled, wrapped
 from qpdsl.resolve.names.spelling import spelled
 from qpdsl.resolve.names.vocabulary import NUMBERED
 from qpdsl.resolve.reading import brackets, calls, operators
@@ -43,6 +43,13 @@ class Factor(NamedTuple):
     def name(self) -> str | None:
         return self.core.text if isinstance(self.core, t.Name) else None
 
+    @property
+    def whole(self) -> t.Expr:
+        return wrapped(self.core, self.postfixes)
+
+    def carries(self, kind: type[Postfix]) -> bool:
+        return any(isinstance(each, kind) for each in self.postfixes)
+
 
 def factors_in(reader: Reader, term: t.Expr) -> list[Factor]:
     """The factors of a term, with glued names apart and `x(1)` and `x[i]` as subscripts."""
@@ -57,7 +64,7 @@ def factors_in(reader: Reader, term: t.Expr) -> list[Factor]:
         elif found and isinstance(factor.core, t.Group) and is_subscript(reader, found[-1], factor):
             head = found.pop()
             span = head.span[0], factor.core.span[1]
-            postfixes = [*head.postfixes, t.Subscript(head.core, listed(factor.core), span)]
+            postfixes = [*head.postfixes, t.Subscript(head.core, subscripts_in(factor.core), span)]
             whole = head.span[0], factor.span[1]
             found.append(Factor(head.joint, head.core, postfixes + factor.postfixes, whole))
         else:
@@ -65,7 +72,7 @@ def factors_in(reader: Reader, term: t.Expr) -> list[Factor]:
     return found
 
 
-def listed(group: t.Group) -> tuple[t.Item, ...]:
+def subscripts_in(group: t.Group) -> tuple[t.Item, ...]:
     """The subscripts in brackets. A lone name is wrapped, so that it is not taken for a word."""
     alone = len(group.items) == 1 and isinstance(group.items[0], t.Name | t.Product)
     return (replace(group, bracket="("),) if alone else group.items
@@ -181,7 +188,7 @@ def folded(weight: Fraction, joint: str, number: Fraction, span: Span) -> Fracti
 
 def is_row_of_ones(factor: Factor) -> bool:
     one = isinstance(factor.core, t.Number) and factor.core.value == 1
-    return one and any(isinstance(each, t.Transpose) for each in factor.postfixes)
+    return one and factor.carries(t.Transpose)
 
 
 def leading(

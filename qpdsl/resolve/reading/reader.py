@@ -13,7 +13,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import walk
 from qpdsl.resolve.drafts import Draft, transposed
-from qpdsl.resolve.forms import unbracketed
+from qpdsl.resolve.forms import is_list, unbracketed
 from qpdsl.resolve.names.clauses import Clause
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.resolve.names.quantifiers import Quantifier, Range
@@ -96,7 +96,7 @@ class Reader:
         """A list of scalars, or of lists of one length."""
         if not items:
             raise QpdslError("these brackets are empty", span)
-        lists = [item for item in items if isinstance(item, t.Group) and is_list(item)]
+        lists = list(filter(is_list, items))
         if len(lists) < len(items):
             return e.Array(tuple(map(self.read, items)), (len(items),), span=span)
         rows = [self.array(each.items, each.span) for each in lists]
@@ -204,10 +204,6 @@ class Reader:
             yield
         finally:
             self.constant_place = before
-
-
-def is_list(group: t.Group) -> bool:
-    return group.bracket == "[" or len(group.items) > 1
 
 
 def is_set(body: t.Expr) -> bool:

@@ -10,7 +10,7 @@ from qpdsl.ir import tree as t
 from qpdsl.ir.walk import has_variables
 from qpdsl.resolve.drafts import Declaration
 from qpdsl.resolve.forms import REALS, core_name, infinity, peeled, unbracketed
-from qpdsl.resolve.reading.frames import members_of
+from qpdsl.resolve.reading.ranges import members_of
 from qpdsl.syntax.foreign import not_continuous
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def restrict(emit: Emitter, said: t.Relation | t.Property, subject: e.Expr | Non
 
 
 def belong(emit: Emitter, subject: e.Expr, among: t.Expr, said: t.Relation) -> None:
-    core, sets, (operator,) = peeled(among)[0], sides_of(among), said.operators
+    core, sets, (operator,) = peeled(among)[0], crossed(among), said.operators
     is_real = isinstance(core, t.Name) and core.text in REALS
     is_interval = isinstance(core, t.Group) and core.bracket != "{" and len(core.items) == 2
     if operator == "in" and (is_real or is_interval):
@@ -66,7 +66,7 @@ def lie_in_box(emit: Emitter, subject: e.Expr, box: t.Expr, said: t.Relation) ->
     with reader.constants("a size"):
         exponents = [each.exponent for each in postfixes if isinstance(each, t.Power)]
         exponents += [t.Name("T", p.span) for p in postfixes if isinstance(p, t.Transpose)]
-        lengths = tuple(reader.read(each) for power in exponents for each in sides_of(power))
+        lengths = tuple(reader.read(each) for power in exponents for each in crossed(power))
     if lengths or isinstance(core, t.Name):
         declaration = Declaration(subject, lengths, emit.domain(subject), said.span)
         reader.draft.declarations.append(declaration)
@@ -90,7 +90,7 @@ def lie_in_interval(emit: Emitter, subject: e.Expr, interval: t.Group) -> None:
         emit(subject, operator, emit.reader.read(high), interval.span)
 
 
-def sides_of(product: t.Expr) -> list[t.Expr]:
+def crossed(product: t.Expr) -> list[t.Expr]:
     """m and n of `m × n`."""
     product = unbracketed(product)
     if isinstance(product, t.Product) and set(product.joints) == {"*"}:

@@ -50,7 +50,9 @@ class Terms:
     def take(self, reader: Reader, tail: Tail) -> None:
         """Reads the next term, and any that a sum in it runs on into."""
         term, sign = tail.terms[tail.position], tail.signs[tail.position]
-        start = sign_of(reader.outline.source.text, term.span[0]) if sign < 0 else term.span[0]
+        start = (
+            start_of_sign(reader.outline.source.text, term.span[0]) if sign < 0 else term.span[0]
+        )
         tail.position += 1
         value = products.multiplied(reader, products.factors_in(reader, term), tail)
         self.add(value, UNIT if sign > 0 else MINUS, (start, tail.terms[tail.position - 1].span[1]))
@@ -77,7 +79,7 @@ def added(reader: Reader, terms: Sequence[t.Expr], signs: Sequence[int], span: S
             found.terms.append(variable)
             found.weights.append(weight if sign > 0 else -weight)
             start, end = term.span
-            found.places.append(term.span if sign > 0 else (sign_of(text, start), end))
+            found.places.append(term.span if sign > 0 else (start_of_sign(text, start), end))
             tail.position += 1
         elif type(term) is t.Dots:
             ellipses.continue_sum(reader, found, tail)
@@ -86,6 +88,6 @@ def added(reader: Reader, terms: Sequence[t.Expr], signs: Sequence[int], span: S
     return found.total(span)
 
 
-def sign_of(text: str, start: int) -> int:
+def start_of_sign(text: str, start: int) -> int:
     """Where the sign of the term that starts here stands."""
     return max(0, start - 2 if text[start - 1 : start] == " " else start - 1)

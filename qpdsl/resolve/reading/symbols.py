@@ -10,7 +10,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.resolve.drafts import OPEN
 from qpdsl.resolve.names.spelling import Spelling
-from qpdsl.resolve.reading.frames import interval_of
+from qpdsl.resolve.reading.ranges import interval_of
 
 if TYPE_CHECKING:
     from qpdsl.resolve.reading.reader import Reader
