@@ -64,6 +64,14 @@ SAME = {
     ),
     "three indices in order": ("min c'x + Σ_{i<j<k} d_j x_i x_k", f"{COST} + 5 x1 x3"),
     "a definition that counts down": ("min r'x where r_k = c_k, k = 3:-1:1", COST),
+    "five indices in a row": (
+        "min Σ_{i,j,k,l=1}^1 Σ_{t=1}^3 c_t x_{ijklt}",
+        "min Σ_{i,j,k,l=1}^1 Σ_{t=1}^3 c_t x_{i,j,k,l,t}",
+    ),
+    "a function of an index": (
+        "min c'x s.t. g(i) <= 1, i = 1..2 where g(k) = d_k x_k",
+        f"{COST} s.t. 4x1 <= 1, 5x2 <= 1",
+    ),
     "a sum that counts down": ("min Σ_{k = 3:-1:1} c_k x_k", COST),
     "the last entry of R^n": ("min c'x s.t. x_n >= 0, x ∈ R^n", f"{COST} s.t. x3 >= 0"),
     "a condition beside two sums": ("min Σ_i Σ_j A_ij u_i v_j, i ≠ j", "min 2u1 v2 + 4u2 v3 + 0v1"),

@@ -132,7 +132,8 @@ class Vocabulary:
             return [word]
         letters = re.findall(r"\d+|\D", word)
         allowed = counts if len(letters) == 2 else self.indices.__contains__
-        if len(letters) > 4 or (word in ("min", "max", "init", "in") and self.arity(stem) != 2):
+        is_long = len(letters) > 4 and not self.survey.bound.issuperset(letters)
+        if is_long or (word in ("min", "max", "init", "in") and self.arity(stem) != 2):
             return None
         return letters if all(each.isdigit() or allowed(each) for each in letters) else None
 
@@ -290,9 +291,10 @@ class Vocabulary:
         """The indices that some items mention, bound there or not, in order."""
         found: list[str] = []
         for name in names_in(*items):
+            is_short = len(name.text) <= max(4, len(self.survey.bound))
             if name.text in self.indices:
                 found.append(name.text)
-            elif len(name.text) <= 4 and (parts := self.subscript_parts("", name.text)):
+            elif is_short and (parts := self.subscript_parts("", name.text)):
                 found += parts
             else:
                 for piece in self.pieces(name):

@@ -155,8 +155,8 @@ class Definitions:
             elif stems.issuperset(definition.arguments):
                 with self.inside(name, {}, definition.span):
                     found[name] = Function((), reader.read(definition.body))
-            else:
-                found[name] = self.function(name, definition.span)
+            elif not picks_entries(function := self.function(name, definition.span)):
+                found[name] = function
         for name in reader.draft.symbols.keys() - known.keys():
             family = reader.draft.stem(name)
             if isinstance(reader.draft.symbols[name], e.Variable) and family not in stems:
@@ -206,6 +206,13 @@ class Definitions:
                 raise QpdslError(message, span, "make the quantity a variable, with an equality")
             stack += children(stack.pop())
         return body
+
+
+def picks_entries(function: Function) -> bool:
+    """The k of g(k) = x_k is a subscript, so g has values only where the statement applies it."""
+    entries = (node for node in walk(function.body) if isinstance(node, e.Entry))
+    subscripts = (each for entry in entries if has_variables(entry) for each in entry.subscripts)
+    return not set(function.arguments).isdisjoint(walk(*subscripts))
 
 
 def variables_in(body: e.Expr) -> list[str]:
