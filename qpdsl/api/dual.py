@@ -17,6 +17,7 @@ from qpdsl.ir.data import Given
 from qpdsl.ir.model import Model
 from qpdsl.render.display import displayed
 from qpdsl.render.reports import dual as report
+from qpdsl.render.reports import dual_steps
 
 if TYPE_CHECKING:
     from qpdsl.api.dual_result import DualResult
@@ -31,7 +32,7 @@ class Steps(str):
         return str(self)
 
     def _repr_latex_(self) -> str:
-        return displayed(report.steps_display(self.derivation))
+        return displayed(dual_steps.steps_display(self.derivation))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -82,8 +83,8 @@ class Dual(Problem):
         if notation not in ("text", "latex"):
             raise QpdslError(f'the steps are shown as "text" or "latex", not as {notation!r}')
         if notation == "latex":
-            return report.steps_latex(self.derivation)
-        steps = Steps(report.steps_text(self.derivation))
+            return dual_steps.steps_latex(self.derivation)
+        steps = Steps(dual_steps.steps_text(self.derivation))
         steps.derivation = self.derivation
         return steps
 

@@ -17,7 +17,7 @@ from qpdsl.api.problem import Problem
 from qpdsl.api.reading import load
 from qpdsl.api.verdict import Mistake, Verdict
 from qpdsl.diagnostics import QpdslError
-from qpdsl.duality.choices import TEXTBOOK, Choices
+from qpdsl.duality.choices import METHODS, RESTATEMENTS, TEXTBOOK
 from qpdsl.ir.model import Model
 from qpdsl.render import statement
 from qpdsl.render.display import displayed
@@ -41,18 +41,6 @@ DISTANCES = {True: 0, None: 1, False: 2}
 """How far each answer is from saying that the hand's is the dual."""
 
 OTHER_VARIABLES = "yours differs, but may be the dual in other variables"
-
-PRIMALS = tuple(
-    Choices(splitting=splitting, residuals=residuals)
-    for splitting in (True, False)
-    for residuals in (None, True, False)
-)
-METHODS = tuple(
-    {"definite": definite, "solving": solving, "dropping": dropping}
-    for dropping in (True, False)
-    for definite, solving in ((False, True), (True, True), (False, False))
-)
-"""A textbook restates the primal in one of those ways, and then takes one of these methods."""
 
 
 class DualMistake(Mistake):
@@ -188,7 +176,7 @@ def by_value(dual: Dual, hand: Problem) -> DualVerdict:
 def duals_of(primal: Problem) -> Iterator[Dual]:
     """The different duals that textbooks would derive, the usual one first."""
     restatements, texts = set(), set()
-    for restated in PRIMALS:
+    for restated in RESTATEMENTS:
         for method in METHODS:
             choices = restated._replace(**method)
             try:

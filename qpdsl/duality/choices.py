@@ -19,3 +19,15 @@ class Choices(NamedTuple):
 
 
 TEXTBOOK = Choices()
+
+RESTATEMENTS = tuple(
+    Choices(splitting=splitting, residuals=residuals)
+    for splitting in (True, False)
+    for residuals in (None, True, False)
+)
+METHODS = tuple(
+    {"definite": definite, "solving": solving, "dropping": dropping}
+    for dropping in (True, False)
+    for definite, solving in ((False, True), (True, True), (False, False))
+)
+"""A textbook restates the primal in one of those ways, and then takes one of these methods."""

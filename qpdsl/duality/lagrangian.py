@@ -72,7 +72,7 @@ def is_sign_constraint(polynomial: Polynomial) -> bool:
 
 def multipliers_of(form: NormalForm) -> tuple[Multiplier, ...]:
     for family in form.families:
-        if any(len(term.unknowns) > 1 for term in family.polynomial):
+        if family.is_quadratic:
             message = "this constraint is quadratic, so the dual is not a quadratic problem"
             raise QpdslError(message, family.constraint.span, ONLY_LINEAR)
     names = Names(form.model)

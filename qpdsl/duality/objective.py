@@ -121,7 +121,6 @@ def has_inner_products(solved: Solved, written: Written) -> bool:
     """Whether g is a sum of vectors over samples, as Σ_i α_i y_i φ(x_i) is."""
     domain = solved.derivative.domain
     (vector,), left = raised_together([solved.rest], domain, written)
-
     return left != domain and any(isinstance(x, e.Reduce | e.Feature) for x in walk(vector))
 
 

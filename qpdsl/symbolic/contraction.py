@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 
 class Indexed(Protocol):
     @property
     def indices(self) -> tuple[str, ...]:
         """The index that runs along each axis."""
+
+
+Factor = TypeVar("Factor", bound=Indexed)
 
 
 class Pairing(NamedTuple):
@@ -26,9 +29,20 @@ def indices_of(factors: Iterable[Indexed]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for factor in factors for name in factor.indices))
 
 
-def cheapest(names: Iterable[str], factors: Sequence[Indexed]) -> str:
-    """The index to sum over first: the one that leaves an array with the fewest axes."""
-    return min(names, key=lambda k: len(indices_of(f for f in factors if k in f.indices)))
+def summed_out(
+    names: Iterable[str], factors: list[Factor], contracted: Callable[[list[Factor], str], Factor]
+) -> list[Factor]:
+    """A product summed over some indices, each sum applied only to the factors that have its index.
+
+    That index goes first which leaves an array with the fewest axes.
+    """
+    left = list(names)
+    while left:
+        index = min(left, key=lambda k: len(indices_of(f for f in factors if k in f.indices)))
+        using = [each for each in factors if index in each.indices]
+        factors = [*(x for x in factors if index not in x.indices), contracted(using, index)]
+        left.remove(index)
+    return factors
 
 
 def pairing(factors: Sequence[Indexed], index: str) -> Pairing | None:

@@ -24,7 +24,7 @@ def spelling(expr: e.Expr, symmetric: Set[str] = frozenset()) -> str:
 
     match expr:
         case e.Add(terms, weights):
-            pairs = (f"{w}*{spelled(term)}" for term, w in zip(terms, weights, strict=True))
+            pairs = map("{!r}*{}".format, map(e.Number, weights), map(spelled, terms))
             return f"sum({' '.join(sorted(pairs))})"
         case e.Multiply(parts) | e.Call("max" | "min" | "delta", parts):
             name = expr.function if isinstance(expr, e.Call) else "product"

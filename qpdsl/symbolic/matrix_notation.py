@@ -14,7 +14,7 @@ from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, domain_bound_by, free_indices, mapped
 from qpdsl.raising.arrays import NeedsIndicesError
-from qpdsl.symbolic.contraction import cheapest, indices_of, pairing
+from qpdsl.symbolic.contraction import indices_of, pairing, summed_out
 from qpdsl.symbolic.parts import Part, runs_along
 from qpdsl.symbolic.scalars import Scalars
 
@@ -94,13 +94,7 @@ class Raising:
                 return [factor for part in parts for factor in self.factors(part)]
             case e.Reduce("sum", domain, body) if is_box(domain):
                 self.intervals |= {r.name: r for r in domain.ranges if isinstance(r, e.Interval)}
-                factors, left = self.factors(body), list(domain.indices)
-                while left:
-                    left.remove(index := cheapest(left, factors))
-                    using = [each for each in factors if index in each.indices]
-                    factors = [each for each in factors if each not in using]
-                    factors.append(contracted(using, index))
-                return factors
+                return summed_out(domain.indices, self.factors(body), contracted)
         return [self.matrix(expr)]
 
     def matrix(self, expr: e.Expr) -> Matrix:

@@ -170,6 +170,12 @@ def test_the_code_refuses_data_that_it_would_misread(name, wrong, message):
         called(module_of(qpdsl.parse(text))["standard_form"], data | wrong)
 
 
+def test_a_subscript_before_the_first_entry_does_not_count_from_the_end():
+    build = module_of(qpdsl.parse("min_x Σ_{i=1}^n (x_i - y_i)^2 s.t. x_n >= y_{n-2}"))
+    with pytest.raises(ValueError, match="out of range"):
+        build["standard_form"](y=[1, 2])
+
+
 def test_a_label_stays_a_comment():
     model = qpdsl.parse("min x^2 s.t. x >= 1").model
     labelled = (model.constraints[0]._replace(label='"""\nraise SystemExit\r\'%}'),)

@@ -16,7 +16,7 @@ from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import free_indices
 from qpdsl.render.code.arithmetic import Arithmetic, number
 from qpdsl.render.code.dialect import Code, Dialect, Level, Names, Run
-from qpdsl.symbolic.contraction import cheapest
+from qpdsl.symbolic.contraction import summed_out
 from qpdsl.symbolic.parts import ends_of, runs_along
 from qpdsl.symbolic.scalars import Scalars
 
@@ -83,7 +83,7 @@ class Arrays:
         return self.math.product([code, *ones])
 
     def count(self, index: str) -> Code:
-        return self.integer(length(e.Axis(*self.axes[index][1:3])))
+        return self.integer(length(self.axes[index].axis))
 
     def integer(self, expr: e.Expr) -> Code:
         code = self.value(expr)
@@ -165,7 +165,7 @@ class Arrays:
         return (*self.listed.ranges, *self.axes.values())
 
     def factors(self, expr: e.Expr) -> list[Code]:
-        """A product's factors, each sum applied only to those that have its index."""
+        """A product's factors, with its sums worked out."""
         if isinstance(expr, e.Multiply):
             return [factor for part in expr.factors for factor in self.factors(part)]
         if not isinstance(expr, e.Reduce) or expr.reduction != "sum":
@@ -179,13 +179,10 @@ class Arrays:
             if distances := inner.squared_distances(expr.body, indices):
                 return [distances]
             factors = inner.factors(expr.body)
-        left = list(indices)
-        while left:
-            left.remove(index := cheapest(left, factors))
-            using = [each for each in factors if index in each.indices]
-            factors = [each for each in factors if index not in each.indices]
-            factors.append(inner.math.contracted(using, index) if using else inner.count(index))
-        return factors
+        return summed_out(indices, factors, inner.contracted)
+
+    def contracted(self, factors: Sequence[Code], index: str) -> Code:
+        return self.math.contracted(factors, index) if factors else self.count(index)
 
     def squared_distances(self, body: e.Expr, summed: tuple[str, ...]) -> Code | None:
         """Σ_k (u_ik − v_jk)², without the array over all of i, j and k."""
@@ -224,7 +221,7 @@ class Arrays:
     def is_safe(self, subscript: e.Expr, axis: e.Axis) -> bool:
         """Whether it is an integer that is not below its axis, where Python would wrap round."""
         room = Affine.of(subscript) - Affine.of(axis.first)
-        proved = is_nonnegative(room, self.ranges) or not free_indices(subscript)
+        proved = subscript == axis.last or is_nonnegative(room, self.ranges)
         return self.is_integer(subscript) and proved
 
     def position(self, subscript: e.Expr, axis: e.Axis) -> e.Expr:

@@ -1,23 +1,21 @@
-"""A dual with what it assumes, and the steps that lead to it, in text or LaTeX."""
+"""A dual with what it assumes, in text or LaTeX."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from qpdsl.duality.assumptions import Assumption
 from qpdsl.duality.derivation import Derivation
 from qpdsl.duality.open_shapes import for_either_shape, measured_by, to_declare, to_define
-from qpdsl.duality.steps import Leaving, Slope, Solving, added_variables, steps_of
 from qpdsl.ir import expressions as e
-from qpdsl.ir.model import Constraint, Model
+from qpdsl.ir.model import Model
 from qpdsl.render import statement
-from qpdsl.render.constraints import chain_of, ranged, relation
+from qpdsl.render.constraints import ranged
 from qpdsl.render.expressions import Printer
 from qpdsl.render.notation import LATEX, TEXT, Notation
-from qpdsl.render.statement import Section
-from qpdsl.render.tables import aligned, paragraphs
+from qpdsl.render.tables import aligned
 from qpdsl.wording import listed
 
 PROPERTIES = {
@@ -54,32 +52,6 @@ def assumptions_text(derivation: Derivation) -> list[str]:
     return list(Writer(derivation, TEXT).assumptions())
 
 
-def steps_text(derivation: Derivation) -> str:
-    parts = Writer(derivation, TEXT).sections()
-    return paragraphs([[head, *(f"  {line}" for line in lines)] for head, lines in parts])
-
-
-def steps_latex(derivation: Derivation) -> str:
-    """Paragraphs for the body of a document that uses amsmath and amssymb."""
-    return "\n\n".join(
-        "\n".join([rf"\paragraph{{{head}}}", r"\begin{align*}", rows(lines), r"\end{align*}"])
-        for head, lines in Writer(derivation, LATEX).sections()
-    )
-
-
-def steps_display(derivation: Derivation) -> str:
-    """One formula, for a notebook."""
-    return aligned(
-        f"& {row}"
-        for head, lines in Writer(derivation, LATEX).sections()
-        for row in (rf"\textbf{{{head}}}", *(rf"\quad {line}" for line in lines))
-    )
-
-
-def rows(lines: list[str]) -> str:
-    return " \\\\\n".join(f"& {line}" for line in lines)
-
-
 class Readable(NamedTuple):
     """A dual with all that its text needs, so that reading it back gives the dual or a refusal."""
 
@@ -98,16 +70,12 @@ class Writer:
         multipliers = (each.variable for each in derivation.multipliers)
         self.model = replace(model, variables=(*model.variables, *multipliers), label=None)
         self.show: Printer = statement.printer_for(self.model, notation)
-        self.indent = r"\qquad " if notation.latex else "    "
 
     def sentence(self, text: str, *operands: str) -> str:
         """Words, with mathematics in the place of each `$`."""
         words = (self.notation.words(part) if part.strip() else "" for part in text.split("$"))
         parts = (part for pair in zip(words, [*operands, ""], strict=True) for part in pair)
         return self.notation.sign("space").join(filter(None, parts))
-
-    def relation(self, constraint: Constraint) -> str:
-        return relation(chain_of(constraint), self.show)
 
     def assumptions(self) -> Iterator[str]:
         return map(self.assumption, self.derivation.assumptions)
@@ -150,93 +118,3 @@ class Writer:
     def dual(self) -> list[str]:
         assumed = [self.sentence("assuming $", line) for line in self.assumptions()]
         return self.problem(self.derivation.model) + assumed
-
-    def equation(self, left: str, value: e.Expr, domain: e.Domain, end: str = "") -> list[str]:
-        """`left = value`, broken into lines as an objective is."""
-        first, *others = statement.objective(replace(self.model, objective=value), self.show)
-        *lines, last = f"{left} {first}", *(self.indent + line for line in others)
-        return [*lines, ranged(last + end, domain, self.show)]
-
-    def sections(self) -> Iterator[Section]:
-        derivation, steps = self.derivation, steps_of(self.derivation)
-        primal, model, nowhere = derivation.primal, derivation.form.model, e.Domain()
-        yield Section("The primal", self.problem(primal))
-        if model is not primal:
-            added = [self.sentence("with $", self.relation(x)) for x in added_variables(derivation)]
-            bare = replace(model, definitions={}, functions={}, outputs={})
-            yield Section(
-                "With linear constraints and a quadratic objective", self.problem(bare) + added
-            )
-        pairs = [
-            self.sentence(
-                "$ for $" if pair.sign else "$ of either sign for $",
-                self.show(pair.multiplier) + f" {self.notation.sign('>=')} 0" * bool(pair.sign),
-                self.relation(pair.constraint),
-            )
-            for pair in steps.pairs
-        ]
-        if pairs:
-            yield Section("A multiplier for each constraint", pairs)
-        head = "The Lagrangian" + " of the negated objective" * (primal.sense == "max")
-        yield Section(head, self.equation("L =", steps.lagrangian, nowhere))
-        lines = [line for step in steps.stationarity for line in self.step(step)]
-        yield Section("Each derivative set to zero", lines)
-        solved = [step for step in steps.stationarity if isinstance(step, Solving)]
-        if solved:
-            yield Section(
-                "Substituted in L", [x for step in solved for x in self.substituted(step)]
-            )
-        head = "The dual" + ", negated back" * (primal.sense == "max")
-        yield Section(head, self.dual())
-
-        zeros = [
-            Constraint(slope.value, "=", e.ZERO, slope.domain)
-            for step in steps.stationarity
-            for slope in (step.slopes if isinstance(step, Solving) else [step.slope])
-        ]
-        conditions: dict[str, Sequence[Constraint | None]] = {
-            "stationarity": zeros,
-            "primal feasibility": [pair.constraint for pair in steps.pairs],
-            "dual feasibility": [pair.sign for pair in steps.pairs],
-            "complementary slackness": [pair.complementarity for pair in steps.pairs],
-        }
-        lines = []
-        for name, group in conditions.items():
-            if found := [self.indent + self.relation(each) for each in group if each]:
-                lines += [self.sentence(name), *found]
-        yield Section("The KKT conditions", lines)
-
-    def slope(self, slope: Slope) -> list[str]:
-        target = self.show(slope.target)
-        left = (
-            rf"\frac{{\partial L}}{{\partial {target}}}" if self.notation.latex else f"∂L/∂{target}"
-        )
-        return self.equation(f"{left} =", slope.value, slope.domain, " = 0")
-
-    def step(self, step: Solving | Leaving) -> Iterator[str]:
-        symbol = self.notation.symbol
-        if isinstance(step, Solving):
-            yield from (line for slope in step.slopes for line in self.slope(slope))
-            results = [self.sentence("$ can only do harm, and is 0", symbol(x)) for x in step.idle]
-            results += (self.sentence("so $", self.relation(each)) for each in step.formulas)
-        else:
-            yield from self.slope(step.slope)
-            sign = f"{symbol(step.slack or '')} {self.notation.sign('>=')} 0"
-            if step.constraint is None:
-                results = [self.sentence("which leaves no constraint")]
-            elif step.slack:
-                results = [
-                    self.sentence("and as $ this leaves $", sign, self.relation(step.constraint))
-                ]
-            else:
-                results = [self.sentence("which leaves $", self.relation(step.constraint))]
-            if step.stays:
-                stays = "$ is not solved for, and stays in the dual"
-                results.append(self.sentence(stays, self.show(step.slope.target)))
-        yield from (self.indent + line for line in results)
-
-    def substituted(self, step: Solving) -> list[str]:
-        targets = self.show.listed(dict.fromkeys(each.left for each in step.formulas))
-        return self.equation(
-            self.sentence("the terms in $ come to", targets), step.terms, e.Domain()
-        )
