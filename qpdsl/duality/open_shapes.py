@@ -63,13 +63,23 @@ def for_either_shape(dual: Model, primal: Model) -> Model:
 
 
 def to_declare(primal: Model, dual: Model) -> Iterator[e.Parameter]:
-    """The open vectors for which the dual holds only if they are vectors."""
+    """The open vectors for which the dual holds only if they are vectors, and loose matrices.
+
+    Beside a b that is a number, a vector for A is a row in Ax ≥ b, but a column in A'α, unless some
+    other vector tells its width.
+    """
     nodes = list(walk(*expressions_of(dual))) if dual.parameters else []
     sums = (x.argument for x in nodes if isinstance(x, e.Total))
     either = Counter(x.factors[0] for x in sums if isinstance(x, e.Multiply))
     either.update(x.base for x in nodes if isinstance(x, e.Entry))
     uses, unsure = Counter(x for x in nodes if isinstance(x, e.Parameter)), open_vectors(primal)
-    return (x for x in dual.parameters if x in unsure and uses[x] > either[x])
+    whole = [x for x in dual.parameters if uses[x] > either[x]]
+    loose = {x.shape for x in unsure if uses[x]} - {x.shape for x in whole}
+    told = {x.shape for x in whole if len(x.shape) == 1}
+    for each in whole:
+        rows, columns = each.shape[:1], each.shape[1:]
+        if each in unsure or (columns and rows in loose and columns not in told):
+            yield each
 
 
 def measured_by(dual: Model) -> Iterator[e.Parameter]:

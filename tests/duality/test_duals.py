@@ -109,6 +109,13 @@ def test_what_stands_beside_a_matrix_may_come_as_a_number_or_a_vector(text, b):
     assert read_back.solve().objective == pytest.approx(reference(qpdsl.parse(text, **data)))
 
 
+def test_a_vector_that_the_primal_takes_for_a_row_is_not_read_back_as_a_column():
+    text = str(qpdsl.parse("min_x ||x||^2 s.t. A x >= b").dual())
+    assert qpdsl.parse(text, A=[[1, 2]], b=5).solve().objective == pytest.approx(5)
+    with pytest.raises(qpdsl.QpdslError):
+        qpdsl.parse(text, A=[1, 2], b=5).solve()
+
+
 def test_a_number_for_a_vector_is_refused_where_it_would_change_the_dual():
     text = str(qpdsl.parse("min_u ||u - z||^2 s.t. sum(u) = 1, u >= 0, u ∈ R^3").dual())
     with pytest.raises(qpdsl.QpdslError):
