@@ -93,9 +93,10 @@ def overlay_of(problem: Problem, hand: Any) -> Overlay:
     from qpdsl.api.verdict import as_hand
     from qpdsl.render.pictures.problems import Overlay
     from qpdsl.verification.interception import unheard
-    from qpdsl.verification.judgement import as_understood, judge
+    from qpdsl.verification.judging import judge
     from qpdsl.verification.optima import optimum
     from qpdsl.verification.scripts import TIME_LIMIT
+    from qpdsl.verification.understood import as_understood
 
     with unheard():
         matrices = as_hand(hand, 1, TIME_LIMIT)

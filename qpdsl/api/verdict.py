@@ -21,7 +21,8 @@ from qpdsl.verification.findings import Entry, Finding
 from qpdsl.verification.hand import Hand, hand_from
 from qpdsl.verification.hand_files import read_hand
 from qpdsl.verification.interception import unheard
-from qpdsl.verification.judgement import Judgement, judge
+from qpdsl.verification.judgement import Judgement
+from qpdsl.verification.judging import judge
 from qpdsl.verification.scripts import TIME_LIMIT
 from qpdsl.verification.witnesses import Witness
 
@@ -212,7 +213,7 @@ def tried(
 def explain(hand: Any, call: int = 1, time_limit: float = TIME_LIMIT) -> tuple[Problem, list[str]]:
     """The problem that cvxopt would take hand-made matrices for, and remarks on how."""
     from qpdsl.api.problem import Problem
-    from qpdsl.verification.judgement import as_understood
+    from qpdsl.verification.understood import as_understood
 
     form, notes = as_understood(as_hand(hand, call, time_limit))
     nonzeros = sum(int(np.count_nonzero(stored(block))) for block in (form.P, form.G, form.A))
