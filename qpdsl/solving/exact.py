@@ -39,7 +39,7 @@ def exact_optimum(form: StandardForm, outcome: Outcome) -> ExactOptimum | None:
         return None
     P, q, G, h, A, b, offset = exact
     x, (y, z) = outcome.point.x, np.split(outcome.point.w, [len(b)])
-    tight = np.abs(form.h - form.G @ x) <= TIGHT * (abs(form.G) @ np.abs(x) + np.abs(form.h))
+    tight = np.abs(form.h - form.G @ x) <= abs(form.G) @ (TIGHT * np.abs(x)) + TIGHT * abs(form.h)
     pressed = np.flatnonzero(tight & (z > 0))
 
     # The unknowns are x, y and the multipliers that are not 0.

@@ -52,7 +52,7 @@ def read_matrix_text(source: Source, number: int = 1) -> dict[str, Any]:
             raise QpdslError(error.message, span, error.hint, source) from None
     # Unlike cvxopt, quadprog reads both triangles.
     if np.ndim(H := passed.get("H", 0)) == 2 and len(H) == len(H.T):
-        passed["H"] = (H + H.T) / 2
+        passed["H"] = H / 2 + H.T / 2
     return {role: value for role, value in passed.items() if np.size(value)}
 
 
