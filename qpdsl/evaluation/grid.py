@@ -73,7 +73,8 @@ class Grid:
             for condition in waiting:
                 grid = grid.meeting(condition, scope)
         except UndefinedError as error:
-            raise QpdslError(f"in the range of {', '.join(domain.indices)}, {error}") from None
+            letters = ", ".join(map(e.written, domain.indices))
+            raise QpdslError(f"in the range of {letters}, {error}") from None
         return grid
 
     @property

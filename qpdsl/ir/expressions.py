@@ -305,3 +305,8 @@ FUNCTIONS: dict[str, int | None] = {
 """The functions of `Call`, and how many arguments each takes. `delta` is Kronecker's."""
 
 ZERO, ONE, TWO = (Number(Fraction(value)) for value in (0, 1, 2))
+
+
+def written(name: str) -> str:
+    """An index's or an argument's name as the user wrote it, without what makes it unique."""
+    return name.partition("#")[0]

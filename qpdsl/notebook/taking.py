@@ -20,10 +20,10 @@ from qpdsl.ir.model import Model
 from qpdsl.ir.walk import has_variables
 from qpdsl.notebook.symbols import Symbols, symbols_of
 from qpdsl.resolve.given import data_key
-from qpdsl.resolve.lacking import listed
 from qpdsl.resolve.statement import resolve
 from qpdsl.syntax.parser import parse_statement
 from qpdsl.syntax.spellings import GREEK
+from qpdsl.wording import listed
 
 UNKNOWNS = frozenset("xyz")
 """Where no variables are named, these are variables if they are numbers, as are x1, x2, …"""
@@ -198,7 +198,7 @@ def is_glued(word: str) -> bool:
 
 def either(names: list[str]) -> str:
     return (
-        f"one of {listed(sorted(names))} may be a variable"
+        f"one of {listed(sorted(names), last=' and ')} may be a variable"
         if names[1:]
         else f"{names[0]} may be one"
     )

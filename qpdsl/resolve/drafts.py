@@ -108,11 +108,6 @@ def is_written_out(expr: e.Expr) -> bool:
     return type(expr) is e.Add and set(map(type, expr.terms)) == {e.Variable}
 
 
-def written(name: str) -> str:
-    """An index's or an argument's name as the user wrote it."""
-    return name.partition("#")[0]
-
-
 def chain(factors: Sequence[e.Expr], joint: str, span: Span | None) -> Chain:
     return Chain(tuple(factors), (" ", *[joint] * (len(factors) - 1)), span=span)
 

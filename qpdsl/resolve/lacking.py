@@ -11,7 +11,7 @@ from qpdsl.resolve.given import Supplied, near_miss
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.resolve.reading.forgotten import is_word
 from qpdsl.resolve.shapes.assembly import Assembly
-from qpdsl.wording import listed as listed
+from qpdsl.wording import listed
 
 
 def refuse_unusable(draft: Draft, given: Supplied) -> None:

@@ -155,7 +155,9 @@ def _lower(script: Token) -> list[Token]:
     mark = _ORTHANTS.get(texts) or (_MARKS.get(texts[0]) if len(texts) == 1 else None)
     if mark and script.inner[0].type not in ("NAME", "TEXT"):
         return [script.recast("MARK", mark)]
-    if len(texts) == 1 and _KIND_THEN_INDEX.fullmatch(texts[0]) and script.inner[0].type == "NAME":
+    is_word = len(texts) == 1 and script.inner[0].type == "NAME"
+    is_greek = is_word and script.inner[0].whole and texts[0] in GREEK
+    if is_word and not is_greek and _KIND_THEN_INDEX.fullmatch(texts[0]):
         return [replace(script, inner=[replace(script.inner[0], text=each)]) for each in texts[0]]
     if len(texts) - texts.count(",") == 2 and "·" in texts:
         script.inner = _with_colon(script.inner)

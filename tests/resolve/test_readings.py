@@ -23,6 +23,9 @@ ROWS = "x1 + 2x2 <= 7, 3x2 + 4x3 <= 8"
 
 SAME = {
     # A product on the left of = is no new name
+    "a range beside a whole vector": ("min c'x s.t. x >= 0, i = 1..3", "min c'x s.t. x >= 0"),
+    "a range beside a list": (f"{COST} s.t. x1, x2 >= 0, i = 1, 2", f"{COST} s.t. x1, x2 >= 0"),
+    "Π under min": ("min_Π (Π - 1)^2", "min (x - 1)^2"),
     "a matrix times x is 0": ("min_x c'x s.t. Ax = 0", "min c'x s.t. A*x = 0"),
     "a matrix times x is a literal": ("min c'x s.t. Ax = [7; 8]", "min c'x s.t. A*x = b"),
     "a product that is also in the objective": (
@@ -31,7 +34,7 @@ SAME = {
     ),
     "a product after where": ("min c'x where Ax = b", "min c'x s.t. A*x = b"),
     "a flattened transpose is 1": ("min_x x'x s.t. cTx = 1", "min x'x s.t. c'x = 1"),
-    "a name that ends in a variable's": ("min_u (u − du)² s.t. du = 2", "min (u − 2)²"),
+    "a name that ends in a variable's": ("min_u (u − ru)² s.t. ru = 2", "min (u − 2)²"),
     # Ranges and conditions beside a sum
     "a range beside a sum": (f"{COST} s.t. Σ_i x_i <= 1, i = 1..2", f"{COST} s.t. x1 + x2 <= 1"),
     "a condition beside a sum": (f"{COST} s.t. Σ_i x_i <= 1, i ≠ 2", f"{COST} s.t. x1 + x3 <= 1"),

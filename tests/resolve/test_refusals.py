@@ -103,6 +103,15 @@ REFUSED = {
     "a definition given twice": ("min a x where a = 1, a = 2", {}),
     "definitions too deep": (f"min a40 x where a0 = 1, {CHAIN}", {}),
     "a ragged matrix": ("min x'Mx where M = [1 2; 3]", {}),
+    "a variable in a condition, by its definition": (
+        "min_x c'x + Σ_{j: r > 1} x_j where r = x_2",
+        C3,
+    ),
+    "a product or a new name": ("min_{x,y} x^2 + y^2 + ax s.t. ax = 3", {"a": 2}),
+    "one range for a pair": ("min_s s s.t. s >= c_i, {j, i} = 1..3", C3),
+    "a block of zeros in a list": ("min c'x s.t. sum(x) = 1 where c = [1; zeros(2, 1)]", {}),
+    "a numbered variable beside a range": ("min c'x s.t. x_1 >= 0, i = 1..3", C3),
+    "a limit that is no whole number": ("min_x Σ_{i<2.5} c_i x_i", C3),
     "division by zero": ("min x/0", {}),
     "infinity in a sum": ("min x + inf", {}),
 }

@@ -48,7 +48,7 @@ class Lines(NamedTuple):
     shared: list[Quantifier]
     """The ranges that belong to no one line."""
     strays: list[Quantifier]
-    """The ranges beside constraints that use none of them."""
+    """The ranges beside constraints that use none of them, and have some other subscript."""
 
 
 def lines_of(outline: Outline) -> Lines:
@@ -85,7 +85,8 @@ def spare_ranges(
     line: Sequence[Segment], own: list[Quantifier], words: Vocabulary
 ) -> tuple[list[Quantifier], list[Quantifier]]:
     """What a line leaves for the others, as `x_j ≥ 0, i = 1..m, j = 1..n` does, and its strays."""
-    used = set(words.letters_in(*(item for segment in line for item in segment.items)))
+    items = [item for segment in line for item in segment.items]
+    used = set(words.letters_in(*items))
     unranged = used.difference(*(said.ranges for said in own))
     spare, strays = list[Quantifier](), list[Quantifier]()
     for said in own:
@@ -96,12 +97,19 @@ def spare_ranges(
         }
         conditions = [each for each in said.conditions if used.isdisjoint(words.letters_in(each))]
         is_stray = used.isdisjoint(said.ranges)
-        if ranges and is_stray:
+        if ranges and is_stray and may_be_misspelt(items, words):
             strays.append(said)
         # In x_j ≥ 0, i = 1..n the range is misspelt, and not meant for another line.
         if ranges and not (is_stray and unranged):
             spare.append(Quantifier(ranges, conditions))
     return spare, strays
+
+
+def may_be_misspelt(items: Sequence[t.Item], words: Vocabulary) -> bool:
+    """Whether a subscript may be meant as an index. None of `x ≥ 0` or of `x1, x2 ≥ 0` is."""
+    spellings = (spelling_of(node, words) for item in items for node in nodes(item))
+    numbers = {each.numbers for each in spellings if each and each.subscripts}
+    return None in numbers or len(numbers) == 1
 
 
 def covered(

@@ -229,6 +229,9 @@ def is_value(item: t.Item, found: Outline) -> bool:
             factors = glued_to_a_variable(head, words)
             if factors and (factors[0].isupper() or found.mentions[name] == 1):
                 return False
+            if factors and all(map(words.is_taken, factors)):
+                hint = f"write {'*'.join(factors)} for the product, or define {name} after where"
+                raise QpdslError(f"{name} may be a product or a name of its own", item.span, hint)
             listed = isinstance(literal, t.Matrix) or len(getattr(literal, "items", ())) > 1
             # A value that nothing would use is more likely a constraint on a misspelt variable.
             is_wanted = found.mentions[name] > 1 and name not in words.data

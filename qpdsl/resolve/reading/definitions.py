@@ -51,7 +51,7 @@ class Definitions:
             else:
                 self.reader.draft.definitions[name] = body
         self.note_use(name, span)
-        return self.counted(self.bodies[name], span) if name in self.varying else None
+        return self.put_in(self.bodies[name], span) if name in self.varying else None
 
     def table(self, name: str, definition: Definition) -> e.Expr:
         reader = self.reader
@@ -124,7 +124,7 @@ class Definitions:
             self.keep(name, span)
             return e.Apply(name, tuple(values.values()), span=span)
         with self.inside(name, values, span):
-            return self.counted(reader.read(definition.body), span)
+            return self.put_in(reader.read(definition.body), span)
 
     def is_itself(self, argument: str, item: t.Item) -> bool:
         spelling = spelling_of(item, self.reader.words)
@@ -197,14 +197,17 @@ class Definitions:
         for user in self.reading[-1:]:
             self.depths[user] = max(self.depths.get(user, 0), depth)
 
-    def counted(self, body: e.Expr, span: Span) -> e.Expr:
+    def put_in(self, body: e.Expr, span: Span) -> e.Expr:
+        """A body that is written out at some place, once its size and its variables are noted."""
         stack = [body]
         while stack:
             self.nodes += 1
             if self.nodes > MAX_NODES:
                 message = f"written out, the definitions have more than {MAX_NODES:,} parts"
                 raise QpdslError(message, span, "make the quantity a variable, with an equality")
-            stack += children(stack.pop())
+            if type(node := stack.pop()) is e.Variable:
+                self.reader.note_variable(node.name, span)
+            stack += children(node)
         return body
 
 

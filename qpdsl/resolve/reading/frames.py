@@ -10,7 +10,6 @@ from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import free_indices
-from qpdsl.resolve.drafts import written
 from qpdsl.resolve.names.quantifiers import Quantifier, Range
 from qpdsl.resolve.reading.ranges import members_of, range_of, upwards
 
@@ -67,7 +66,10 @@ class Frame:
         names = tuple(reader.fresh(letter, said.span) for letter in said.letters)
         self.binding.update(said.letters)
         with reader.constants("a range"), reader.within(self):
-            self.ranges.append(range_of(reader, names, said))
+            self.ranges.append(found := range_of(reader, names, said))
+            if len(found.names) < len(names):
+                hint = f"write {', '.join(said.letters)} = … without brackets, or list the pairs"
+                raise QpdslError("this range has one number for several indices", said.span, hint)
             for letter, name in zip(said.letters, names, strict=True):
                 if letter in known:
                     outer = reader.index(letter, said.span)
@@ -108,7 +110,7 @@ class Frame:
         order = [letter for source in self.used for letter in source.ranges]
 
         def position(part: e.Interval | e.Member) -> int:
-            letter = written(part.names[0])
+            letter = e.written(part.names[0])
             return order.index(letter) if letter in order else len(order)
 
         return tuple(sorted(self.ranges, key=position))

@@ -13,7 +13,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.walk import walk
 from qpdsl.resolve.drafts import Draft, transposed
-from qpdsl.resolve.forms import is_list, unbracketed
+from qpdsl.resolve.forms import is_list, names_in, unbracketed
 from qpdsl.resolve.names.clauses import Clause
 from qpdsl.resolve.names.outline import Outline
 from qpdsl.resolve.names.quantifiers import Quantifier, Range
@@ -98,6 +98,7 @@ class Reader:
             raise QpdslError("these brackets are empty", span)
         lists = list(filter(is_list, items))
         if len(lists) < len(items):
+            self.refuse_blocks_of_zeros(items)
             return e.Array(tuple(map(self.read, items)), (len(items),), span=span)
         rows = [self.array(each.items, each.span) for each in lists]
         for number, row in enumerate(rows, 1):
@@ -106,6 +107,13 @@ class Reader:
                 raise QpdslError(f"{counts} {len(row.entries)}", row.span)
         entries = tuple(entry for row in rows for entry in row.entries)
         return e.Array(entries, (len(rows), *rows[0].sizes), span=span)
+
+    def refuse_blocks_of_zeros(self, items: Sequence[t.Item]) -> None:
+        """`zeros(n)` is read as the number 0, which fits any size and would be one entry here."""
+        if "zeros" in self.words.survey.names and self.words.is_built_in("zeros"):
+            for name in (each for each in names_in(*items) if each.text == "zeros"):
+                message = "an entry of a list must be a number, not a block of zeros"
+                raise QpdslError(message, name.span, "write each 0 out, or give the list as data")
 
     def symbol(self, name: str, span: Span, family: str | None = None) -> e.Variable | e.Parameter:
         """The variable or parameter of a name. `family` is the x of x1."""
@@ -123,13 +131,17 @@ class Reader:
             draft.symbols[name] = e.Variable(name) if varies else e.Parameter(name)
             draft.places[name] = span
         symbol = draft.symbols[name]
-        if self.constant_place and isinstance(symbol, e.Variable):
-            if words.declared:
-                raise QpdslError(
-                    f"{self.constant_place} cannot depend on the variable {name}", span
-                )
-            self.must_be_fixed.add(name)
+        if isinstance(symbol, e.Variable):
+            self.note_variable(name, span)
         return symbol
+
+    def note_variable(self, name: str, span: Span) -> None:
+        """Where only a constant can stand, it is refused, or else is no variable after all."""
+        if self.constant_place:
+            if self.words.declared:
+                message = f"{self.constant_place} cannot depend on the variable {name}"
+                raise QpdslError(message, span)
+            self.must_be_fixed.add(name)
 
     def note_divisor(self, divisor: e.Expr) -> None:
         for node in walk(divisor) if type(divisor) is not e.Number else ():

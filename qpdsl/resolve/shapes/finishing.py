@@ -10,7 +10,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint, Function
 from qpdsl.ir.walk import PARTS, mapped
 from qpdsl.resolve.degree import plain_power
-from qpdsl.resolve.drafts import is_written_out, written
+from qpdsl.resolve.drafts import is_written_out
 from qpdsl.resolve.shapes.axes import Measure
 
 SPARE_INDICES = "ijklst"
@@ -70,8 +70,8 @@ class Finisher:
         self.names = dict(self.names)
         for name in domain.indices:
             taken = self.symbols | set(self.names.values())
-            spare = (written(name), *SPARE_INDICES)
-            numbered = (f"{written(name)}{k}" for k in count(1))
+            spare = (e.written(name), *SPARE_INDICES)
+            numbered = (f"{e.written(name)}{k}" for k in count(1))
             self.names[name] = next(n for each in (spare, numbered) for n in each if n not in taken)
         ranges = tuple(
             self.interval(part)
@@ -93,8 +93,10 @@ class Finisher:
         return Constraint(left, constraint.relation, right, domain, *constraint[4:])
 
     def function(self, function: Function) -> Function:
-        self.names = {each.name: written(each.name) for each in function.arguments}
-        arguments = (e.Parameter(written(a.name), self.shape(a.shape)) for a in function.arguments)
+        self.names = {each.name: e.written(each.name) for each in function.arguments}
+        arguments = (
+            e.Parameter(self.names[a.name], self.shape(a.shape)) for a in function.arguments
+        )
         found = Function(tuple(arguments), self(function.body))
         self.names = {}
         return found

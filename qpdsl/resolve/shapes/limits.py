@@ -9,7 +9,7 @@ from qpdsl.diagnostics import QpdslError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine, running_index
 from qpdsl.ir.walk import free_indices, walk
-from qpdsl.resolve.drafts import OPEN, written
+from qpdsl.resolve.drafts import OPEN
 from qpdsl.resolve.shapes.axes import Dim, SubsetError, join
 from qpdsl.resolve.shapes.labels import meeting
 from qpdsl.resolve.shapes.reach import Ends
@@ -101,7 +101,7 @@ class Limits:
             other, own = candidates[0]
             missing = [k for k, end in enumerate((part.first, part.last)) if end == OPEN]
             if any(self.reach.number(ends[k] - own[k]) for k in missing):
-                letter = written(name)
+                letter = e.written(name)
                 message = f"{other.owner} and {dim.owner} have different ranges"
                 hint = f"say which values {letter} takes, as in {letter} = 1..n"
                 raise QpdslError(message, self.shaper.draft.places[name], hint)
@@ -126,7 +126,7 @@ class Limits:
         others = [
             part
             for other, part in self.shaper.ranges.items()
-            if written(other) == written(name) and not self.reach.is_open(other)
+            if e.written(other) == e.written(name) and not self.reach.is_open(other)
         ]
         ends = {(part.first, part.last) for part in others if isinstance(part, e.Interval)}
         if len(ends) != 1:
@@ -140,7 +140,7 @@ class Limits:
         if self.interval(name).last != OPEN:
             return ONE, ONE
         place = self.shaper.draft.places[name]
-        return ONE, self.sizes.new_size(None, f"the range of {written(name)}", place)
+        return ONE, self.sizes.new_size(None, f"the range of {e.written(name)}", place)
 
     def refuse_part_covered(self, axes: dict[Dim, e.Axis]) -> None:
         """An index without limits must run over the whole of a variable, as "for all" says."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.evaluation.errors import MissingValueError, UndefinedError
+from qpdsl.evaluation.errors import MissingValueError, UndefinedError, blamed
 from qpdsl.evaluation.grid import Grid, integers
 from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
@@ -27,7 +27,7 @@ Ends = tuple[Affine, Affine]
 
 class Reach:
     def __init__(self, shaper: Shaper, values: Mapping[str, Any]) -> None:
-        self.ranges = shaper.ranges
+        self.ranges, self.places = shaper.ranges, shaper.draft.places
         self.values = dict(values)
         """The data, and each size once it is known."""
         self.values |= {
@@ -98,6 +98,8 @@ class Reach:
             return Grid.of(self.domain(domain), self.scope)
         except MissingValueError:
             return None
+        except QpdslError as error:
+            raise blamed(error, self.places.get(domain.indices[-1])) from None
 
     def taken(self, subscript: e.Expr, grid: Grid, use: Use) -> Any:
         """The values of a subscript at the points of a grid, or None."""

@@ -12,7 +12,7 @@ from qpdsl.ir.affine import Affine
 from qpdsl.ir.domains import joined
 from qpdsl.ir.model import Constraint, Function
 from qpdsl.ir.walk import children, free_indices, mapped, span_of
-from qpdsl.resolve.drafts import OPEN, Chain, Draft, is_written_out, written
+from qpdsl.resolve.drafts import OPEN, Chain, Draft, is_written_out
 from qpdsl.resolve.shapes import linear_algebra
 from qpdsl.resolve.shapes.axes import Dim, Kind, Use, join
 from qpdsl.resolve.shapes.linear_algebra import Shaped, described
@@ -64,8 +64,9 @@ class Shaper:
                 counts = getattr(self.values.get(name), "shape", None) or [None] * rank
                 data = isinstance(symbol, e.Parameter)
                 kind: Kind = "free" if "#" in name else "data" if data else "variable"
+                owner = e.written(name)
                 dims = tuple(
-                    self.dim(written(name), kind, position=k, rank=rank, count=counts[k], span=span)
+                    self.dim(owner, kind, position=k, rank=rank, count=counts[k], span=span)
                     for k in range(rank)
                 )
             shape = tuple(dim.placeholder for dim in dims)
@@ -192,7 +193,7 @@ class Shaper:
             else self.shaped(whole)
         )
         if len(subscripts) > len(base.dims):
-            name = written(getattr(expr.base, "name", "this"))
+            name = e.written(getattr(expr.base, "name", "this"))
             count = counted(len(subscripts), "subscript")
             raise QpdslError(f"{name} is {described(base)}, and cannot take {count}", expr.span)
         return self.read(base, subscripts, expr.span)
@@ -274,7 +275,7 @@ class Shaper:
         for symbol, argument in zip(function.arguments, arguments, strict=True):
             own = self.symbols[symbol.name]
             if len(own.dims) != len(argument.dims):
-                kinds = f"{described(own)} as {written(symbol.name)}, not {described(argument)}"
+                kinds = f"{described(own)} as {e.written(symbol.name)}, not {described(argument)}"
                 raise QpdslError(f"{name} takes {kinds}", span)
             self.alike((own, argument), span)
         return dims
