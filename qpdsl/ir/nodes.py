@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
+from fractions import Fraction
 from operator import attrgetter
 from typing import Any, TypeVar, dataclass_transform
 
@@ -25,7 +26,17 @@ def node(cls: type[Node]) -> type[Node]:
         return self is other or (type(other) is type(self) and key(self) == key(other))
 
     def described(self: Any) -> str:
-        return f"{cls.__name__}({', '.join(repr(getattr(self, name)) for name in shown)})"
+        return f"{cls.__name__}({', '.join(spelled(getattr(self, name)) for name in shown)})"
 
     made.__eq__, made.__hash__, made.__repr__ = equal, lambda self: hash(key(self)), described
     return made
+
+
+def spelled(part: Any) -> str:
+    """`repr`, by which like terms are found, also for a number too long for Python's decimals."""
+    try:
+        return repr(part)
+    except ValueError:
+        if isinstance(part, Fraction):
+            return f"Fraction({part.numerator:#x}, {part.denominator:#x})"
+        return f"({', '.join(map(spelled, part))})"

@@ -68,6 +68,15 @@ def test_a_matrix_that_the_dual_does_not_use_is_not_taken_for_a_misspelt_size():
     assert qpdsl.parse(dual, z=[1, -2], Q=np.eye(2)).solve().objective == pytest.approx(4)
 
 
+@pytest.mark.parametrize("term", ["x", "x^2"])
+def test_fractions_may_add_up_to_more_digits_than_python_prints(term):
+    divisors = range(10**14, 10**14 + 450)
+    terms = " + ".join(f"{term}/{k}" for k in divisors)
+    dual = qpdsl.parse(f"min_x C x^2 + 10^12 ({terms}) s.t. x >= 1").dual()
+    best = 1 + sum(1e12 / k for k in divisors)
+    assert qpdsl.parse(str(dual), C=1).solve().objective == pytest.approx(best)
+
+
 def test_a_weight_of_zero_is_not_divided_by():
     text = "min_u Σ_i p_i u_i^2 - u_i s.t. u_i <= 2"
     dual = qpdsl.parse(text).dual()
