@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qpdsl.diagnostics import QpdslError, Source
 from qpdsl.formats.files import FilePath, read_text
@@ -15,13 +14,18 @@ from qpdsl.formats.highs_reader import INFINITE, Entries, joined, read_model
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Constraint
 from qpdsl.ir.rounding import decimal
-from qpdsl.ir.standard_form import Columns, Layout, Matrix, Rows, StandardForm
+from qpdsl.ir.standard_form import (
+    Columns,
+    Indices,
+    Layout,
+    Matrix,
+    Rows,
+    StandardForm,
+)
 
 DENSE_ENTRIES = 10_000
 """A block with no more entries than this is a NumPy array."""
 UNNAMED_ROW = re.compile(r"HiGHS_R\d+")
-
-Indices = NDArray[np.intp]
 
 
 def read_lp(path: FilePath) -> StandardForm:

@@ -18,6 +18,8 @@ from qpdsl.ir.expressions import Expr
 from qpdsl.ir.model import Constraint
 
 Vector = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Matrix = Any
 """A two-dimensional NumPy array, or a SciPy CSR array when it is large and sparse."""
 
@@ -152,3 +154,9 @@ def dense(value: Any) -> NDArray[Any]:
 def stored(block: Matrix) -> NDArray[Any]:
     """The entries of a dense block, or those that a sparse one keeps."""
     return block.data if is_sparse(block) else block
+
+
+def largest(values: Any) -> float:
+    """The ∞-norm, which is 0 for nothing at all. It makes no copy of a large array."""
+    array = values if is_sparse(values) else np.asarray(values)
+    return float(max(array.max(), -array.min())) + 0.0 if array.size else 0.0

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from qpdsl.algebra.indices import fresh_names
 from qpdsl.algebra.polynomials import subscripts_of, variable_of
 from qpdsl.ir import expressions as e
 from qpdsl.ir.domains import counted, is_box, joined
 from qpdsl.ir.normal_form import NormalForm, Term
-from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import free_indices, substituted
 from qpdsl.rewrites.names import Names
 
@@ -34,10 +31,6 @@ class Lookup(NamedTuple):
     def of(cls, entry: e.Entry, axis: e.Axis) -> Lookup:
         return cls(entry.base, entry.subscripts[1:], axis)
 
-    def greatest(self, index: str) -> e.Expr:
-        rows = e.Domain((e.Interval(index, *shape_of(self.data)[0]),))
-        return e.Reduce("max", rows, e.Entry(self.data, (e.Index(index), *self.column)))
-
 
 def lookups(form: NormalForm) -> Iterator[Lookup]:
     names = Names(form.model)
@@ -52,13 +45,3 @@ def lookups(form: NormalForm) -> Iterator[Lookup]:
                         every_row = e.Interval(row, *shape[0]) in box.ranges and is_box(box)
                         if every_row and not any(map(free_indices, column)):
                             yield Lookup.of(entry, axis)
-
-
-def reached_sizes(form: NormalForm) -> dict[str, e.Expr]:
-    """The sizes that no data has as a length, and that are its greatest subscript."""
-    unmeasured = {name for name, extent in form.model.sizes.items() if not extent}
-    index, found = next(fresh_names(form.model.names)), defaultdict[str, list[e.Expr]](list)
-    for each in dict.fromkeys(lookups(form)) if unmeasured else ():
-        if isinstance(size := each.axis.last, e.Parameter) and size.name in unmeasured:
-            found[size.name].append(each.greatest(index))
-    return {name: e.Call("max", (*tops,)) if tops[1:] else tops[0] for name, tops in found.items()}

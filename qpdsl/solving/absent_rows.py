@@ -13,8 +13,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.standard_form import dense
-from qpdsl.solving.blocks import Mask
+from qpdsl.ir.standard_form import Mask, dense
 from qpdsl.solving.readings import Reading
 
 

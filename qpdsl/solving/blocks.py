@@ -7,12 +7,9 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qpdsl.ir.standard_form import Matrix, Vector, dense
+from qpdsl.ir.standard_form import Indices, Matrix, Vector, dense
 
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 Factors = Any
 
 SMALL_ORDER = 120
@@ -45,11 +42,6 @@ def row_counts(block: Matrix) -> Vector:
 def row_sums(block: Matrix) -> Vector:
     """The 1-norm of each row."""
     return mapped(block, np.abs) @ np.ones(block.shape[1])
-
-
-def largest(values: NDArray[Any]) -> float:
-    """The ∞-norm, which is 0 for nothing at all."""
-    return float(np.abs(values).max(initial=0.0))
 
 
 def stacked(parts: Sequence[Matrix]) -> Matrix:

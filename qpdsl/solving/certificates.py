@@ -12,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qpdsl.ir.rounding import EPSILON
-from qpdsl.ir.standard_form import Vector
+from qpdsl.ir.standard_form import Indices, Vector, largest
 from qpdsl.solving import blocks
 from qpdsl.solving.attempts import attempts, is_small, solvers_for
-from qpdsl.solving.blocks import Indices
 from qpdsl.solving.clock import Clock
 from qpdsl.solving.parabolas import parabola_heads
 from qpdsl.solving.program import Point, Program
@@ -65,7 +64,7 @@ def refutes(program: Program, w: Vector) -> bool:
     if not margin > ROUNDING * (np.abs(program.d) @ np.abs(w)):
         return False
     if w[program.linear :].any():
-        return bool(margin >= CONE_MARGIN * max(blocks.largest(error), ROUNDING))
+        return bool(margin >= CONE_MARGIN * max(largest(error), ROUNDING))
     return worst_ratio(error, np.abs(w) @ abs(program.C)) <= ROUNDING
 
 
@@ -104,7 +103,7 @@ def _never_turns_up(program: Program, v: Vector) -> bool:
     In ‖Ax − b‖² the slope goes with ‖Av‖ and the curvature with its square. So where A is ill
     conditioned, the curvature vanishes in doubles while the slope is still there.
     """
-    plain = np.round(v / blocks.largest(v) * 2**20)
+    plain = np.round(v / largest(v) * 2**20)
     if not (program.P @ plain.astype(np.longdouble)).any() and program.q @ plain < 0:
         return True
     size, slope = np.abs(v), program.q @ v
@@ -147,7 +146,7 @@ def _steepest(directions: Program, clock: Clock) -> Vector | None:
         falls = cost @ v < -10 * ROUNDING * (np.abs(cost) @ np.abs(v))
         if falls and worst_ratio(errors, sizes) <= ROUNDING:
             return v
-        if solved and cost @ point.x >= -10 * NEGLIGIBLE * blocks.largest(cost):
+        if solved and cost @ point.x >= -10 * NEGLIGIBLE * largest(cost):
             break
     return None
 
@@ -166,4 +165,4 @@ def _ones(program: Program) -> Units:
 
 
 def _cleaned(values: Vector) -> Vector:
-    return np.where(np.abs(values) > NEGLIGIBLE * blocks.largest(values), values, 0.0)
+    return np.where(np.abs(values) > NEGLIGIBLE * largest(values), values, 0.0)

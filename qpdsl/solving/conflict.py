@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Vector
+from qpdsl.ir.standard_form import Mask, Vector, largest
 from qpdsl.solving import blocks
-from qpdsl.solving.blocks import Mask
 from qpdsl.solving.certificates import feasibility, refutes
 from qpdsl.solving.clock import Clock, OutOfTime
 from qpdsl.solving.parabolas import balanced
@@ -65,7 +64,7 @@ def _vertex(program: Program, clock: Clock) -> Vector | None:
         return None
     w, negative = np.split(np.array(highs.getSolution().col_value), [len(program.d)])
     w[:p] -= negative
-    w[np.abs(w) <= 1e-12 * blocks.largest(w)] = 0
+    w[np.abs(w) <= 1e-12 * largest(w)] = 0
     return w if refutes(program, w := program.signed(w)) else None
 
 

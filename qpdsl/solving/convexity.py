@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qpdsl.ir.rounding import DOUBLE_ROUNDING, SINGLE_ROUNDING, curvature_rounding
-from qpdsl.ir.standard_form import Matrix, StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Matrix, StandardForm, Vector, dense, largest
 from qpdsl.solving import blocks
 from qpdsl.solving.curvature import (
     DENSE_ORDER,
@@ -99,7 +99,7 @@ def _projected(
     W = pulled @ inverse @ A / 2 - pulled
 
     # Where the true value is 0, rounding would pass for a curvature or a slope in small units.
-    noise = DOUBLE_NOISE * max(top, blocks.largest(W))
+    noise = DOUBLE_NOISE * max(top, largest(W))
     S = S + A.T @ W + W.T @ A
     S, W = (np.where(np.abs(M) > noise, M, 0.0) for M in ((S + S.T) / 2, W))
     q = program.q * scale - b @ W
@@ -130,7 +130,7 @@ def _penalised(
 
     v = lowest_eigenpair(S + PENALTIES[-1] * penalty, rounding).vector
     v = v - lsmr(A, A @ v, atol=DOUBLE_NOISE, btol=DOUBLE_NOISE, conlim=0)[0]
-    allowed = blocks.largest(A @ v * np.sqrt(weights / top)) <= 1e3 * DOUBLE_ROUNDING
+    allowed = largest(A @ v * np.sqrt(weights / top)) <= 1e3 * DOUBLE_ROUNDING
     if not (allowed and v @ (S @ v) < -rounding * (v @ v)):
         return Convexity(None)
     return _slightly_nonconvex(program, S, scale, top, rounding)._replace(direction=v)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Matrix, Vector, dense
+from qpdsl.ir.standard_form import Matrix, Vector, dense, largest
 from qpdsl.solving import blocks
 
 DENSE_ORDER = 3000
@@ -30,7 +30,7 @@ def greatest_eigenvalue(S: Matrix) -> float:
         v = S @ v
         size = math.sqrt(v @ v)
         v /= size or 1.0
-    return max(size, blocks.largest(S.diagonal()))
+    return max(size, largest(S.diagonal()))
 
 
 def is_definite(S: Matrix, shift: Vector | float) -> bool:
@@ -59,7 +59,7 @@ def lowest_eigenpair(S: Matrix, floor: float) -> Eigenpair:
         values, vectors = np.linalg.eigh(dense(S))
         v = vectors[:, 0]
         return Eigenpair(float(values[0]), v * np.sign(v[np.argmax(np.abs(v).round(9))]))
-    low, high = floor, 2 * blocks.largest(blocks.row_sums(S))
+    low, high = floor, 2 * largest(blocks.row_sums(S))
     for _ in range(BISECTIONS):
         middle = np.sqrt(low * high)
         low, high = (low, middle) if is_definite(S, middle) else (middle, high)

@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from qpdsl.ir.rounding import EPSILON
-from qpdsl.ir.standard_form import Matrix, Vector, dense
+from qpdsl.ir.standard_form import Indices, Matrix, Vector, dense
 from qpdsl.solving import blocks
-from qpdsl.solving.blocks import Indices
 
 FAINT, VERY_FAINT, LOST = 1e-3, 1e-6, 20 * EPSILON
 """What is left of a column of length 1 beside the others. The last is no more than rounding."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from qpdsl.ir.model import Model
 from qpdsl.ir.rounding import EPSILON
-from qpdsl.ir.standard_form import Matrix, StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Matrix, StandardForm, Vector, dense, largest
 from qpdsl.rewrites.residuals import has_residuals
 from qpdsl.solving import blocks
 from qpdsl.solving.curvature import flattest_direction, is_definite
@@ -187,7 +187,7 @@ def _on_bounds(point: Point, program: Program) -> Vector:
     """The change of variables leaves its rounding on a variable that should be at a bound."""
     (x, w), (lower, upper, _) = point, program.box
     for bound in (lower, upper):
-        near = np.abs(x - bound.value) <= ROUNDING * blocks.largest(x)
+        near = np.abs(x - bound.value) <= ROUNDING * largest(x)
         x = np.where(near & (np.append(w, 0)[bound.row] > 0), bound.value, x)
     return np.clip(x, lower.value, upper.value)
 

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from qpdsl.ir.expressions import Variable
 from qpdsl.ir.model import Constraint
-from qpdsl.ir.standard_form import Layout, Rows
+from qpdsl.ir.standard_form import Indices, Layout, Rows
 from qpdsl.ir.walk import walk
 from qpdsl.rewrites.rewritten import Rewritten
-from qpdsl.solving.blocks import Indices
 from qpdsl.solving.program import Program
 
 

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Vector
+from qpdsl.ir.standard_form import Indices, Vector
 from qpdsl.solving import blocks
-from qpdsl.solving.blocks import Indices
 from qpdsl.solving.program import Program
 from qpdsl.solving.scaling import natural_units
 

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Matrix, Vector
+from qpdsl.ir.standard_form import Indices, Mask, Matrix, Vector, largest
 from qpdsl.solving import blocks
-from qpdsl.solving.blocks import Indices, Mask
 from qpdsl.solving.program import Point, Program
 
 REFINEMENTS = 12
@@ -46,8 +45,8 @@ def polished(program: Program, start: Point, damping: float) -> Iterator[Point]:
 
         rows, among = active.rows.copy(), program.inequalities
         slack, z = (program.d - program.C @ point.x)[among], point.w[among]
-        violated = slack < -NOISE * blocks.largest(point.x)
-        rows[among] = np.where(rows[among], z >= -NOISE * blocks.largest(point.w), violated)
+        violated = slack < -NOISE * largest(point.x)
+        rows[among] = np.where(rows[among], z >= -NOISE * largest(point.w), violated)
         if np.array_equal(rows, active.rows):
             return
         active = active._replace(rows=rows)
@@ -145,7 +144,7 @@ def _stationary(
     for _ in range(REFINEMENTS):
         u, v = np.asarray(x, precision), np.asarray(y, precision)
         residual = np.append(-(H @ u + q + transposed @ v)[free], right - B @ u).astype(float)
-        if not SETTLED < (size := blocks.largest(residual)) < 0.9 * last:
+        if not SETTLED < (size := largest(residual)) < 0.9 * last:
             break
         step, last = solve(residual), size
         x[free] += step[: len(free)]

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Matrix, StandardForm, Vector
+from qpdsl.ir.standard_form import Indices, Mask, Matrix, StandardForm, Vector
 from qpdsl.solving import blocks
-from qpdsl.solving.blocks import Indices, Mask
 
 
 class Point(NamedTuple):

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qpdsl.ir.standard_form import Rows
+from qpdsl.ir.standard_form import Mask, Rows
 from qpdsl.ir.walk import has_variables
 from qpdsl.solving import blocks
-from qpdsl.solving.blocks import Mask
 from qpdsl.solving.origins import Origin
 from qpdsl.solving.program import Point, Program
 

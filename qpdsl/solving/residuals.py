@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qpdsl.ir.rounding import EPSILON
-from qpdsl.ir.standard_form import Vector
+from qpdsl.ir.standard_form import Vector, largest
 from qpdsl.solving import blocks
 from qpdsl.solving.program import Point, Program
 from qpdsl.solving.scaling import Units
@@ -58,7 +58,7 @@ class Judge:
         self.P, self.C = blocks.mapped(program.P, np.abs), blocks.mapped(program.C, np.abs)
         self.transposed = blocks.mapped(program.transposed, np.abs)
         at_zero = program.violations(program.d / units.rows)
-        self.reach = blocks.largest(at_zero)
+        self.reach = largest(at_zero)
         """How far, in its units, the constraints push x away from 0."""
 
     def primal(self, x: Vector) -> float:
@@ -77,7 +77,7 @@ class Judge:
         curvature, slack = program.P @ x, program.d - program.C @ x
         stationarity = np.abs(curvature + program.q + program.transposed @ w)
 
-        pull = blocks.largest((np.abs(program.q) + np.abs(curvature)) * units.x) / units.objective
+        pull = largest((np.abs(program.q) + np.abs(curvature)) * units.x) / units.objective
         x_size, w_size = self._x_size(x), _counted(w, units.w, pull, pull)
         P_size = self.P @ x_size
         column_sizes = P_size + np.abs(program.q) + self.transposed @ w_size
@@ -108,7 +108,7 @@ class Judge:
         gap += _beyond_rounding(np.abs(gather(point.w * slack)), gather(w * rows))
 
         # A violated inequality may have no multiplier yet, and is charged what the others suggest.
-        prices = units.w * min(blocks.largest(w / units.w), max(pull, 1.0))
+        prices = units.w * min(largest(w / units.w), max(pull, 1.0))
         prices = np.append(prices[: program.linear], prices[program.heads])
         prices[: program.equalities] = 0
         gap += _beyond_rounding(prices * program.violations(slack), prices * gather(rows))
@@ -127,12 +127,12 @@ def _counted(values: Vector, units: Vector, least: float, reach: float) -> Vecto
 
     Where the data call for values of many units, the floor rises to the rounding of those.
     """
-    level, reach = max(blocks.largest(values / units), least), max(reach, 1.0)
+    level, reach = max(largest(values / units), least), max(reach, 1.0)
     floor = FLOOR * units * max(min(level, 1.0), FLOOR * min(level, reach))
-    if top := blocks.largest(values):
+    if top := largest(values):
         floor = np.minimum(floor, top)
     return np.clip(np.abs(values), floor, CEILING * reach * units)
 
 
 def worst_ratio(errors: Vector, sizes: Vector) -> float:
-    return blocks.largest(np.divide(errors, sizes, out=np.zeros(len(errors)), where=errors != 0))
+    return largest(np.divide(errors, sizes, out=np.zeros(len(errors)), where=errors != 0))

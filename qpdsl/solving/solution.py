@@ -16,7 +16,7 @@ from qpdsl.evaluation.scope import Scope
 from qpdsl.evaluation.values import evaluate
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.standard_form import Columns, StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Columns, StandardForm, Vector, dense, largest
 from qpdsl.rewrites.rewritten import Rewritten
 from qpdsl.solving import blocks
 from qpdsl.solving.absent_rows import with_absent_rows
@@ -181,7 +181,7 @@ class Solution:
         """Scaled so that its largest entry is ±1."""
         assert self.outcome.direction is not None
         found = self.by_variable(self.outcome.direction)
-        top = max(blocks.largest(each.values) for each in found.values()) or 1.0
+        top = max(largest(each.values) for each in found.values()) or 1.0
         return {
             name: Quantity(values / top * (abs(values) > 1e-12 * top) + 0.0, axes)
             for name, (values, axes) in found.items()

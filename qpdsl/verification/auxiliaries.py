@@ -9,11 +9,10 @@ from itertools import combinations, islice
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import Rows, StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Mask, Rows, StandardForm, Vector, dense
 from qpdsl.verification.comparison import Diagnosis
 from qpdsl.verification.findings import mistakes_in
 from qpdsl.verification.substitutions import in_parts, restated, selection, substituted
-from qpdsl.verification.tolerance import Mask
 
 MAX_ELIMINATED = 2_000_000
 """The entries of G up to which variables are eliminated from it. Each may square its rows."""

@@ -10,10 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.ir.standard_form import Columns, StandardForm
+from qpdsl.ir.standard_form import Columns, Indices, StandardForm
 from qpdsl.syntax.spellings import GREEK_NAMES
 from qpdsl.verification.auxiliaries import added_columns
-from qpdsl.verification.tolerance import Indices
 
 
 def stated_order(form: StandardForm, names: Sequence[str] | str) -> Indices:

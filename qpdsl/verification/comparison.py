@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Matrix, StandardForm, Vector
+from qpdsl.ir.standard_form import Indices, Matrix, StandardForm, Vector
 from qpdsl.verification.cones import same_cones
 from qpdsl.verification.constraints import constraint_findings
 from qpdsl.verification.findings import Finding, Slip, Undecided, cost_of, mistakes_in
@@ -25,7 +25,7 @@ from qpdsl.verification.optima import optima
 from qpdsl.verification.orders import TOO_ALIKE, Search
 from qpdsl.verification.regions import Region
 from qpdsl.verification.restrictions import Restriction, unmasked
-from qpdsl.verification.tolerance import DOUBLE, SINGLE, Indices
+from qpdsl.verification.tolerance import DOUBLE, SINGLE
 
 MAX_ORDERS = 200
 """The orders that are compared in full, among those that the invariants leave."""

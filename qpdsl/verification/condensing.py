@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Columns, Matrix, StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Columns, Indices, Matrix, StandardForm, Vector, dense
 from qpdsl.verification.columns import family
 from qpdsl.verification.comparison import Stated
 from qpdsl.verification.findings import Undecided
@@ -21,7 +21,7 @@ from qpdsl.verification.likeness import unlikeness
 from qpdsl.verification.orders import Search
 from qpdsl.verification.regions import Region
 from qpdsl.verification.remarks import MAX_NAMED
-from qpdsl.verification.tolerance import DOUBLE, Indices
+from qpdsl.verification.tolerance import DOUBLE
 from qpdsl.wording import listed
 
 MAX_CONDENSED = 20_000_000

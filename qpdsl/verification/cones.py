@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from qpdsl.ir.standard_form import StandardForm, Vector, dense
-from qpdsl.verification.tolerance import Indices, Precision, largest
+from qpdsl.ir.standard_form import Indices, StandardForm, Vector, dense, largest
+from qpdsl.verification.tolerance import Precision
 
 
 def same_cones(

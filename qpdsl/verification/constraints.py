@@ -13,13 +13,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Layout, Vector
+from qpdsl.ir.standard_form import Indices, Layout, Mask, Vector
 from qpdsl.verification.findings import Cells, Finding, Place, Slip, blocks_of
 from qpdsl.verification.halfspaces import Halfspaces, nearest, twins
 from qpdsl.verification.regions import Region
 from qpdsl.verification.row_pairs import COSTS, Change, paired
 from qpdsl.verification.row_slips import Edit, by_cause
-from qpdsl.verification.tolerance import Indices, Mask
 
 Item = TypeVar("Item")
 

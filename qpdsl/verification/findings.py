@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import BLOCKS, Matrix, Vector
-from qpdsl.verification.tolerance import Indices, side_by_side
+from qpdsl.ir.standard_form import BLOCKS, Indices, Matrix, Vector
+from qpdsl.verification.tolerance import side_by_side
 
 Place = tuple[Literal["G", "A"], int]
 """A row of G or of A, from 0."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Vector
+from qpdsl.ir.standard_form import Mask, Vector
 from qpdsl.verification.findings import Undecided
 from qpdsl.verification.halfspaces import Halfspaces, keys_of, nearest, probes
-from qpdsl.verification.tolerance import Mask, Precision
+from qpdsl.verification.tolerance import Precision
 
 MAX_FACTOR_WORK = 2e10
 """Variables times equalities squared: the work of one dense factorisation."""

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import Matrix, StandardForm, Vector
+from qpdsl.ir.standard_form import Indices, Mask, Matrix, StandardForm, Vector
 from qpdsl.verification.findings import Place
-from qpdsl.verification.tolerance import Indices, Mask, Precision
+from qpdsl.verification.tolerance import Precision
 
 PROBES = 6
 FEW_PAIRS = 10_000

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from qpdsl.ir.standard_form import StandardForm, Vector
+from qpdsl.ir.standard_form import Indices, StandardForm, Vector, largest
 from qpdsl.verification.halfspaces import nonzero
 from qpdsl.verification.regions import Region
 from qpdsl.verification.restrictions import Restriction
-from qpdsl.verification.tolerance import Indices, largest
 
 
 class Invariants:

@@ -8,11 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from qpdsl.ir.standard_form import StandardForm
+from qpdsl.ir.standard_form import Indices, StandardForm
 from qpdsl.verification.comparison import Comparer
 from qpdsl.verification.findings import Finding, any_refused, mistakes_in
 from qpdsl.verification.optima import Optima, optima
-from qpdsl.verification.tolerance import Indices
 from qpdsl.verification.witnesses import Witness, witness
 
 

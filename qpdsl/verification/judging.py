@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.ir.standard_form import StandardForm
+from qpdsl.ir.standard_form import Indices, StandardForm
 from qpdsl.verification.auxiliaries import (
     added_columns,
     added_names,
@@ -44,7 +44,6 @@ from qpdsl.verification.second_thoughts import (
     with_mixed_orders,
 )
 from qpdsl.verification.substitutions import in_parts, without_starts
-from qpdsl.verification.tolerance import Indices
 from qpdsl.wording import listed
 
 OTHER_VARIABLES = "your variables may stand for something else, as u and v do in x = u − v"

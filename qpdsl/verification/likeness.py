@@ -11,9 +11,9 @@ from itertools import combinations, permutations
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Indices, StandardForm, Vector, dense, largest
 from qpdsl.verification.halfspaces import Halfspaces, nonzero
-from qpdsl.verification.tolerance import NEGLIGIBLE, Indices, commonest, largest
+from qpdsl.verification.tolerance import NEGLIGIBLE, commonest
 
 MAX_LISTED = 6
 """The variables up to which every order is scored."""

@@ -13,18 +13,15 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import Matrix, StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Indices, Mask, Matrix, StandardForm, Vector, dense, largest
 from qpdsl.verification.findings import Cells, Finding, Slip, blocks_of
 from qpdsl.verification.tolerance import (
     NEGLIGIBLE,
-    Indices,
-    Mask,
     Precision,
     are_comparable,
     commonest,
     is_rounding,
     is_shuffle,
-    largest,
     plain_factor,
     rounded,
     side_by_side,

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import StandardForm, Vector, dense
+from qpdsl.ir.standard_form import Indices, StandardForm, Vector, dense, largest
 from qpdsl.verification.findings import Undecided
 from qpdsl.verification.halfspaces import Halfspaces
 from qpdsl.verification.regions import Region
-from qpdsl.verification.tolerance import DOUBLE, Indices, largest
+from qpdsl.verification.tolerance import DOUBLE
 
 STILL = 1e-6
 """An optimum that moves by no more than this has not moved."""

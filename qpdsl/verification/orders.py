@@ -12,10 +12,9 @@ from itertools import islice
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Vector
+from qpdsl.ir.standard_form import Indices, Vector, largest
 from qpdsl.verification.findings import Undecided
 from qpdsl.verification.invariants import Invariants
-from qpdsl.verification.tolerance import Indices, largest
 
 SEARCH_BUDGET = 1_000_000_000
 """For the rounds of refinement. Each costs the forms' non-zeros, and ROUND_OVERHEAD."""

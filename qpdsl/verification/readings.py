@@ -11,11 +11,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.ir.standard_form import BLOCKS, Matrix, StandardForm, dense
+from qpdsl.ir.standard_form import BLOCKS, Mask, Matrix, StandardForm, dense, largest
 from qpdsl.verification.findings import Cells, Finding, Slip, blocks_of, changed_cells
 from qpdsl.verification.hand import Hand, size_text
 from qpdsl.verification.regions import bare_form
-from qpdsl.verification.tolerance import DOUBLE, SINGLE, Mask, largest
+from qpdsl.verification.tolerance import DOUBLE, SINGLE
 
 MAX_REFILLED = 250_000
 """The entries up to which a block is tried in another order of filling."""

@@ -8,11 +8,20 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import Columns, Layout, Matrix, Rows, StandardForm, Vector
+from qpdsl.ir.standard_form import (
+    Columns,
+    Layout,
+    Mask,
+    Matrix,
+    Rows,
+    StandardForm,
+    Vector,
+    largest,
+)
 from qpdsl.verification.findings import Undecided
 from qpdsl.verification.flats import Flat
 from qpdsl.verification.halfspaces import Halfspaces, twins
-from qpdsl.verification.tolerance import Mask, Precision, largest
+from qpdsl.verification.tolerance import Precision
 
 LP_BUDGET = 400_000
 """For the linear programs about one set. Each costs its non-zeros, and LP_OVERHEAD."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Matrix, Vector
+from qpdsl.ir.standard_form import Matrix, Vector, largest
 from qpdsl.verification.flats import Flat
 from qpdsl.verification.halfspaces import probes
 from qpdsl.verification.objectives import LINEAR, PARTS, Coefficients
-from qpdsl.verification.tolerance import Precision, largest
+from qpdsl.verification.tolerance import Precision
 
 MAX_SUSPECTED = 600
 """The coefficients up to which a slip is looked for behind a term that vanishes on the flat."""

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Matrix, Vector
+from qpdsl.ir.standard_form import Indices, Mask, Matrix, Vector
 from qpdsl.verification.findings import Slip
 from qpdsl.verification.halfspaces import Halfspaces, keys_of, nearest, probes
 from qpdsl.verification.tolerance import (
-    Indices,
-    Mask,
     Precision,
     are_comparable,
     is_rounding,

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import scipy.sparse as sp
 
+from qpdsl.ir.standard_form import Indices
 from qpdsl.verification.auxiliaries import added_columns
 from qpdsl.verification.comparison import REORDERING_COST, Comparer, Diagnosis
 from qpdsl.verification.findings import Finding, Slip, blocks_of, changed_cells, mistakes_in
 from qpdsl.verification.optima import optima, stillness
 from qpdsl.verification.substitutions import has_opposite_parts, substituted
-from qpdsl.verification.tolerance import Indices
 
 MAX_ASCRIBED = 2
 """Where variables were added, more mistakes than this may well be another formulation."""

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from qpdsl.ir.standard_form import Columns, Contribution, Matrix, Rows, StandardForm
+from qpdsl.ir.standard_form import Columns, Contribution, Indices, Mask, Matrix, Rows, StandardForm
 from qpdsl.verification.halfspaces import probes
-from qpdsl.verification.tolerance import Indices, Mask, rounded
+from qpdsl.verification.tolerance import rounded
 
 
 def substituted(form: StandardForm, T: Matrix) -> StandardForm:

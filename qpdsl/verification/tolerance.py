@@ -6,12 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import NDArray
 
-from qpdsl.ir.standard_form import Matrix, Vector
-
-Mask = NDArray[np.bool_]
-Indices = NDArray[np.intp]
+from qpdsl.ir.standard_form import Indices, Mask, Matrix, Vector
 
 LEAST_DIGITS = 3
 NEGLIGIBLE = 1e-100
@@ -41,10 +37,6 @@ def side_by_side(first: Matrix, second: Matrix) -> tuple[Indices, Indices, Vecto
     both.sort_indices()
     rows, columns = both.tocoo().coords
     return rows, columns, both.data.real, both.data.imag
-
-
-def largest(values: Any) -> float:
-    return float(max(values.max(), -values.min())) if values.size else 0.0
 
 
 def rounded(values: Vector, digits: Any) -> Vector:

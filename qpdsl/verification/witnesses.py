@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qpdsl.ir.standard_form import Matrix, StandardForm, Vector
+from qpdsl.ir.standard_form import Indices, Matrix, StandardForm, Vector, largest
 from qpdsl.verification.comparison import Comparer, reordered
 from qpdsl.verification.findings import Finding, Place, Undecided, mistakes_in
 from qpdsl.verification.flats import Flat
 from qpdsl.verification.halfspaces import Halfspaces
 from qpdsl.verification.regions import Region
-from qpdsl.verification.tolerance import Indices, largest
 
 SAMPLES = 60
 ROWS_TRIED = 5
