@@ -43,3 +43,15 @@ def summed(domain: e.Domain, body: e.Expr) -> e.Expr:
 def entry_over(variable: e.Variable, domain: e.Domain) -> e.Variable | e.Entry:
     """The variable with the domain's indices as its leading subscripts."""
     return e.Entry(variable, domain.subscripts) if domain.ranges else variable
+
+
+def transposed(matrix: e.Expr) -> e.Expr:
+    """With the transposes on the factors, where two of them cancel: (A'B)' is B'A."""
+    match matrix:
+        case e.MatrixOp("transpose", argument):
+            return argument
+        case e.MatrixOp("diag"):
+            return matrix
+        case e.Dot(left, right):
+            return e.Dot(transposed(right), transposed(left))
+    return e.MatrixOp("transpose", matrix)

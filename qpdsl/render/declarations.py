@@ -11,13 +11,15 @@ from qpdsl.ir.domains import extreme, joined, relevant
 from qpdsl.ir.model import EVERYWHERE, Model
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import children, expressions_of, free_indices, walk
+from qpdsl.resolve.intercepts import intercepts
 
 
 def declared(model: Model) -> list[e.Variable | e.Parameter]:
     """Those whose shape neither their uses nor the data would give back."""
     if not any(each.shape for group in (model.variables, model.parameters) for each in group):
         return []
-    from_data, spread = sizes_from_data(model), set(spread_variables(model))
+    from_data = sizes_from_data(model)
+    doubtful = {*spread_variables(model), *intercepts(model, model.variables)}
     reached: dict[tuple[str, int], list[Affine]] = defaultdict(list)
     sides = [(side, c.domain) for c in model.constraints for side in (c.left, c.right)]
     for expr, domain in [(model.objective, EVERYWHERE), *sides]:
@@ -29,7 +31,7 @@ def declared(model: Model) -> list[e.Variable | e.Parameter]:
         starts = {axis.first for axis in variable.shape}
         if not starts <= {e.ZERO, e.ONE} or any(model.labels.get(variable.name, ())):
             return False
-        return variable in spread or not all(
+        return variable in doubtful or not all(
             axis.last in from_data or spans(reached[variable.name, position], axis)
             for position, axis in enumerate(variable.shape)
         )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
+from qpdsl.ir.building import transposed
 from qpdsl.ir.shapes import shape_of
 from qpdsl.ir.walk import free_indices, substituted
 from qpdsl.render.notation import MARKS, NUMBERED, Notation, is_letter
@@ -166,15 +167,16 @@ class Printer:
         if len(arrays) > 1:
             texts = [self.operand(factor, Level.POWER) for factor in factors]
             return Piece(self.notation.sign("entrywise").join(texts), Level.QUOTIENT)
-        # Beside a vector, u'v needs brackets to be seen as a number.
-        return self.juxtaposed(
-            [
-                Piece(self.operand(factor, Level.POWER))
-                if arrays and isinstance(factor, e.Dot) and factor is not arrays[0]
-                else self.piece(factor)
-                for factor in factors
-            ]
-        )
+
+        def shown(factor: e.Expr) -> Piece:
+            """Beside a vector, u'v needs brackets to be seen as a number. So does u'𝟏 before t."""
+            match factor:
+                case e.Dot(_, right) if not shape_of(factor):
+                    if arrays or (isinstance(right, e.Filled) and factor is not factors[-1]):
+                        return Piece(self.operand(factor, Level.POWER))
+            return self.piece(factor)
+
+        return self.juxtaposed(list(map(shown, factors)))
 
     def juxtaposed(self, factors: Sequence[Piece]) -> Piece:
         """Factors side by side. Only the last may be an open sum."""
@@ -340,12 +342,6 @@ def by_range(domain: e.Domain) -> list[e.Domain]:
 
 def joined(terms: Iterable[Piece]) -> Piece:
     return Piece(" ".join(term.text for term in terms), Level.SUM)
-
-
-def transposed(matrix: e.Expr) -> e.Expr:
-    if isinstance(matrix, e.MatrixOp) and matrix.kind == "transpose":
-        return matrix.argument
-    return e.MatrixOp("transpose", matrix)
 
 
 def takes_subscripts(name: str) -> bool:

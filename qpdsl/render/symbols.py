@@ -126,7 +126,7 @@ class SymbolWriter:
             unit = self.show(self.unit(Side((e.Index("i"),), None)))
             yield space.join([unit, words("is the unit vector for subscript"), "i"])
         if own := [name for name in "PqGhAb" if name in self.show.names]:
-            yield space.join([", ".join(own), words("on the right: as in the statement")])
+            yield space.join([", ".join(own), words("after an = sign: the statement's own")])
 
     def block(self, block: Block) -> str:
         """What matrices can say, and then the rest by unit vectors, a domain at a time."""

@@ -96,7 +96,7 @@ def refuse_valued_labels(draft: Draft, outline: Outline) -> None:
     for item in (outline.objective, *outline.items) if unused else ():
         label = getattr(item, "label", None) or ""
         if label.lstrip("0123456789") in unused:
-            bracketed = rf" *(\({re.escape(label)}(?:\\right)?\)) *"
+            bracketed = rf" *((?:\\left)?\({re.escape(label)}(?:\\right)?\)) *"
             for found in re.finditer(bracketed, text):
                 if found.end() == item.span[0] or found.start() == item.span[1]:
                     raise label_or_factor(label, found.span(1))

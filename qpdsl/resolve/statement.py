@@ -16,6 +16,7 @@ from qpdsl.resolve.degree import NotQuadraticError, degree
 from qpdsl.resolve.doubts import refuse_doubtful_symbols, refuse_doubtful_text
 from qpdsl.resolve.families import join_families
 from qpdsl.resolve.given import Supplied, supplied
+from qpdsl.resolve.intercepts import refuse_intercepts
 from qpdsl.resolve.lacking import lacking, refuse_near_misses, refuse_unusable
 from qpdsl.resolve.names.clauses import Lines, lines_of, range_after_objective
 from qpdsl.resolve.names.outline import Outline, outline_of
@@ -55,6 +56,9 @@ def model_of(outline: Outline, given: Supplied, subsets: Set[str] = frozenset())
         refuse_bulk(model)
         for expr in expressions_of(model):
             degree(expr)
+        sized = {getattr(each.subject, "name", None) for each in draft.declarations}
+        seldom = (x for x in model.variables if reader.uses[x.name] <= 2 and x.name not in sized)
+        refuse_intercepts(model, seldom, is_declared=bool(outline.words.declared))
     except SubsetError as error:
         return model_of(outline, given, subsets | error.names)
     except QpdslError as error:

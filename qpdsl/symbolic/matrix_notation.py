@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import running_index
-from qpdsl.ir.building import product
+from qpdsl.ir.building import product, transposed
 from qpdsl.ir.domains import is_box
 from qpdsl.ir.model import Model
 from qpdsl.ir.shapes import shape_of
@@ -73,7 +73,7 @@ def multiplied(factors: Sequence[Matrix], indices: tuple[str, ...]) -> e.Expr:
     scalars = [each.expr for each in factors if not each.indices]
     vectors = [product(f.expr for f in factors if f.indices == (name,)) for name in indices]
     matrices = [
-        each.expr if each.indices == indices else e.MatrixOp("transpose", each.expr)
+        each.expr if each.indices == indices else transposed(each.expr)
         for each in factors
         if len(each.indices) == 2
     ]

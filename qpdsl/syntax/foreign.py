@@ -24,7 +24,8 @@ def refuse_solver_formats(text: str) -> None:
             raise QpdslError(
                 f"this is {name} format, whose variables are non-negative by default",
                 matches[0].span(1),
-                f"save it in a file whose name ends in .{name.lower()}, and give that file",
+                f"save it in a file whose name ends in .{name.lower()}, and give that file; "
+                "or, if it is a statement, drop this line",
             )
 
 

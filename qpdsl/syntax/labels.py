@@ -137,15 +137,20 @@ class Labels:
         is_index = last.text == "[" and not is_apart and len(last.inner[0].text) <= 3
         if is_argument or is_index or not self._is_remark(last, is_apart):
             return None
-        if before.type == "TRANSPOSE" and not is_apart and self._is_multiple(last.inner):
+        if before.type == "TRANSPOSE" and not is_apart and self._may_be_vector(last.inner):
             hint = "write * before a factor, or put a label before the constraint with a colon"
             raise QpdslError("this may be a label or a factor", last.span, hint)
         del tokens[start:]
         return self._remark(last.inner)
 
-    def _is_multiple(self, inner: Sequence[Token]) -> bool:
-        """`2c`, where c is a symbol."""
-        return [token.type for token in inner] == ["NUMBER", "NAME"] and self._is_symbol(inner[1])
+    def _may_be_vector(self, inner: Sequence[Token]) -> bool:
+        """One letter, or `2c` where c is a symbol."""
+        match inner:
+            case [Token("NAME", text)]:
+                return len(text) == 1
+            case [Token("NUMBER"), Token("NAME") as name]:
+                return self._is_symbol(name)
+        return False
 
     def _take_text(self, tokens: list[Token], end: int) -> Token | None:
         start = end - 1

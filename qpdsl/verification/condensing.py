@@ -34,7 +34,7 @@ MAX_PATTERNS = 5000
 
 TOO_MANY_CHOICES = (
     "the equalities let variables be eliminated in more ways than can be tried; state which"
-    " variables your columns are"
+    " variables your columns are, with --variables or variables=[…]"
 )
 
 

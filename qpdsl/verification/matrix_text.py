@@ -18,10 +18,11 @@ SOLVER_CALL = re.compile(
 BLOCK_COMMENT = re.compile(r"^[ \t]*%\{[ \t]*\r?$.*?(^[ \t]*%\}|\Z)", re.M | re.S)
 COMMANDS = re.compile(
     r"^[ \t]*((clear|clearvars|clc|close|format|tic)( (all|long|short|compact|rat))?[ \t;,]*)+\r?$"
+    r"|^[ \t]*\w+[ \t]*=[ \t]*\{[ \t\n]*'[^{}]*\}[ \t;]*\r?$"
     r"|^[ \t]*(\w+[ \t]*=[ \t]*optim(options|set)|disp|fprintf)\(.*\)[ \t;]*\r?$",
     re.M,
 )
-"""Lines that change no matrix."""
+"""Lines that change no matrix, and lists of names."""
 ARGUMENTS = ("H", "f", "G", "h", "Aeq", "beq", "lb", "ub")
 """Of quadprog, in turn. linprog has all but the first."""
 

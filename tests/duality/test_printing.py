@@ -86,7 +86,7 @@ def test_the_steps_compile_as_latex(tmp_path):
     ],
 )
 def test_a_guess_at_which_symbols_are_data_is_refused(text, derive):
-    with pytest.raises(qpdsl.QpdslError, match="as in min_x or"):
+    with pytest.raises(qpdsl.QpdslError, match="min_x"):
         derive(qpdsl.parse(text))
 
 

@@ -86,6 +86,7 @@ def test_a_product_is_not_read_back_as_subscripts_entries_or_a_label(text, print
     [
         "min_{w1, w2} sum_j (w1_j^2 + w2_j^2) s.t. c'w1 + c'w2 >= 1",
         "min_x sum_j (x_j - x0_j)^2",
+        "min_{s, t} (c'1) t + s s.t. s, t >= 0",
         "min_{x, R} c'x s.t. x - c R <= 1",
     ],
 )

@@ -404,3 +404,38 @@ def test_a_gap_in_the_data_matters_only_where_it_is_read():
 @pytest.mark.parametrize("word", ["s.t.", "where"])
 def test_a_product_is_a_constraint_before_its_data_comes(word):
     assert "Ax = 0" in str(qpdsl.parse(f"min_x x'x {word} Ax = 0")).partition("s.t.")[2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "min_x ||ABx - c||^2",
+        "min_x x'A'SAx - c'x",
+        "min_x x'A'Ax - 2c'Ax",
+        "min_x x^T A^T A x s.t. sum(x) = 1",
+        "min_x x'AA'x - c'x",
+        "min_x x'B'A'A B x",
+    ],
+)
+def test_matrices_in_a_row_are_read_without_data_as_they_are_with_it(text):
+    data = {"A": [[1, 2], [3, 4]], "B": [[0, 1], [5, 2]], "S": [[2, 1], [1, 3]], "c": [1, -1]}
+    data = {name: value for name, value in data.items() if name in text}
+    exported = {}
+    exec(qpdsl.parse(text).export("python"), exported)
+    P, q, *_ = exported["standard_form"](**data)
+    form = qpdsl.parse(text, **data).standard_form()
+    assert np.allclose(dense(P), form.P)
+    assert np.allclose(q, form.q)
+
+
+@pytest.mark.parametrize(("shape", "optimum"), [("R", 1 / 6), ("R^3", 0)])
+def test_an_intercept_has_the_shape_that_is_declared_also_when_printed(shape, optimum):
+    data = {"t": [0, 1, 2], "y": [1, 3, 4]}
+    problem = qpdsl.parse(f"min ||y - m*t - c||^2 s.t. c ∈ {shape}", **data)
+    for each in (problem, qpdsl.parse(str(problem), **data)):
+        assert each.solve().objective == pytest.approx(optimum, abs=1e-9)
+
+
+def test_data_that_would_be_an_intercept_can_come_later():
+    problem = qpdsl.parse("min ||A x - b||^2", A=[[1], [1]])
+    assert problem.with_data(b=[1, 3]).solve()["x"] == pytest.approx(2)

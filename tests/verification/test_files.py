@@ -4,9 +4,11 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy.io import savemat
 
 import qpdsl
+from qpdsl.cli import main
 from tests.verification.tutorial import FOLDER, RIGHT, STATEMENT, found
 
 TEXTS = {
@@ -155,3 +157,9 @@ def test_a_script_that_never_reaches_the_solver_is_refused(verify, script, compl
 def test_a_script_that_hangs_is_stopped(verify):
     with pytest.raises(qpdsl.QpdslError, match=r"after 0\.2 seconds"):
         verify("hand.py", "import time\ntime.sleep(100)", time_limit=0.2)
+
+
+def test_our_own_matlab_script_is_the_same_problem(tmp_path):
+    text, path = "max x - x^2 - y^2 s.t. x + y >= 1, x - y = 0", str(tmp_path / "ours.m")
+    assert CliRunner().invoke(main, ["matrices", text, "-o", path]).exit_code == 0
+    assert qpdsl.parse(text).verify(path)

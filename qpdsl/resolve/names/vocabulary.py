@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from qpdsl.ir import expressions as e
@@ -221,7 +222,15 @@ class Vocabulary:
             return [Piece(name, under, bool(mark)) for name, under, mark in FLATTENED.findall(text)]
         if self.is_data_and_a_letter(text):
             return [Piece(letter) for letter in text]
+        if self.is_matrices(text):
+            return list(map(Piece, re.findall("[A-Z]|.+", text)))
         return [Piece(text[0]), Piece(text[1:])] if self.is_variable(text[1:]) else whole
+
+    def is_matrices(self, text: str) -> bool:
+        """`ABx` and the `AA` of `AA'`, where the variables are named and these are none of them."""
+        if re.fullmatch(r"([A-Z])\1", text):
+            return bool(self.declared) and t.Transpose in self.survey.kinds
+        return text.lstrip(ascii_uppercase) in self.declared
 
     def is_variable(self, text: str) -> bool:
         """Whether a text, or one of its family, is written by itself and has no value."""

@@ -41,6 +41,13 @@ IN_OTHER_WORDS: dict[str, tuple[int, Callable[..., e.Expr]]] = {
 """The functions that are other ways to write something, and how many arguments each takes."""
 IN_OTHER_WORDS["tr"] = IN_OTHER_WORDS["trace"]
 
+FOREIGN = {
+    "range": "subscripts count from 1: write i = 1..n",
+    "mean": "write sum(a)/n, with a ∈ R^n",
+    **dict.fromkeys(("len", "length"), "name the length, as in a ∈ R^n"),
+}
+"""Functions of other languages, and what to write for them."""
+
 
 def call(reader: Reader, factors: Sequence[Factor]) -> tuple[e.Expr, int] | None:
     """The call with which some factors begin, if they do, and how many of them it takes."""
@@ -119,7 +126,7 @@ def undefined(
     like_function = word or (stem in "fgh" and isinstance(group.items[0], t.Name))
     if like_function and not (following.joint or spelling.rest or words.is_taken(name)):
         hint = f"define it, as in where {name}(u) = …, or write {name} * (…) for a product"
-        raise QpdslError(f"there is no function {name}", spelling.span, hint)
+        raise QpdslError(f"there is no function {name}", spelling.span, FOREIGN.get(name, hint))
     return None
 
 

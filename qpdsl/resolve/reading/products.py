@@ -63,6 +63,7 @@ def factors_in(reader: Reader, term: t.Expr) -> list[Factor]:
             found += unglued(reader, factor, factor.core)
         elif found and isinstance(factor.core, t.Group) and is_subscript(reader, found[-1], factor):
             head = found.pop()
+            refuse_counting_back(head, factor.core)
             span = head.span[0], factor.core.span[1]
             postfixes = [*head.postfixes, t.Subscript(head.core, subscripts_in(factor.core), span)]
             whole = head.span[0], factor.span[1]
@@ -70,6 +71,14 @@ def factors_in(reader: Reader, term: t.Expr) -> list[Factor]:
         else:
             found.append(factor)
     return found
+
+
+def refuse_counting_back(head: Factor, group: t.Group) -> None:
+    match group:
+        case t.Group("[", (t.Sum((t.Number(text=back),), (-1,)),)) if str(head.name).isalpha():
+            hint = f"write {head.name}_n for the last entry, or else {head.name}_{{-{back}}}"
+            message = f"-{back} may count from the end, as in Python, or be a subscript"
+            raise QpdslError(message, group.span, hint)
 
 
 def subscripts_in(group: t.Group) -> tuple[t.Item, ...]:

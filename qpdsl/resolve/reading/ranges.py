@@ -52,7 +52,12 @@ def range_over_set(
         case t.Group("[", (last,)) if not isinstance(last, t.Range):
             return e.Interval(names[0], e.ONE, reader.read(last))
         case t.Group("[", (first, last)):
-            return rising(names[0], reader.read(first), reader.read(last), among.span)
+            ends = reader.read(first), reader.read(last)
+            if (step_between(*ends) or 0) > 1 and " in [" in reader.written(said.span):
+                a, b = reader.written(first.span), reader.written(last.span)
+                hint = f"write {{{a}, {b}}} for the two values, or {a}..{b} for all between them"
+                raise QpdslError("this may be a list, as in Python, or a range", among.span, hint)
+            return rising(names[0], *ends, among.span)
         case t.Group(_, items):
             return range_over_list(reader, names, said, items)
         case t.Range():

@@ -104,6 +104,8 @@ def guess(
         return None
     if later and later[0].joint in ("∘", "/") and later[0].rank:
         return later[0].rank
+    if factor.row and (left.row or left.rank == 2):
+        return 2  # No row can follow a row or a matrix: x'A'Ax.
     if factor.row:
         return guess_transposed(ranks, factor, later, want)
     if left.rank == 2 or left.row or (left.rank == 1 and factor.joint == "·" and want != 1):
