@@ -118,6 +118,7 @@ REFUSED = {
     "a list or a range": ("min ||x - c||^2 s.t. x_i = 0 for i in [1, 3]", C3),
     "a label or a vector after a transpose": (r"min x'x s.t. 1 = x^\top \left(c\right)", C3),
     "Python's range": ("min ||x - c||^2 s.t. x_i = 0 for i in range(2)", C3),
+    "a size that is an index": ("min c'x s.t. 1_i <= x, i = 1..3", C3),
     "one range for a pair": ("min_s s s.t. s >= c_i, {j, i} = 1..3", C3),
     "a block of zeros in a list": ("min c'x s.t. sum(x) = 1 where c = [1; zeros(2, 1)]", {}),
     "a numbered variable beside a range": ("min c'x s.t. x_1 >= 0, i = 1..3", C3),

@@ -163,24 +163,31 @@ def read_value(
 
 
 def outside_sums(reader: Reader, side: t.Expr) -> Iterator[str]:
-    """The subscripts that a side has before its first Σ. A sum in brackets ends with them."""
+    """The subscripts of a side that no Σ before them can bind. A sum in brackets ends with them."""
+    summed: set[str] = set()
     for term in terms_of(side):
         factors = factors_in(reader, term)
         while factors:
             factor, *factors = factors
             if factors and is_closed_call(factor, factors[0]):
                 del factors[0]
-            elif factor.name in OPERATORS:
-                return
+            elif factor.name not in OPERATORS:
+                yield from (x for x in unsummed_letters(reader, factor.whole) if x not in summed)
+            elif letters := letters_under(reader, factor.postfixes):
+                summed.update(letters)
             else:
-                yield from unsummed_letters(reader, factor.whole)
+                return  # A bare Σ may bind any.
 
 
 def unsummed_letters(reader: Reader, factor: t.Expr) -> list[str]:
     inside = list(nodes(factor))
     if any(isinstance(node, t.Keyword) or core_name(node) in OPERATORS for node in inside):
         return []
-    under = (item for node in inside if isinstance(node, t.Subscript) for item in node.items)
+    return letters_under(reader, inside)
+
+
+def letters_under(reader: Reader, parts: Iterable[t.Item]) -> list[str]:
+    under = (item for node in parts if isinstance(node, t.Subscript) for item in node.items)
     return reader.words.letters_in(*under)
 
 

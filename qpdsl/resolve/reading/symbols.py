@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from qpdsl.diagnostics import QpdslError, Span
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
+from qpdsl.ir.walk import free_indices
 from qpdsl.resolve.drafts import OPEN
 from qpdsl.resolve.names.spelling import Spelling
 from qpdsl.resolve.reading.ranges import interval_of
@@ -74,6 +75,8 @@ def filled(reader: Reader, kind: str, size: Sequence[t.Item]) -> e.Filled:
     """Ones or the identity, of a size that is given or is left to follow from its place."""
     with reader.constants("a size"):
         shape = tuple(e.Axis(e.ONE, reader.read(item)) for item in size)
+    if any(free_indices(axis.last) for axis in shape):
+        raise QpdslError("a size cannot depend on an index", size[0].span, "leave the size out")
     return e.Filled("ones", shape) if kind == "ones" else e.Filled("identity", shape * 2)
 
 
