@@ -10,6 +10,8 @@ from qpdsl.ir.walk import children
 
 def shape_of(expr: e.Expr) -> e.Shape:
     match expr:
+        case e.Number():
+            return ()
         case e.Variable() | e.Parameter() | e.Filled() | e.Apply() | e.Feature():
             return expr.shape
         case e.Add() | e.Multiply() | e.Divide() | e.Power() | e.Call():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +60,7 @@ def standard_form(rewritten: Rewritten) -> StandardForm:
         cones=inequalities.cones,
         single=model.single,
         source=model.source,
-        exact=cache(partial(exact_form, rewritten, columns, rows)),
+        exact=cache(lambda: exact_form(rewritten, columns, rows)),
         contributions=ledger.contributions,
     )
 

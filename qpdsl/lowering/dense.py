@@ -52,7 +52,8 @@ def careful_sum(pieces: Sequence[AnyPiece], shape: Shape, mirrored: bool) -> Arr
         return total + total.T if mirrored else total
 
     total = added(values).astype(float, copy=False)
-    total[abs(total) < added(EPSILON * abs(values))] = 0
+    if mirrored or np.count_nonzero(total) < len(values):  # Else no two values have met.
+        total[abs(total) < added(EPSILON * abs(values))] = 0
     return total
 
 

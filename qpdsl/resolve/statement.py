@@ -66,7 +66,7 @@ def model_of(outline: Outline, given: Supplied, subsets: Set[str] = frozenset())
     missing = lacking(model, assembly, unbound)
     if not model.variables:
         raise missing or no_variables(outline, given)
-    return replace(model, lacking=missing)
+    return replace(model, lacking=missing) if missing else model
 
 
 def read(outline: Outline, subsets: Set[str] = frozenset()) -> tuple[Reader, set[str]]:

@@ -30,6 +30,8 @@ _SPACES = {
 def fold(text: str) -> str:
     """A text of the same length in which each character has its plainest form."""
     _require_text(text)
+    if text.isascii() and not re.search("[\r\f\v]", text):
+        return text
     text = re.sub(r"\r(?!\n)", "\n", text)
     present = set(text)
     # A bold 1 is the vector of ones, unless all the digits are bold.

@@ -99,7 +99,8 @@ def sense_of(token: Token) -> str | None:
 
 def _places(row: Row) -> Iterator[Place]:
     tokens = row.tokens
-    if not row.kinds & {"SENSE", "ARROW", "_COMMA", "COLON"} and not any(map(sense_of, tokens[:8])):
+    may_be_late = row.kinds & {"SENSE", "ARROW", "_COMMA", "COLON"}
+    if not any(map(sense_of, tokens if may_be_late else tokens[:8])):
         return
     commas = [index for index, token in enumerate(tokens) if token.type == "_COMMA"]
     for start, end in zip([0, *(n + 1 for n in commas)], [*commas, len(tokens)], strict=True):

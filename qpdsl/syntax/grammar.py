@@ -94,7 +94,7 @@ def run_grammar(tokens: Sequence[Token], start: str, text: str) -> Any:
     terminals: list[Any] = []
     _flatten(tokens, terminals)
     parser = _parser().parse_interactive(start=start)
-    feed, index = parser.feed_token, 0
+    feed, index = parser.parser_state.feed_token, 0
     try:
         for index, terminal in enumerate(terminals):  # noqa: B007
             feed(terminal)

@@ -63,7 +63,8 @@ def _parse(source: Source, arrange: Callable[[list[Token], str], list[Token]], r
         if is_latex or "`" in text:
             tokens = expand(without_delimiters(tokens), text, MACROS | macros)
         tokens = paired(tokens, source.text)
-        tokens = without_braces(tokens, is_latex=is_latex)
+        if "{" in text or "\\" in text or not text.isascii():
+            tokens = without_braces(tokens, is_latex=is_latex)
         tokens = with_keywords(tokens)
         mark_conjunctions(tokens, text)
         if "'" in text:

@@ -188,7 +188,7 @@ def is_range(
     """Whether an item belongs to a range or a condition, and not to a constraint."""
     item = unlabelled(labelled)
     if not isinstance(item, t.Relation):
-        if letters_of(item) and all(is_index(each, words) for each in letters_of(item)):
+        if (letters := letters_of(item)) and all(is_index(each, words) for each in letters):
             return True
         return bool(segment.ranges) and isinstance(item, t.Expr) and not unknowns_in(item, words)
     if not words.survey.bound and not words.survey.subscripts:

@@ -62,6 +62,8 @@ def unpacked(reader: Reader, clause: Clause) -> Clause:
 def boxed(reader: Reader, left: Clause, right: Clause) -> tuple[Clause, Subjects] | None:
     """`0 ≤ x1, x2 ≤ 5`, which bounds both on both sides."""
     match left.relation, right.relation:
+        case t.Relation((_, t.Number())), _:
+            return None
         case t.Relation((low, first), (a,), (here,)), t.Relation((last, high), (b,), (there,)):
             items = (first, *right.before, last)
             one_way = a in DIRECTIONS and DIRECTIONS[a] == DIRECTIONS.get(b)
