@@ -30,13 +30,14 @@ def refuse_bulk(model: Model) -> None:
         span = span_of(expr) or span
         if is_written_out(expr):
             return Bulk(1, 1)
-        bulks = [measured(each, level + 1, span) for each in children(expr) if is_compound(each)]
+        inner = [each for each in children(expr) if type(each) in PARTS or is_defined(each)]
+        bulks = [measured(each, level + 1, span) for each in inner]
         if isinstance(expr, e.Apply) and expr.function in model.functions:
             bulks.append(named(expr.function, model.functions[expr.function].body, level, span))
             if bulks[-1].parts > MAX_APPLIED:
                 message = f"written out, {expr.function} has more than {MAX_APPLIED:,} parts"
                 raise QpdslError(message, span, "work out its values, and give them as data")
-        elif isinstance(expr, e.Parameter):
+        elif isinstance(expr, e.Parameter) and is_defined(expr):
             # A constant is worked out once, however often it is used.
             bulks.append(
                 Bulk(named(expr.name, model.definitions[expr.name], level, span).levels, 0)
@@ -46,8 +47,8 @@ def refuse_bulk(model: Model) -> None:
             raise too_deep(span)
         return Bulk(levels, 1 + sum(each.parts for each in bulks))
 
-    def is_compound(expr: e.Expr) -> bool:
-        return expr.name in model.definitions if type(expr) is e.Parameter else type(expr) in PARTS
+    def is_defined(expr: e.Expr) -> bool:
+        return type(expr) is e.Parameter and expr.name in model.definitions
 
     def named(name: str, body: e.Expr, level: int, span: Span | None) -> Bulk:
         if name not in known:
@@ -56,7 +57,7 @@ def refuse_bulk(model: Model) -> None:
 
     kernels = [e.Apply(each.kernel, ()) for each in model.features.values()]
     for expr in (*expressions_of(model), *kernels, *(each.body for each in model.outputs.values())):
-        if is_compound(expr):
+        if type(expr) in PARTS or is_defined(expr):
             measured(expr, 0, model.span)
 
 
