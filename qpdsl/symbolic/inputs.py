@@ -9,7 +9,7 @@ from qpdsl.ir import expressions as e
 from qpdsl.ir.affine import Affine
 from qpdsl.ir.model import Extent, Model
 from qpdsl.ir.shapes import shape_of
-from qpdsl.ir.walk import children, walk
+from qpdsl.ir.walk import children, sides_of, walk
 from qpdsl.symbolic.form import SymbolicForm
 from qpdsl.symbolic.parts import expressions_in
 
@@ -22,6 +22,8 @@ class Inputs(NamedTuple):
     """Sizes and definitions, each after those that it uses, and the data's sizes first."""
     counts: set[str]
     """The scalars that are sizes or limits, and so whole numbers."""
+    sides: dict[str, list[str]]
+    """For the A of each `Ax ≤ b`, the other data that has an entry for each of its rows."""
 
 
 def inputs_of(form: SymbolicForm) -> Inputs:
@@ -66,7 +68,18 @@ def inputs_of(form: SymbolicForm) -> Inputs:
     ]
     atoms = (atom for limit in limits for atom in Affine.of(limit).weights)
     counts = {atom.name for atom in atoms if isinstance(atom, e.Parameter) and not atom.shape}
-    return Inputs(tuple(required), optional, measured | derived, counts | model.sizes.keys())
+    counts |= model.sizes.keys()
+    return Inputs(tuple(required), optional, measured | derived, counts, sides_in(model, required))
+
+
+def sides_in(model: Model, given: list[e.Parameter]) -> dict[str, list[str]]:
+    products = (node for node in walk(*sides_of(model.constraints)) if isinstance(node, e.Dot))
+    matrices = {each.left for each in products if isinstance(each.right, e.Variable)}
+    return {
+        matrix.name: [x.name for x in given if x != matrix and x.shape[:1] == matrix.shape[:1]]
+        for matrix in given
+        if matrix in matrices and len(matrix.shape) == 2 and matrix not in walk(model.objective)
+    }
 
 
 def surest_extent(size: str, model: Model) -> Extent | None:

@@ -210,3 +210,14 @@ def test_how_forms_look_in_symbols(snapshot):
 @pytest.mark.parametrize("language", ["python", "matlab", "latex"])
 def test_how_exports_look(language, snapshot):
     assert qpdsl.parse(QUADRATIC["gaussian kernel"].text).export(language) == snapshot
+
+
+@pytest.mark.parametrize(
+    ("side", "data", "shape"),
+    [("b", {"b": 9}, (1, 2)), ("1", {}, (1, 2)), ("b", {"b": [3, 4]}, (2, 1))],
+)
+def test_a_vector_for_a_matrix_is_a_row_unless_the_bounds_are_several(side, data, shape):
+    problem, module = qpdsl.parse(f"min_x ||x||^2 s.t. Ax >= {side}"), {}
+    exec(problem.export("python"), module)
+    G = module["standard_form"](A=[1, 2], **data)[2]
+    assert G.shape == problem.with_data(A=[1, 2], **data).standard_form().G.shape == shape

@@ -51,7 +51,12 @@ class Dialect(ABC):
         return self.spellings[operation].format(*operands)
 
     def helpers_for(self, body: str) -> list[str]:
-        return [source for name, source in self.helpers.items() if re.search(rf"\b{name}\(", body)]
+        """Those that it calls, itself or through a later one."""
+        found: list[str] = []
+        for name, source in reversed([*self.helpers.items()]):
+            if re.search(rf"\b{name}\(", "".join([body, *found])):
+                found.insert(0, source)
+        return found
 
     @abstractmethod
     def aligned(self, code: Code, indices: tuple[str, ...]) -> Code:

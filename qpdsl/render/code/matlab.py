@@ -53,7 +53,7 @@ SPELLINGS = {
     "scalar": "as_scalar({})",
     "comment": "% {}",
     "whole": "whole({})",
-    "as array": "as_array('{0}', {0}, {1})",
+    **dict.fromkeys(("as array", "as rows"), "as_array('{0}', {0}, {1})"),
     "of shape": "of_shape('{0}', {0}, [{1}])",
     "require": "require_nonnegative({}, {});",
     "extend": "extend({{{}}}, {}, {}, {})",

@@ -26,7 +26,10 @@ def preamble(inputs: Inputs, assumptions: tuple[e.Expr, ...], arrays: Arrays) ->
 
     for each in inputs.required:
         name = names(each.name)
-        if each.shape:
+        if each.name in inputs.sides:
+            sides = ", ".join(map(names, inputs.sides[each.name]))
+            yield assign(each.name, dialect.spell("as rows", name, 2, sides))
+        elif each.shape:
             yield assign(each.name, dialect.spell("as array", name, len(each.shape)))
         else:
             yield converted(each.name, name)

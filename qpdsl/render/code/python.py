@@ -53,6 +53,7 @@ SPELLINGS = {
     "whole": "whole({})",
     "position": "position({}, {})",
     "as array": 'as_array("{0}", {0}, ndim={1})',
+    "as rows": 'as_rows("{0}", {0}, sides=[{2}])',
     "of shape": 'of_shape("{0}", {0}, {1})',
     "require": "require_nonnegative({}, {})",
     "extend": "extend([{}], {}, {}, step={})",

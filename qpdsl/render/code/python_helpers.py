@@ -13,6 +13,12 @@ def as_array(name, value, ndim):
         raise ValueError(f"{name} has shape {np.shape(value)}, and should have {ndim} axes")
     return array
 ''',
+    "as_rows": '''
+def as_rows(name, value, sides):
+    """The matrix of some constraints. A vector is one row, unless their sides have several."""
+    is_row = np.ndim(value) == 1 and all(np.prod(np.shape(side)) == 1 for side in sides)
+    return as_array(name, np.atleast_2d(value) if is_row else value, ndim=2)
+''',
     "of_shape": '''
 def of_shape(name, array, *shape):
     """The array, if it has the shape. A number stands for a vector of that number."""
