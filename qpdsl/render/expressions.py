@@ -115,9 +115,9 @@ class Printer:
                 rows = (entries[k : k + width] for k in range(0, len(entries), width))
                 return Piece(self.matrix(map(self.cell, row) for row in rows))
             case e.Norm(argument, order):
-                if "‖" in (inner := self(argument)):
-                    return Piece(f"norm({inner}, {order})")
                 frobenius = order == "2" and len(shape_of(argument)) > 1
+                if "‖" in (inner := self(argument)):
+                    return Piece(f"norm({inner}, {'fro' if frobenius else order})")
                 return Piece(sign("normF" if frobenius else f"norm{order}", inner))
             case e.Total("sum", argument) if free_indices(argument):
                 # sum(x_i) would be read as a sum over i.

@@ -19,10 +19,10 @@ def join_families(draft: Draft, words: Vocabulary) -> list[Pin]:
         return []
     nodes = list(walk(*draft.expressions()))
     indexed = {node.base for node in nodes if isinstance(node, e.Entry)}
-    entries: dict[e.Expr, e.Expr] = {}
-    pins = []
+    entries: dict[e.Expr, e.Entry] = {}
+    pins, symbols = [], dict(draft.symbols)
     for stem, name in families:
-        whole, numbers = draft.symbols[stem], draft.members[name][1]
+        whole, numbers = symbols[stem], draft.members[name][1]
         member, span = draft.symbols.get(name, e.Parameter(name)), draft.places.get(name)
         if name in words.valued:
             if whole in indexed and isinstance(whole, e.Variable):
@@ -33,6 +33,9 @@ def join_families(draft: Draft, words: Vocabulary) -> list[Pin]:
             subscripts = tuple(e.Number(Fraction(number)) for number in numbers)
             entries[member] = e.Entry(whole, subscripts, span=span)
             del draft.symbols[name]
+    for nested in (each for each in entries.values() if each.base in entries):
+        hint = "write both subscripts together, as in x_{1,2}"
+        raise QpdslError("this is an entry of what is itself an entry", nested.span, hint)
     if entries:
         draft.change(lambda expr: substituted(expr, entries))
     return pins

@@ -137,13 +137,14 @@ class Labels:
         is_index = last.text == "[" and not is_apart and len(last.inner[0].text) <= 3
         if is_argument or is_index or not self._is_remark(last, is_apart):
             return None
-        if before.type == "TRANSPOSE" and not is_apart and self._may_be_vector(last.inner):
+        wants_factor = before.type == "TRANSPOSE" or self._text.endswith("\\left", 0, last.start)
+        if wants_factor and not is_apart and self._may_be_factor(last.inner):
             hint = "write * before a factor, or put a label before the constraint with a colon"
             raise QpdslError("this may be a label or a factor", last.span, hint)
         del tokens[start:]
         return self._remark(last.inner)
 
-    def _may_be_vector(self, inner: Sequence[Token]) -> bool:
+    def _may_be_factor(self, inner: Sequence[Token]) -> bool:
         """One letter, or `2c` where c is a symbol."""
         match inner:
             case [Token("NAME", text)]:

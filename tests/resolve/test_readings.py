@@ -29,6 +29,7 @@ SAME = {
         "min c'x s.t. sum(A_i) x_1 <= Σ_j x_j + b_i, i = 1..2",
         f"{COST} s.t. 3x1 <= x1 + x2 + x3 + 7, 7x1 <= x1 + x2 + x3 + 8",
     ),
+    "an index below a variable": ("min_x x s.t. i <= x, i = 1..2", "min x s.t. x >= 1, x >= 2"),
     "Π under min": ("min_Π (Π - 1)^2", "min (x - 1)^2"),
     "a matrix times x is 0": ("min_x c'x s.t. Ax = 0", "min c'x s.t. A*x = 0"),
     "a matrix times x is a literal": ("min c'x s.t. Ax = [7; 8]", "min c'x s.t. A*x = b"),

@@ -206,9 +206,11 @@ def is_range(
         shape = item.operators == ("in",) and core_name(sides[1]) in REALS
         qualifies = conditional or any(unknowns_in(each, words) for each in segment.items)
         return bool(indexed or (qualifies and not shape))
+    if words.declared:
+        return False
     if indexed and not any(isinstance(side, t.Subscript | t.Product) for side in sides):
         return sides[0] is indexed[0] or len(sides) > 2
-    if not conditional or words.declared:
+    if not conditional:
         return False
     return unknowns.isdisjoint(name.text for name in names_in(*segment.items))
 

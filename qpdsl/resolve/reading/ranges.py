@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from qpdsl.diagnostics import QpdslError, Span
+from qpdsl.evaluation.grid import LARGEST_WHOLE
 from qpdsl.ir import expressions as e
 from qpdsl.ir import tree as t
 from qpdsl.ir.affine import Affine
@@ -101,6 +102,8 @@ def interval_of(reader: Reader, name: str, items: Sequence[t.Item]) -> e.Interva
     is_shown_late = len(before) == 1 and len(after) > 1 and step not in (1, -1)
     if steps or not step or is_shown_late:
         raise QpdslError("this range has no even step", span, "write i = 1, 3, …, n or i = 1:2:n")
+    if abs(step) > LARGEST_WHOLE:
+        raise QpdslError("this step is too large to count by", span)
     first, last = before[0], after[-1] if after else OPEN
     if step < 0 and after:
         return e.Interval(name, first, last, step)

@@ -25,6 +25,8 @@ def named(reader: Reader, spelling: Spelling) -> e.Expr:
     if stem in reader.arguments:
         return entry(reader, reader.arguments[stem], subscripts, span)
     if not subscripts and is_index(reader, stem):
+        if stem in words.declared and not reader.constant_place:
+            raise QpdslError(f"{stem} is a variable, and an index too", span, "rename the index")
         return reader.index(stem, span)
     if words.is_built_in(name) or name in words.functions:
         hint = f"write {stem}(…), or give the symbol another name"
