@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from qpdsl.diagnostics import QpdslError, UndeclaredError
 from qpdsl.ir import expressions as e
 from qpdsl.ir.model import Model
-from qpdsl.ir.walk import children, expressions_of, has_variables, sides_of, walk
+from qpdsl.ir.walk import children, expressions_of, free_indices, has_variables, sides_of, walk
 
 
 def intercepts(model: Model, among: Iterable[e.Variable]) -> dict[e.Variable, e.Add]:
     """The vectors that stand only as a term of one sum, beside other variables, and that sum.
 
-    One in an equality is left out, since that is how a residual is given a name.
+    One in an equality is left out, since that is how a residual is given a name. So is the b of
+    `W x_i + b − y_i`, which serves every i and cannot absorb them all.
     """
     holders: dict[e.Expr, set[e.Expr]] = {each: set() for each in among if len(each.shape) == 1}
     if not holders:
@@ -28,7 +29,7 @@ def intercepts(model: Model, among: Iterable[e.Variable]) -> dict[e.Variable, e.
     for variable, nodes in holders.items():
         match variable, [*nodes]:
             case e.Variable() as vector, [e.Add(terms) as total] if vector not in named:
-                if sum(map(has_variables, terms)) > 1:
+                if sum(map(has_variables, terms)) > 1 and not free_indices(total):
                     found[vector] = total
     return found
 

@@ -444,3 +444,9 @@ def test_an_intercept_has_the_shape_that_is_declared_also_when_printed(shape, op
 def test_data_that_would_be_an_intercept_can_come_later():
     problem = qpdsl.parse("min ||A x - b||^2", A=[[1], [1]])
     assert problem.with_data(b=[1, 3]).solve()["x"] == pytest.approx(2)
+
+
+def test_a_vector_that_serves_every_sample_is_no_doubtful_intercept():
+    x = np.array([[0, 1], [1, 0], [2, 2], [3, 1.0]])
+    result = qpdsl.parse("min_{W,b} Σ_i ||W x_i + b - y_i||^2", x=x, y=2 * x + [3, -1]).solve()
+    assert result["b"] == pytest.approx([3, -1], abs=1e-6)
