@@ -450,3 +450,27 @@ def test_a_vector_that_serves_every_sample_is_no_doubtful_intercept():
     x = np.array([[0, 1], [1, 0], [2, 2], [3, 1.0]])
     result = qpdsl.parse("min_{W,b} Σ_i ||W x_i + b - y_i||^2", x=x, y=2 * x + [3, -1]).solve()
     assert result["b"] == pytest.approx([3, -1], abs=1e-6)
+
+
+@pytest.mark.parametrize("total", ["Σ x_ij", "sum(x_ij)"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "? <= s_i for all i; ? >= d_j for all j",
+        "? <= s_i, i = 1..3, ? >= d_j, j = 1..2",
+        "? <= s_i, ? >= d_j, i = 1..3, j = 1..2",
+        "? <= s_i\n? >= d_j\ni = 1..3, j = 1..2",
+    ],
+)
+def test_a_bare_sum_leaves_the_constraint_its_index_though_both_have_ranges(rows, total):
+    data = {"c": np.ones((3, 2)), "s": [1, 2, 3], "d": [4, 5]}
+    form = qpdsl.parse(f"min Σ c_ij x_ij s.t. {rows.replace('?', total)}", **data).standard_form()
+    supplies, demands = np.kron(np.eye(3), np.ones(2)), np.kron(np.ones(3), np.eye(2))
+    assert form.G.tolist() == [*supplies.tolist(), *(-demands).tolist()]
+
+
+@pytest.mark.parametrize("total", ["Σ x_ij", "sum(x_ij)"])
+def test_a_bare_sum_leaves_the_constraint_the_index_of_its_own_range(total):
+    text = f"min Σ c_ij x_ij s.t. {total} = 1 for all i; {total} = 1 for all j"
+    form = qpdsl.parse(text, c=np.eye(2)).standard_form()
+    assert form.A.tolist() == [[1, 1, 0, 0], [0, 0, 1, 1], [1, 0, 1, 0], [0, 1, 0, 1]]

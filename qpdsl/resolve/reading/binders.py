@@ -57,14 +57,18 @@ def is_lower_limit(value: t.Item) -> bool:
 
 
 def free_ranges(reader: Reader, body: Sequence[t.Item], span: Span) -> Quantifier:
-    """A bare Σ binds the indices of its term: those that mean nothing yet, if there are any."""
+    """A bare Σ binds those indices of its term that have the least meaning outside it.
+
+    In turn: those with none; with another constraint's range; with this one's; in use in this one.
+    """
     inner = {letter for term in body for letter in bound_in(reader, term, bare=False)}
     letters = [each for each in reader.words.letters_in(*body) if each not in inner]
     summed = {each for f in reader.frames if not f.for_all for each in f.indices}
-    outer = outer_letters(reader)
-    own = [each for each in letters if each not in outer]
-    own = own or [each for each in letters if each not in summed and each not in reader.arguments]
-    own = [each for each in own if each not in reader.words.declared]
+    in_use = letters_in_use(reader)
+    beside = (said.ranges for f in reader.frames if f.for_all for said in f.quantifiers[:1])
+    meanings = outer_letters(reader), in_use.union(*beside), in_use, summed.union(reader.arguments)
+    choices = ([each for each in letters if each not in taken] for taken in meanings)
+    own = [each for each in next(filter(None, choices), []) if each not in reader.words.declared]
     return Quantifier({each: Range((each,), span) for each in own})
 
 

@@ -146,7 +146,8 @@ def is_of_a_row(reader: Reader, said: Quantifier, body: t.Item) -> bool:
     words = reader.words
     names = [name.text for name in names_in(body)]
     ranks = (words.arity_of_data(n) if n in words.data else words.arity(n) or 0 for n in names)
-    return said.ranges.keys() <= outer_letters(reader) and max(ranks, default=0) > len(said.ranges)
+    has_spare_axis = max(ranks, default=0) > len(words.letters_in(body))
+    return said.ranges.keys() <= outer_letters(reader) and has_spare_axis
 
 
 def running(
