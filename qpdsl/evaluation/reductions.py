@@ -63,7 +63,7 @@ def norm(expr: e.Norm, scope: Scope, grid: Grid) -> Tensor:
     if expr.order == "2":
         return called("sqrt", [squares(expr.argument, OWN_AXES, scope, grid)], scope.exact)
     sizes = called("abs", [scope.tensor(expr.argument, grid)], scope.exact)
-    if expr.order == "1":
+    if expr.order == "1" or 0 in sizes.shape[len(sizes.over) :]:  # Every norm of nothing is 0.
         return contracted([sizes], OWN_AXES)
     return along(sizes, OWN_AXES, np.maximum)
 

@@ -5,6 +5,8 @@ import pytest
 import scipy.sparse
 
 import qpdsl
+from qpdsl.evaluation.scope import Scope
+from qpdsl.evaluation.values import evaluate
 from qpdsl.ir.standard_form import BLOCKS, dense
 
 DATA = {
@@ -474,3 +476,8 @@ def test_a_bare_sum_leaves_the_constraint_the_index_of_its_own_range(total):
     text = f"min Σ c_ij x_ij s.t. {total} = 1 for all i; {total} = 1 for all j"
     form = qpdsl.parse(text, c=np.eye(2)).standard_form()
     assert form.A.tolist() == [[1, 1, 0, 0], [0, 0, 1, 1], [1, 0, 1, 0], [0, 1, 0, 1]]
+
+
+def test_the_largest_entry_of_an_empty_vector_is_zero():
+    problem = qpdsl.parse("min (t - 1)^2 + ||x||_inf s.t. x ∈ R^0")
+    assert evaluate(problem.model.objective, Scope(problem.model, {"t": 3, "x": np.zeros(0)})) == 4

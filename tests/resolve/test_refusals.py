@@ -123,6 +123,7 @@ REFUSED = {
     "a step that no integer holds": ("min c'x s.t. x_i >= 0, i = 1:1e300:3", C3),
     "a label or a factor in sized brackets": (r"min c'x s.t. x <= 2 \left(2c\right)", C3),
     "an entry of an entry": ("min x1x1_{1}x[((1))]", {}),
+    "a condition on data of two sizes": ("min t^2 where c >= d", C3 | {"d": [1, 2]}),
     "one range for a pair": ("min_s s s.t. s >= c_i, {j, i} = 1..3", C3),
     "a block of zeros in a list": ("min c'x s.t. sum(x) = 1 where c = [1; zeros(2, 1)]", {}),
     "a numbered variable beside a range": ("min c'x s.t. x_1 >= 0, i = 1..3", C3),

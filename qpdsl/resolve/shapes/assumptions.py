@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
-from qpdsl.evaluation.errors import MissingValueError
+from qpdsl.evaluation.errors import MissingValueError, UndefinedError, blamed
 from qpdsl.evaluation.grid import holds
 from qpdsl.ir import expressions as e
 from qpdsl.resolve.drafts import Assumption
@@ -31,5 +31,9 @@ def refuse_false(said: Assumption, reach: Reach) -> None:
         return
     with suppress(MissingValueError):
         condition = e.Condition(reach.closed(left), operator, reach.closed(right))
-        if not np.all(holds(condition, reach.scope, grid).data):
+        try:
+            found = holds(condition, reach.scope, grid)
+        except UndefinedError as error:
+            raise blamed(error, said.span) from None
+        if not np.all(found.data):
             raise QpdslError("the data does not meet this condition", said.span)
