@@ -25,7 +25,7 @@ def intercepts(model: Model, among: Iterable[e.Variable]) -> dict[e.Variable, e.
             if type(child) is e.Variable and child in holders:
                 holders[child].add(node)
     equalities = sides_of(each for each in model.constraints if each.relation == "=")
-    named, found = set(walk(*equalities)), {}
+    named, found = {each for each in walk(*equalities) if type(each) is e.Variable}, {}
     for variable, nodes in holders.items():
         match variable, [*nodes]:
             case e.Variable() as vector, [e.Add(terms) as total] if vector not in named:
