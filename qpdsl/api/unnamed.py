@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 from qpdsl.diagnostics import Source, UndeclaredError
 from qpdsl.ir.data import Datum, Given
+from qpdsl.ir.expressions import unnumbered
 from qpdsl.ir.model import Model
 from qpdsl.render.notation import TEXT
 from qpdsl.resolve.given import supplied
@@ -27,7 +27,7 @@ def refuse_guessed_split(model: Model, source: Source | None, data: Mapping[str,
     """Where data is yet to come, any variable may be more of it, unless it is the only one."""
     if not model.lacking:
         return
-    stems = dict.fromkeys(re.sub(r"\d[\d_]*$", "", each.name) for each in model.variables)
+    stems = dict.fromkeys(unnumbered(each.name) for each in model.variables)
     if len(stems) > 1 and not names_its_variables(model, source, data):
         names = [TEXT.symbol(stem) for stem in stems]
         one, every = "x" if "x" in names else names[-1], listed(names)

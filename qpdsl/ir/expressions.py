@@ -7,6 +7,7 @@ take no part in equality, so two nodes are equal when they mean the same.
 
 from __future__ import annotations
 
+import re
 from dataclasses import field
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -310,3 +311,8 @@ ZERO, ONE, TWO = (Number(Fraction(value)) for value in (0, 1, 2))
 def written(name: str) -> str:
     """An index's or an argument's name as the user wrote it, without what makes it unique."""
     return name.partition("#")[0]
+
+
+def unnumbered(name: str) -> str:
+    """The x of x1 and of x1_2."""
+    return re.sub(r"\d[\d_]*$", "", name)

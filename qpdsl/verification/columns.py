@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qpdsl.diagnostics import QpdslError
+from qpdsl.ir.expressions import unnumbered
 from qpdsl.ir.standard_form import Columns, Indices, StandardForm
 from qpdsl.syntax.spellings import GREEK_NAMES
 from qpdsl.verification.auxiliaries import added_columns
@@ -47,7 +48,7 @@ def named_columns(form: StandardForm, names: Sequence[str] | str) -> Indices:
 
 def family(columns: Columns) -> str:
     """x, for an array x and for each of x1 and x2."""
-    return columns.name if columns.axes else re.sub(r"\d[\d_]*$", "", columns.name)
+    return columns.name if columns.axes else unnumbered(columns.name)
 
 
 def spelling(name: str) -> str:
